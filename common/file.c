@@ -1,0 +1,175 @@
+#include "common/file.h"
+
+#include "common/error.h"
+#include "common/path.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { READ_SIZE = 1 << 16, FIRST_SPARE_DESCRIPTOR = 100 };
+
+bool file_read_descriptor(int descriptor, struct buffer *out)
+{
+    for (;;) {
+        size_t size = out->size;
+        ssize_t got = read(descriptor, buffer_extend(out, READ_SIZE), READ_SIZE);
+        buffer_truncate(out, size + (size_t)(got > 0 ? got : 0));
+        if (got == 0)
+            return true;
+        if (got < 0 && errno != EINTR)
+            return fail_errno("cannot read");
+    }
+}
+
+bool file_read(const char *path, struct buffer *out)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return fail_errno("%s", path);
+    bool done = file_read_descriptor(descriptor, out);
+    close(descriptor);
+    return done || fail_in("%s", path);
+}
+
+/* Looks before it opens: opening a pipe would take its writer's data. */
+static int open_regular(const char *path, struct stat *status)
+{
+    if (stat(path, status) == 0 && !S_ISREG(status->st_mode)) {
+        error_set("%s: not a regular file", path);
+        return -1;
+    }
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        error_set_errno("%s", path);
+    else
+        fstat(descriptor, status);
+    return descriptor;
+}
+
+struct span file_head(const char *path, size_t size)
+{
+    struct stat status;
+    char *head = pool_alloc(size + 1, 1);
+    int descriptor = open_regular(path, &status);
+    if (descriptor < 0)
+        return (struct span){head, 0};
+    ssize_t got = read(descriptor, head, size);
+    close(descriptor);
+    return (struct span){head, got > 0 ? (size_t)got : 0};
+}
+
+bool file_map(const char *path, struct span *out)
+{
+    struct stat status;
+    int descriptor = open_regular(path, &status);
+    if (descriptor < 0)
+        return false;
+    size_t size = (size_t)status.st_size;
+    const void *data = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0) : "";
+    bool done = data != MAP_FAILED || fail_errno("%s", path);
+    close(descriptor);
+    *out = done ? (struct span){data, size} : span_of("");
+    return done;
+}
+
+void file_unmap(struct span mapping)
+{
+    if (mapping.size)
+        munmap((void *)mapping.data, mapping.size);
+}
+
+bool file_write_descriptor(int descriptor, struct span bytes)
+{
+    while (bytes.size) {
+        ssize_t written = write(descriptor, bytes.data, bytes.size);
+        if (written >= 0)
+            bytes = span_from(bytes, (size_t)written);
+        else if (errno != EINTR)
+            return fail_errno("cannot write");
+    }
+    return true;
+}
+
+bool file_write(const char *path, struct span bytes)
+{
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (descriptor < 0)
+        return fail_errno("%s", path);
+    bool done = file_write_descriptor(descriptor, bytes);
+    if (close(descriptor) != 0 && done)
+        return fail_errno("%s", path);
+    return done || fail_in("%s", path);
+}
+
+int file_inheritable(int descriptor)
+{
+    int copy = fcntl(descriptor, F_DUPFD, FIRST_SPARE_DESCRIPTOR);
+    if (copy < 0)
+        error_set_errno("cannot open a descriptor");
+    close(descriptor);
+    return copy;
+}
+
+int file_in_memory(struct span bytes)
+{
+    int descriptor = file_inheritable(memfd_create("rbcc", MFD_CLOEXEC));
+    if (descriptor < 0 || !file_write_descriptor(descriptor, bytes))
+        return -1;
+    lseek(descriptor, 0, SEEK_SET);
+    return descriptor;
+}
+
+bool file_list(const char *directory, strings *names)
+{
+    DIR *stream = opendir(directory);
+    if (!stream)
+        return fail_errno("%s", directory);
+    for (const struct dirent *entry; (entry = readdir(stream));)
+        if (!text_among(entry->d_name, ". .."))
+            vec_push(names, text_copy(entry->d_name, strlen(entry->d_name)));
+    closedir(stream);
+    strings_sort(names);
+    return true;
+}
+
+bool file_make_directories(const char *path)
+{
+    if (mkdir(path, 0777) != 0 && errno == ENOENT && file_make_directories(path_directory(path)))
+        mkdir(path, 0777);
+    int cause = errno;
+    return path_is_directory(path) || fail("%s: %s", path, strerror(cause));
+}
+
+const char *file_temporary_root(void)
+{
+    const char *chosen = getenv("TMPDIR");
+    return chosen && chosen[0] == '/' && access(chosen, W_OK | X_OK) == 0 ? chosen : "/tmp";
+}
+
+const char *file_temporary_directory(void)
+{
+    char *path = text_format("%s/rbcc.XXXXXX", file_temporary_root());
+    if (mkdtemp(path))
+        return path;
+    error_set_errno("cannot make a directory in %s", file_temporary_root());
+    return NULL;
+}
+
+void file_remove_tree(const char *path)
+{
+    struct stat status;
+    if (unlink(path) == 0 || lstat(path, &status) != 0 || !S_ISDIR(status.st_mode))
+        return;
+    struct pool_scope *scope = pool_open();
+    strings names = {0};
+    chmod(path, 0700);
+    file_list(path, &names);
+    vec_each(name, &names)
+        file_remove_tree(path_join(path, *name));
+    rmdir(path);
+    pool_close(scope);
+}

@@ -1,0 +1,179 @@
+#include "common/process.h"
+
+#include "common/error.h"
+#include "common/file.h"
+#include "common/path.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const int stopping_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGALRM, SIGUSR1, SIGUSR2};
+static volatile sig_atomic_t running_child, noted_signal;
+
+static void note_signal(int number)
+{
+    int saved = errno;
+    noted_signal = number;
+    if (running_child)
+        kill(running_child, number);
+    errno = saved;
+}
+
+/* A signal that the caller ignores, as nohup does, stays ignored. */
+static void handle_stopping_signals(void (*handler)(int))
+{
+    for (size_t i = 0; i < COUNT(stopping_signals); i++) {
+        struct sigaction old;
+        if (sigaction(stopping_signals[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+            sigaction(stopping_signals[i], &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART},
+                      NULL);
+    }
+}
+
+void process_defer_signals(void)
+{
+    handle_stopping_signals(note_signal);
+}
+
+bool process_interrupted(void)
+{
+    return noted_signal != 0;
+}
+
+int process_exit_code(int status)
+{
+    int number = WIFSIGNALED(status) ? WTERMSIG(status) : noted_signal;
+    if (!number)
+        return WEXITSTATUS(status);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}); /* The child's core is the useful one. */
+    signal(number, SIG_DFL);
+    raise(number);
+    return 128 + number;
+}
+
+static const char *program_of(const struct command *command)
+{
+    return command->program ? command->program : command->words.at[0];
+}
+
+bool process_exec(const struct command *command)
+{
+    if (noted_signal)
+        return fail("interrupted");
+    const int streams[] = {command->input, command->output, command->errors};
+    for (int i = 0; i < 3; i++)
+        if (streams[i] && dup2(streams[i], i) < 0)
+            return fail_errno("cannot redirect %s", program_of(command));
+    vec_each(change, &command->environment) {
+        if (strchr(*change, '='))
+            putenv((char *)*change);
+        else
+            unsetenv(*change);
+    }
+    const char *program = program_of(command);
+    if (command->directory) {
+        if (program[0] != '/' && strchr(program, '/'))
+            program = path_join(path_working_directory(), program);
+        if (chdir(command->directory) != 0)
+            return fail_errno("%s", command->directory);
+    }
+    strings words = {0};
+    strings_append(&words, &command->words);
+    vec_push(&words, NULL);
+    execvp(program, (char *const *)words.at);
+    return fail_errno("cannot run %s", program);
+}
+
+/* The child's half. It reports a failed exec through a pipe that a successful one closes. */
+static _Noreturn void become(struct command command, int capture, int report, const sigset_t *mask)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    handle_stopping_signals(SIG_DFL);
+    sigprocmask(SIG_SETMASK, mask, NULL);
+    if (command.captured)
+        command.output = capture;
+    process_exec(&command);
+    file_write_descriptor(report, span_of(error_text()));
+    _exit(127);
+}
+
+bool process_run(const struct command *command, int *status)
+{
+    int capture[2], report[2];
+    if (pipe2(capture, O_CLOEXEC) != 0 || pipe2(report, O_CLOEXEC) != 0)
+        return fail_errno("cannot make a pipe");
+    sigset_t all, mask;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &mask);
+    process_defer_signals();
+    signal(SIGCHLD, SIG_DFL);
+    pid_t child = noted_signal ? -1 : fork();
+    if (child == 0)
+        become(*command, capture[1], report[1], &mask);
+    bool started = child > 0 || noted_signal || fail_errno("cannot start %s", program_of(command));
+    running_child = child > 0 ? child : 0;
+    sigprocmask(SIG_SETMASK, &mask, NULL);
+
+    struct buffer failure = {0};
+    close(capture[1]);
+    close(report[1]);
+    file_read_descriptor(report[0], &failure);
+    if (command->captured)
+        file_read_descriptor(capture[0], command->captured);
+    close(capture[0]);
+    close(report[0]);
+    *status = W_EXITCODE(0, noted_signal);
+    if (child > 0)
+        waitpid(child, status, 0);
+    running_child = 0;
+    return failure.size ? fail("%s", failure.data) : started;
+}
+
+bool process_gather(const struct command *command, struct buffer *output, int *status)
+{
+    struct command quiet = *command;
+    int nothing = file_in_memory(span_of(""));
+    quiet.input = nothing;
+    quiet.captured = output;
+    quiet.errors = STDOUT_FILENO;
+    bool ran = nothing >= 0 && process_run(&quiet, status);
+    close(nothing);
+    return ran && (*status == 0 || fail("%s failed: %.*s", program_of(command),
+                                        (int)strcspn(buffer_string(output), "\n"), buffer_string(output)));
+}
+
+bool process_is_executable(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
+}
+
+strings process_path_directories(void)
+{
+    strings directories = {0};
+    const char *path = getenv("PATH");
+    for (path = path ? path : "/usr/local/bin:/usr/bin:/bin";; path++) {
+        size_t length = strcspn(path, ":");
+        strings_add_once(&directories, length ? text_copy(path, length) : ".");
+        if (!*(path += length))
+            return directories;
+    }
+}
+
+strings process_search(const char *name)
+{
+    strings found = {0}, directories = process_path_directories();
+    vec_each(directory, &directories) {
+        const char *candidate = path_join(*directory, name);
+        if (process_is_executable(candidate))
+            vec_push(&found, candidate);
+    }
+    return found;
+}

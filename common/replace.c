@@ -1,0 +1,135 @@
+#include "common/replace.h"
+
+#include "common/error.h"
+#include "common/file.h"
+#include "common/path.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <linux/limits.h>
+#include <stdio.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+static const char *name_beside(const char *path)
+{
+    uint64_t noise = (uint64_t)gettid();
+    (void)!getrandom(&noise, sizeof noise, GRND_NONBLOCK);
+    return text_format("%s/.rbcc-%016" PRIx64, path_directory(path), noise);
+}
+
+static bool move_over(const char *temporary, const char *path)
+{
+    bool done = rename(temporary, path) == 0 || fail_errno("cannot replace %s", path);
+    unlink(temporary); /* Renaming onto another name of the same file leaves both. */
+    return done;
+}
+
+static bool copy_extended_attributes(const char *model, int descriptor)
+{
+    /* An access list inherited from the directory must not be added to a file that had none. */
+    fremovexattr(descriptor, "system.posix_acl_access");
+    if (listxattr(model, NULL, 0) <= 0)
+        return true;
+    char *names = pool_alloc(XATTR_LIST_MAX, 1), *value = pool_alloc(XATTR_SIZE_MAX, 1);
+    ssize_t total = listxattr(model, names, XATTR_LIST_MAX);
+    for (const char *name = names; name < names + total; name += strlen(name) + 1) {
+        ssize_t size = getxattr(model, name, value, XATTR_SIZE_MAX);
+        if (size < 0 || fsetxattr(descriptor, name, value, (size_t)size, 0) != 0)
+            return fail_errno("cannot keep the extended attribute %s", name);
+    }
+    return true;
+}
+
+/* In this order: a change of owner clears set-user-ID bits and capabilities. */
+static bool copy_attributes(const char *model, bool keep_owner, int descriptor)
+{
+    struct stat old, new;
+    if (stat(model, &old) != 0 || fstat(descriptor, &new) != 0)
+        return true;
+    bool owner_differs = old.st_uid != new.st_uid || old.st_gid != new.st_gid;
+    if (owner_differs && keep_owner && fchown(descriptor, old.st_uid, old.st_gid) != 0)
+        return fail_errno("cannot keep the owner");
+    if (keep_owner && !copy_extended_attributes(model, descriptor))
+        return false;
+    return fchmod(descriptor, old.st_mode & (keep_owner ? 07777 : 0777)) == 0 ||
+           fail_errno("cannot keep the mode");
+}
+
+bool replace_prepare(struct replacement *replacement, const char *path, const char *model,
+                     const pieces *contents)
+{
+    const char *physical = path_physical(path);
+    struct stat status;
+    *replacement = (struct replacement){.path = physical ? physical : path, .descriptor = -1};
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return fail("%s: not a regular file", path);
+
+    mode_t mode = path_exists(model) ? 0600 : 0666;
+    if (path_exists("/proc/self/fd"))
+        replacement->descriptor =
+            open(path_directory(replacement->path), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+    if (replacement->descriptor < 0) {
+        replacement->temporary = name_beside(replacement->path);
+        replacement->descriptor = open(replacement->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    }
+    bool done = replacement->descriptor >= 0 || fail_errno("cannot write in its directory");
+    vec_each(piece, contents)
+        done = done && file_write_descriptor(replacement->descriptor, *piece);
+    if (done && copy_attributes(model, path_same_file(path, model), replacement->descriptor))
+        return true;
+    replace_abandon(replacement);
+    return fail_in("%s", path);
+}
+
+static bool give_name(const char *existing, const char *path)
+{
+    const char *temporary = name_beside(path);
+    if (linkat(AT_FDCWD, existing, AT_FDCWD, temporary, AT_SYMLINK_FOLLOW) != 0)
+        return fail_errno("cannot replace %s", path);
+    return move_over(temporary, path);
+}
+
+bool replace_commit(struct replacement *replacement, const strings *links)
+{
+    /* Network file systems report a full disk when a descriptor is closed. */
+    bool done = close(dup(replacement->descriptor)) == 0 || fail_errno("%s: cannot write", replacement->path);
+    if (done && replacement->temporary)
+        done = move_over(replacement->temporary, replacement->path);
+    else if (done)
+        done = give_name(text_format("/proc/self/fd/%d", replacement->descriptor), replacement->path);
+    vec_each(link, links)
+        done = done && give_name(replacement->path, *link);
+    replace_abandon(replacement);
+    return done;
+}
+
+void replace_abandon(struct replacement *replacement)
+{
+    if (replacement->descriptor < 0)
+        return;
+    close(replacement->descriptor);
+    replacement->descriptor = -1;
+    if (replacement->temporary)
+        unlink(replacement->temporary);
+}
+
+bool replace_file(const char *path, struct span contents)
+{
+    struct replacement replacement;
+    return replace_prepare(&replacement, path, path, &(pieces){&contents, 1, 1}) &&
+           replace_commit(&replacement, &(strings){0});
+}
+
+bool replace_symlink(const char *path, const char *target)
+{
+    char present[PATH_MAX];
+    ssize_t length = readlink(path, present, sizeof present);
+    if (length > 0 && span_equal((struct span){present, (size_t)length}, span_of(target)))
+        return true;
+    const char *temporary = name_beside(path);
+    return symlink(target, temporary) == 0 ? move_over(temporary, path) : fail_errno("%s", path);
+}

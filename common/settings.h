@@ -1,0 +1,28 @@
+/* What the user asked for, from the environment and from .rbcc.conf. */
+#ifndef RBCC_SETTINGS_H
+#define RBCC_SETTINGS_H
+
+#include "common/text.h"
+
+#define SETTINGS_FILE ".rbcc.conf"
+
+enum { MAP_DEBUG = 1, MAP_MACRO = 2, MAP_BOTH = 3 };
+
+struct settings {
+    const char *file; /* The .rbcc.conf that was read, or NULL. */
+    const char *prefix_map, *root, *log, *profile;
+    unsigned kinds;
+    strings exclude, defines, sort;
+    bool postlink, disable;
+};
+
+/* `file` may be NULL. The environment wins over it. */
+bool settings_load(struct settings *settings, const char *file);
+/* True if RBCC_DISABLE is on in the environment, which must work even when other settings are broken. */
+bool settings_disabled(void);
+/* True if any of the globs matches. */
+bool settings_match(const strings *globs, const char *name);
+/* Appends a line to the log, if there is one. */
+void settings_log(const struct settings *settings, const char *format, ...) PRINTF(2);
+
+#endif
