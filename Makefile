@@ -1,0 +1,91 @@
+PREFIX = /usr/local
+BUILD = build
+CFLAGS ?= -O2 -g
+
+WARNINGS = -Wall -Wextra -Wconversion -Wshadow
+BASE_FLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I.
+COMPILE = $(CC) $(BASE_FLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP
+LINK = $(CC) $(CFLAGS) $(LDFLAGS)
+
+# rbcc starts thousands of times in a build, so it loads nothing else.
+RBCC_LIBS = -linih
+RBPATH_LIBS = $(RBCC_LIBS)
+
+PARTS = common wrappers
+WRAPPERS = rbc++ rbfc rbbison rbyacc rbflex
+LIBRARY_SOURCES = $(filter-out %/main.c,$(sort $(wildcard $(PARTS:=/*.c))))
+CLI_SOURCES = $(sort $(wildcard cli/*.c))
+SOURCES = $(LIBRARY_SOURCES) wrappers/main.c $(CLI_SOURCES)
+UNIT_SOURCES = $(sort $(wildcard tests/unit/*.c))
+OTHER_SOURCES = $(UNIT_SOURCES) $(wildcard bench/*.c)
+SCRIPTS = bootstrap .ci/run tests/run $(wildcard tests/*.bash tests/*.bats bench/*.sh bench/run examples/demo)
+
+objects = $(1:%.c=$(BUILD)/obj/%.o)
+LIBRARY = $(BUILD)/librbcc.a
+PROGRAMS = $(addprefix $(BUILD)/bin/,rbcc rbpath $(WRAPPERS))
+
+all: $(PROGRAMS)
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) -c $< -o $@
+
+$(LIBRARY): $(call objects,$(LIBRARY_SOURCES))
+	rm -f $@
+	$(AR) qcsD $@ $^
+
+$(BUILD)/bin/rbcc: $(call objects,wrappers/main.c) $(LIBRARY)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(RBCC_LIBS) $(LDLIBS) -o $@
+
+$(BUILD)/bin/rbpath: $(call objects,$(CLI_SOURCES)) $(LIBRARY)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(RBPATH_LIBS) $(LDLIBS) -o $@
+
+$(WRAPPERS:%=$(BUILD)/bin/%): | $(BUILD)/bin/rbcc
+	ln -sf rbcc $@
+
+$(BUILD)/unit-tests: $(call objects,$(UNIT_SOURCES)) $(LIBRARY)
+	$(LINK) $^ -lcmocka $(RBPATH_LIBS) $(LDLIBS) -o $@
+
+$(BUILD)/measure: $(call objects,bench/measure.c) $(LIBRARY)
+	$(LINK) $^ -lm $(LDLIBS) -o $@
+
+check: all $(BUILD)/unit-tests
+	tests/run $(BUILD) $(TESTS)
+
+demo: all
+	@examples/demo $(BUILD)/bin
+
+bench: all $(BUILD)/measure
+	@bench/run $(BUILD) $(BENCHES)
+
+lint: lint-format lint-scripts $(addprefix lint-types/,$(SOURCES)) $(addprefix lint-tidy/,$(SOURCES) $(OTHER_SOURCES))
+
+FORMATTED = $(SOURCES) $(OTHER_SOURCES) $(wildcard */*.h tests/*/*.h examples/*/*.c)
+
+lint-format:
+	@clang-format --dry-run --Werror $(FORMATTED)
+
+lint-scripts:
+	shellcheck -x $(SCRIPTS)
+
+lint-types/%:
+	@$(CC) $(BASE_FLAGS) $(CPPFLAGS) $(WARNINGS) -Werror -O2 -S -o /dev/null $*
+
+lint-tidy/%:
+	@report=$$(clang-tidy --quiet $* -- $(BASE_FLAGS) $(CPPFLAGS) 2>&1) || { echo "$$report"; exit 1; }
+
+format:
+	@clang-format -i $(FORMATTED)
+
+install: all
+	install -d "$(DESTDIR)$(PREFIX)/bin"
+	install -m 755 $(BUILD)/bin/rbcc $(BUILD)/bin/rbpath "$(DESTDIR)$(PREFIX)/bin"
+	for name in $(WRAPPERS); do ln -sf rbcc "$(DESTDIR)$(PREFIX)/bin/$$name"; done
+
+clean:
+	rm -rf $(BUILD)
+
+.PHONY: all check demo bench lint lint-format lint-scripts format install clean
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)

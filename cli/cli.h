@@ -1,0 +1,28 @@
+/* What rbpath's subcommands share. */
+#ifndef RBCC_CLI_H
+#define RBCC_CLI_H
+
+#include "common/error.h"
+
+#include <getopt.h>
+
+enum outcome { OUTCOME_CLEAN, OUTCOME_FINDINGS, OUTCOME_ERROR };
+
+struct subcommand {
+    const char *name, *summary, *help;
+    /* `argv[0]` is the subcommand's name. Returns the exit status. */
+    int (*run)(int argc, char **argv);
+};
+
+extern const struct subcommand run_subcommand, explain_subcommand;
+
+enum { OPTIONS_END = -1, OPTIONS_WRONG = '?' };
+
+/* getopt_long, with our own messages. On OPTIONS_WRONG the error is set. */
+int cli_option(int argc, char **argv, const char *letters, const struct option *options);
+/* Prints the error that is set, and returns OUTCOME_ERROR. */
+int cli_error(void);
+/* The same for a mistake in the command line, with a pointer to --help. */
+int cli_usage_error(const char *subcommand);
+
+#endif

@@ -1,0 +1,80 @@
+#include "wrappers/call.h"
+
+#include "common/file.h"
+#include "common/path.h"
+
+static struct mentions mentions_in(const struct cmdline *line)
+{
+    struct mentions mentions = {0};
+    vec_each(argument, &line->arguments) {
+        if (is_source(argument))
+            vec_push(&mentions.sources, argument->value);
+        else if (argument->meaning == MEANS_INCLUDE_DIRECTORY)
+            vec_push(&mentions.directories, argument->value);
+        else if (argument->meaning == MEANS_INCLUDE_FILE)
+            vec_push(&mentions.directories, path_directory(argument->value));
+        else if (argument->meaning == MEANS_OUTPUT)
+            vec_push(&mentions.outputs, argument->value);
+    }
+    return mentions;
+}
+
+static void note_neighbour(struct call *call, const char *root, const char *path)
+{
+    const char *rest = text_after(path, root);
+    if (rest && *rest && *rest != '/')
+        strings_add_once(&call->neighbours, text_copy(path, strlen(root) + strcspn(rest, "/")));
+}
+
+/* Only the map for the working directory lacks a final slash, so only its neighbours are in danger. */
+static void find_neighbours(struct call *call)
+{
+    const char *here = call->roots.working_directory;
+    const struct rule *rule = map_find(&call->roots.rules, span_of(here));
+    if (!rule || !text_equal(rule->from, here) || !(call->line.traits & TRAIT_DEBUG))
+        return;
+    note_neighbour(call, here, call->tool.path);
+    vec_each(argument, &call->line.arguments)
+        note_neighbour(call, here, argument->value);
+    /* A cache hashes the number of maps, so behind one, what lies beside the root must not count. */
+    strings names = {0};
+    if (!call->tool.launchers.count)
+        file_list(path_directory(here), &names);
+    vec_each(name, &names)
+        if (text_after(*name, path_base(here)))
+            note_neighbour(call, here, path_join(path_directory(here), *name));
+}
+
+static const char *reason_to_leave(const struct call *call)
+{
+    if (call->roots.settings.disable)
+        return "RBCC_DISABLE is set";
+    if (call->excluded.count && call->excluded.count == call->line.source_count)
+        return "RBCC_EXCLUDE names the source";
+    return NULL;
+}
+
+bool call_examine(struct call *call, const struct tool *tool)
+{
+    *call = (struct call){.tool = *tool, .untouched = "RBCC_DISABLE is set"};
+    if (settings_disabled())
+        return true;
+    cmdline_parse(&call->line, &tool->arguments);
+    call->untouched = "it is a query";
+    if (call->line.stage == STAGE_QUERY)
+        return true;
+
+    struct mentions mentions = mentions_in(&call->line);
+    if (!roots_find(&call->roots, &mentions))
+        return false;
+    vec_each(source, &mentions.sources)
+        if (roots_exclude(&call->roots, *source))
+            vec_push(&call->excluded, *source);
+    if ((call->untouched = reason_to_leave(call)))
+        return true;
+    unsigned languages = call->line.languages;
+    bool fortran = tool->role->trade == TRADE_FORTRAN || languages & LANGUAGE_FORTRAN;
+    call->abilities = probe_compiler(tool, fortran && !(languages & LANGUAGES_WITH_MACROS));
+    find_neighbours(call);
+    return true;
+}

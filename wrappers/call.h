@@ -1,0 +1,26 @@
+/* Everything that is known about one call of a compiler. */
+#ifndef RBCC_CALL_H
+#define RBCC_CALL_H
+
+#include "common/roots.h"
+#include "wrappers/cmdline.h"
+#include "wrappers/probe.h"
+
+struct call {
+    struct tool tool;
+    struct cmdline line;
+    struct roots roots;
+    struct abilities abilities;
+    strings excluded;      /* Sources that RBCC_EXCLUDE names. */
+    strings neighbours;    /* Directories whose names start with a root's, such as /a/bc beside /a/b. */
+    const char *untouched; /* Why the tool runs as it was called, or NULL. */
+};
+
+bool call_examine(struct call *call, const struct tool *tool);
+
+static inline bool call_can(const struct call *call, unsigned abilities)
+{
+    return (call->abilities.can & abilities) == abilities;
+}
+
+#endif

@@ -1,0 +1,202 @@
+#include "wrappers/cmdline.h"
+
+#include "wrappers/response.h"
+
+/* A word as one program will see it. */
+struct token {
+    const char *text;
+    size_t first_word; /* Of the -Xclang before it, if any. */
+    struct place place;
+};
+
+typedef VEC(struct token) tokens;
+
+static const struct {
+    enum trait trait;
+    enum stage stage;
+} stages[] = {
+    {TRAIT_QUERY, STAGE_QUERY},
+    {TRAIT_ONLY_DEPENDENCIES, STAGE_DEPENDENCIES},
+    {TRAIT_ONLY_PREPROCESS, STAGE_PREPROCESS},
+    {TRAIT_ONLY_SYNTAX, STAGE_SYNTAX},
+    {TRAIT_ONLY_COMPILE, STAGE_COMPILE},
+    {TRAIT_ONLY_ASSEMBLE, STAGE_ASSEMBLE},
+};
+
+/* Reads the argument at `*next` and moves past it. False if its value is missing. */
+static bool take_argument(const tokens *all, size_t *next, bool inner, struct argument *argument)
+{
+    struct token token = all->at[(*next)++];
+    const struct option_row *row = options_find(token.text, inner);
+    *argument = (struct argument){row,           row ? row->meaning : MEANS_NOTHING, token.text,
+                                  .value = "",   .first_word = token.first_word,     .start = token.place,
+                                  .inner = inner};
+    size_t skip = row ? strlen(row->name) : 0;
+    if (row && !token.text[skip] && (row->shape == SHAPE_SEPARATE || row->shape == SHAPE_EITHER)) {
+        if (*next == all->count)
+            return false;
+        token = all->at[(*next)++];
+        skip = 0;
+    }
+    argument->value = token.text + skip;
+    argument->place = (struct place){token.place.word, token.place.offset + skip, token.place.length - skip};
+    return true;
+}
+
+static void add_inner_tokens(tokens *inner, const struct argument *carrier)
+{
+    struct place place = carrier->place;
+    const char *separators = carrier->meaning == MEANS_OPTION_LIST ? "," : "";
+    for (const char *rest = carrier->value;; rest += place.length + 1, place.offset += place.length + 1) {
+        place.length = strcspn(rest, separators);
+        vec_push(inner, (struct token){text_copy(rest, place.length), carrier->first_word, place});
+        if (!rest[place.length])
+            return;
+    }
+}
+
+static void parse_inner(struct cmdline *line, const tokens *inner)
+{
+    struct argument argument;
+    for (size_t next = 0; next < inner->count && take_argument(inner, &next, true, &argument);) {
+        if (argument.meaning == MEANS_STAGE || argument.meaning == MEANS_OUTPUT)
+            argument.meaning = MEANS_NOTHING;
+        if (argument.row)
+            line->traits |= argument.row->sets & (TRAIT_DEPENDENCIES | TRAIT_DEPENDENCY_TARGET);
+        vec_push(&line->arguments, argument);
+    }
+}
+
+static void note_input(struct cmdline *line, struct argument *argument, const char *named)
+{
+    argument->meaning = MEANS_INPUT;
+    argument->named_language = named;
+    argument->language = named ? options_language_named(named) : options_language_of_file(argument->value);
+    if (!argument->language && text_equal(argument->value, "-"))
+        argument->language = LANGUAGE_C;
+    line->languages |= argument->language;
+    line->source_count += argument->language != LANGUAGE_NONE;
+}
+
+static bool parse_words(struct cmdline *line)
+{
+    tokens outer = {0}, inner = {0};
+    for (size_t i = 0; i < line->words.count; i++)
+        vec_push(&outer, (struct token){line->words.at[i], i, {i, 0, strlen(line->words.at[i])}});
+    const char *named = NULL;
+    for (size_t next = 0; next < outer.count;) {
+        struct argument argument;
+        if (!take_argument(&outer, &next, false, &argument))
+            return false;
+        if (argument.row)
+            line->traits = (line->traits | argument.row->sets) & ~argument.row->clears;
+        else if (argument.text[0] != '-' || !argument.text[1])
+            note_input(line, &argument, named);
+
+        if (argument.meaning == MEANS_LANGUAGE)
+            named = options_language_named(argument.value) ? argument.value : NULL;
+        if (argument.meaning == MEANS_OUTPUT)
+            line->output = argument.value;
+        if (argument.meaning == MEANS_ONE_MORE_OPTION || argument.meaning == MEANS_OPTION_LIST)
+            add_inner_tokens(&inner, &argument);
+        else
+            vec_push(&line->arguments, argument);
+    }
+    parse_inner(line, &inner);
+    return true;
+}
+
+static enum stage stage_of(const struct cmdline *line)
+{
+    const struct argument *input = cmdline_last(line, MEANS_INPUT);
+    if (!input && !cmdline_last(line, MEANS_LINKER_INPUT))
+        return STAGE_QUERY;
+    /* The usual way to ask for the include path. */
+    if (input && line->traits & TRAIT_VERBOSE && line->traits & TRAIT_ONLY_PREPROCESS &&
+        text_among(input->value, "- /dev/null"))
+        return STAGE_QUERY;
+    for (size_t i = 0; i < COUNT(stages); i++)
+        if (line->traits & stages[i].trait)
+            return stages[i].stage;
+    return line->languages == LANGUAGE_HEADER ? STAGE_ASSEMBLE : STAGE_LINK;
+}
+
+void cmdline_parse(struct cmdline *line, const strings *given)
+{
+    *line = (struct cmdline){.given = *given};
+    vec_each(word, given) {
+        if (!response_expand(*word, &line->words))
+            return;
+        vec_push(&line->ends, line->words.count);
+    }
+    if (parse_words(line))
+        line->stage = stage_of(line);
+}
+
+struct cmdline cmdline_copy(const struct cmdline *line)
+{
+    struct cmdline copy = *line;
+    memset(&copy.arguments, 0, sizeof copy.arguments);
+    vec_each(argument, &line->arguments)
+        vec_push(&copy.arguments, *argument);
+    return copy;
+}
+
+struct argument *cmdline_last(const struct cmdline *line, enum meaning meaning)
+{
+    for (size_t i = line->arguments.count; i-- > 0;)
+        if (line->arguments.at[i].meaning == meaning)
+            return &line->arguments.at[i];
+    return NULL;
+}
+
+static void splice(const char **words, struct place place, const char *text)
+{
+    const char *word = words[place.word];
+    words[place.word] =
+        text_format("%.*s%s%s", (int)place.offset, word, text, word + place.offset + place.length);
+}
+
+static void drop(const char **words, const struct argument *argument)
+{
+    struct place start = argument->start, end = argument->place;
+    if (start.offset && start.word == end.word) { /* Inside -Wp, it goes with the comma before it. */
+        splice(words,
+               (struct place){start.word, start.offset - 1, end.offset + end.length - start.offset + 1}, "");
+        if (strchr(words[start.word], ','))
+            return;
+    }
+    for (size_t i = argument->first_word; i <= end.word; i++)
+        words[i] = NULL;
+}
+
+bool cmdline_write(const struct cmdline *line, strings *out)
+{
+    const char **words = pool_alloc(line->words.count + 1, sizeof *words);
+    for (size_t i = 0; i < line->words.count; i++)
+        words[i] = line->words.at[i];
+    /* Backwards, so that an edit does not move the places of those still to come. */
+    for (size_t i = line->arguments.count; i-- > 0;) {
+        const struct argument *argument = &line->arguments.at[i];
+        if (argument->dropped && words[argument->place.word])
+            drop(words, argument);
+        else if (argument->replacement && words[argument->place.word])
+            splice(words, argument->place, argument->replacement);
+    }
+    for (size_t given = 0, i = 0; given < line->given.count; given++) {
+        strings kept = {0};
+        bool edited = false;
+        for (; given < line->ends.count && i < line->ends.at[given]; i++) {
+            edited |= words[i] != line->words.at[i];
+            if (words[i])
+                vec_push(&kept, words[i]);
+        }
+        const char *word = line->given.at[given];
+        if (edited && !kept.count)
+            continue;
+        if (edited && !(word = word[0] == '@' ? response_make(&kept) : kept.at[0]))
+            return false;
+        vec_push(out, word);
+    }
+    return true;
+}

@@ -1,0 +1,74 @@
+/* What compiler drivers' options and file names mean. */
+#ifndef RBCC_OPTIONS_H
+#define RBCC_OPTIONS_H
+
+#include "common/text.h"
+
+enum shape { SHAPE_FLAG, SHAPE_JOINED, SHAPE_SEPARATE, SHAPE_EITHER };
+
+/* What an argument's value is. */
+enum meaning {
+    MEANS_NOTHING,
+    MEANS_INPUT,
+    MEANS_OUTPUT,
+    MEANS_LANGUAGE,
+    MEANS_INCLUDE_DIRECTORY,
+    MEANS_INCLUDE_FILE,
+    MEANS_DEFINE,
+    MEANS_FILE_MAP,
+    MEANS_DEBUG_MAP,
+    MEANS_MACRO_MAP,
+    MEANS_DEPENDENCY_FILE,
+    MEANS_DEPENDENCY_OPTION,
+    MEANS_LINKER_INPUT,
+    MEANS_LINKER_OPTION,
+    MEANS_STAGE,
+    MEANS_ONE_MORE_OPTION, /* The value is an option of the compiler proper. */
+    MEANS_OPTION_LIST,     /* The same, for several joined by commas. */
+};
+
+/* What a command line as a whole does. */
+enum trait {
+    TRAIT_QUERY = 1 << 0,
+    TRAIT_VERBOSE = 1 << 1,
+    TRAIT_ONLY_DEPENDENCIES = 1 << 2,
+    TRAIT_ONLY_PREPROCESS = 1 << 3,
+    TRAIT_ONLY_SYNTAX = 1 << 4,
+    TRAIT_ONLY_COMPILE = 1 << 5,
+    TRAIT_ONLY_ASSEMBLE = 1 << 6,
+    TRAIT_DEBUG = 1 << 7,
+    TRAIT_COVERAGE = 1 << 8,
+    TRAIT_DEPENDENCIES = 1 << 9,
+    TRAIT_DEPENDENCY_TARGET = 1 << 10,
+    TRAIT_EXTERNAL_ASSEMBLER = 1 << 11,
+};
+
+struct option_row {
+    const char *name;
+    enum shape shape;
+    enum meaning meaning;
+    unsigned sets, clears;
+};
+
+/* A bit each, so that the languages of a call form a set. */
+enum language {
+    LANGUAGE_NONE = 0, /* For the linker. */
+    LANGUAGE_C = 1 << 0,
+    LANGUAGE_CXX = 1 << 1,
+    LANGUAGE_HEADER = 1 << 2,
+    LANGUAGE_PREPROCESSED = 1 << 3,
+    LANGUAGE_ASSEMBLY = 1 << 4,
+    LANGUAGE_ASSEMBLY_WITH_MACROS = 1 << 5,
+    LANGUAGE_FORTRAN = 1 << 6,
+    LANGUAGE_OTHER = 1 << 7,
+    LANGUAGES_WITH_MACROS = LANGUAGE_C | LANGUAGE_CXX | LANGUAGE_HEADER | LANGUAGE_ASSEMBLY_WITH_MACROS,
+};
+
+/* The longest row that fits the word, or NULL. `inner` is for options passed with -Wp, or -Xclang. */
+const struct option_row *options_find(const char *word, bool inner);
+/* The whole table, for its test. */
+const struct option_row *options_table(size_t *count);
+enum language options_language_of_file(const char *path);
+enum language options_language_named(const char *name);
+
+#endif

@@ -1,0 +1,28 @@
+/* What a tool can do, found by watching it work, and cached under its identity. */
+#ifndef RBCC_PROBE_H
+#define RBCC_PROBE_H
+
+#include "wrappers/tool.h"
+
+enum ability {
+    CAN_MAP_DEBUG = 1 << 0,
+    CAN_MAP_MACROS = 1 << 1,
+    CAN_NEST_MAPS = 1 << 2, /* A longer map, given later, beats a shorter one. */
+    CAN_MAP_FILES = 1 << 3, /* bison's flag reaches all C and C++ output. */
+    IS_GCC = 1 << 4,
+    IS_CLANG = 1 << 5,
+    IS_TCC = 1 << 6,
+    IS_BISON = 1 << 7,
+};
+
+struct abilities {
+    unsigned can;
+    unsigned version;   /* The major one, of a compiler. */
+    const char *detail; /* A compiler's full version; the m4 that bison runs. */
+};
+
+/* A tool that fails even the plainest use can do nothing, and that is not cached. */
+struct abilities probe_compiler(const struct tool *tool, bool fortran);
+struct abilities probe_yacc(const struct tool *tool);
+
+#endif
