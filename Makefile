@@ -3,15 +3,15 @@ BUILD = build
 CFLAGS ?= -O2 -g
 
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow
-BASE_FLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I.
+BASE_FLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -iquote . -I/usr/include/libdwarf
 COMPILE = $(CC) $(BASE_FLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS)
 
 # rbcc starts thousands of times in a build, so it loads nothing else.
 RBCC_LIBS = -linih
-RBPATH_LIBS = $(RBCC_LIBS)
+RBPATH_LIBS = $(RBCC_LIBS) -lz -lzstd -pthread
 
-PARTS = common wrappers
+PARTS = common formats wrappers rewriter
 WRAPPERS = rbc++ rbfc rbbison rbyacc rbflex
 LIBRARY_SOURCES = $(filter-out %/main.c,$(sort $(wildcard $(PARTS:=/*.c))))
 CLI_SOURCES = $(sort $(wildcard cli/*.c))

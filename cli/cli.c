@@ -1,5 +1,7 @@
 #include "cli/cli.h"
 
+#include "common/path.h"
+
 #include <stdio.h>
 
 int cli_option(int argc, char **argv, const char *letters, const struct option *options)
@@ -13,6 +15,24 @@ int cli_option(int argc, char **argv, const char *letters, const struct option *
     else if (found == '?')
         error_set("unknown option %s", argv[optind - 1]);
     return found == ':' ? OPTIONS_WRONG : found;
+}
+
+bool cli_jobs(const char *value, unsigned *jobs)
+{
+    *jobs = strlen(value) > 4 || value[strspn(value, "0123456789")] ? 0 : (unsigned)strtoul(value, NULL, 10);
+    return *jobs || fail("-j %s: expected a number from 1 to 9999", value);
+}
+
+bool cli_root_names(const char *root, strings *names)
+{
+    const char *here = path_working_directory(), *physical = path_physical(root);
+    const char *logical = path_normal(path_join(here ? here : "/", root));
+    if (!*root || text_equal(logical, "/"))
+        return fail("--root '%s': expected a directory other than /", root);
+    strings_add_once(names, logical);
+    if (physical && !text_equal(physical, "/"))
+        strings_add_once(names, physical);
+    return true;
 }
 
 int cli_error(void)

@@ -3,10 +3,9 @@
 #define RBCC_CLI_H
 
 #include "common/error.h"
+#include "common/parallel.h"
 
 #include <getopt.h>
-
-enum outcome { OUTCOME_CLEAN, OUTCOME_FINDINGS, OUTCOME_ERROR };
 
 struct subcommand {
     const char *name, *summary, *help;
@@ -14,12 +13,15 @@ struct subcommand {
     int (*run)(int argc, char **argv);
 };
 
-extern const struct subcommand run_subcommand, explain_subcommand;
+extern const struct subcommand run_subcommand, explain_subcommand, rewrite_subcommand;
 
 enum { OPTIONS_END = -1, OPTIONS_WRONG = '?' };
 
 /* getopt_long, with our own messages. On OPTIONS_WRONG the error is set. */
 int cli_option(int argc, char **argv, const char *letters, const struct option *options);
+bool cli_jobs(const char *value, unsigned *jobs);
+/* Appends the absolute names of a --root, which need not exist here. */
+bool cli_root_names(const char *root, strings *names);
 /* Prints the error that is set, and returns OUTCOME_ERROR. */
 int cli_error(void);
 /* The same for a mistake in the command line, with a pointer to --help. */

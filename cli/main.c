@@ -4,7 +4,8 @@
 
 #include <stdio.h>
 
-static const struct subcommand *const subcommands[] = {&run_subcommand, &explain_subcommand};
+static const struct subcommand *const subcommands[] = {&run_subcommand, &explain_subcommand,
+                                                       &rewrite_subcommand};
 
 static void print_help(FILE *stream)
 {

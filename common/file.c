@@ -69,7 +69,8 @@ bool file_map(const char *path, struct span *out)
     if (descriptor < 0)
         return false;
     size_t size = (size_t)status.st_size;
-    const void *data = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0) : "";
+    const void *data =
+        size ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, descriptor, 0) : "";
     bool done = data != MAP_FAILED || fail_errno("%s", path);
     close(descriptor);
     *out = done ? (struct span){data, size} : span_of("");

@@ -10,7 +10,7 @@ bool file_read_descriptor(int descriptor, struct buffer *out);
 /* The first bytes of a regular file; empty for anything else. */
 struct span file_head(const char *path, size_t size);
 
-/* Maps a regular file, read-only. */
+/* Maps a regular file. Writes to the mapping never reach the file. */
 bool file_map(const char *path, struct span *out);
 void file_unmap(struct span mapping);
 

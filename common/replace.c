@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <linux/limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/random.h>
 #include <sys/stat.h>
@@ -105,6 +106,42 @@ bool replace_commit(struct replacement *replacement, const strings *links)
         done = done && give_name(replacement->path, *link);
     replace_abandon(replacement);
     return done;
+}
+
+/* Space is claimed first, so that a full disk leaves the old contents alone. */
+static bool overwrite(const char *path, struct span contents, bool *begun)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return fail_errno("cannot write");
+    chmod(path, status.st_mode | S_IWUSR);
+    int descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    *begun = descriptor >= 0 && (fallocate(descriptor, FALLOC_FL_KEEP_SIZE, 0, (off_t)contents.size) == 0 ||
+                                 errno == EOPNOTSUPP);
+    bool done = (*begun || fail_errno("cannot write")) && file_write_descriptor(descriptor, contents) &&
+                (ftruncate(descriptor, (off_t)contents.size) == 0 || fail_errno("cannot write")) &&
+                copy_extended_attributes(text_format("%s.rbcc-new", path), descriptor);
+    close(descriptor);
+    chmod(path, status.st_mode);
+    return done;
+}
+
+bool replace_commit_in_place(struct replacement *replacement)
+{
+    const char *path = replacement->path, *spare = replacement->path = text_format("%s.rbcc-new", path);
+    struct span contents;
+    if (!replace_commit(replacement, &(strings){0}) || !file_map(spare, &contents))
+        return false;
+    sigset_t all, old;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &old);
+    bool begun = false, done = overwrite(path, contents, &begun);
+    if (done || !begun)
+        unlink(spare);
+    sigprocmask(SIG_SETMASK, &old, NULL);
+    file_unmap(contents);
+    return done || (begun ? fail("%s: %s; its new contents are in %s", path, error_text(), spare)
+                          : fail_in("%s", path));
 }
 
 void replace_abandon(struct replacement *replacement)

@@ -20,6 +20,9 @@ bool replace_prepare(struct replacement *replacement, const char *path, const ch
                      const pieces *contents);
 /* `links` are other names of the old file, which become names of the new one. */
 bool replace_commit(struct replacement *replacement, const strings *links);
+/* For a file with hard links that are not all known, which only a copy into the old file can keep. That is
+ * not atomic, so until it is complete the new contents stand beside the file, as NAME.rbcc-new. */
+bool replace_commit_in_place(struct replacement *replacement);
 void replace_abandon(struct replacement *replacement);
 
 /* Prepares and commits. */

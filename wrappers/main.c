@@ -4,6 +4,8 @@
 #include "wrappers/generator.h"
 #include "wrappers/m4_shim.h"
 #include "wrappers/plan.h"
+#include "wrappers/postlink.h"
+#include "wrappers/witness.h"
 
 enum { EXIT_TROUBLE = 2, EXIT_NO_TOOL = 127 };
 
@@ -11,13 +13,20 @@ static bool wrap_compiler(const struct tool *tool, int *status)
 {
     struct call call;
     struct plan plan;
-    (void)status;
     if (!call_examine(&call, tool) || !plan_make(&plan, &call))
         return false;
     vec_each(note, &plan.notes)
         settings_log(&call.roots.settings, "%s", *note);
     settings_log(&call.roots.settings, "run: %s", strings_command(&plan.command.words));
-    return process_exec(&plan.command);
+    if (!plan.cleaned.count)
+        return process_exec(&plan.command);
+    struct witness *witness = witness_new(&plan.cleaned);
+    if (!process_run(&plan.command, status))
+        return false;
+    strings written = witness_changed(witness);
+    if (*status == 0)
+        postlink_clean(&call.roots.settings, &plan.rules, &written);
+    return true;
 }
 
 static bool wrap_generator(const struct tool *tool, int *status)

@@ -61,6 +61,13 @@ bool plan_make(struct plan *plan, const struct call *call)
         vec_push(&plan->notes, "this compiler cannot map __FILE__");
     if (!cmdline_write(&line, &arguments))
         return false;
+    const struct settings *settings = &call->roots.settings;
+    if (line.stage == STAGE_LINK && settings->postlink && settings->kinds & MAP_DEBUG) {
+        map own = flags_own_maps(call, MAP_DEBUG);
+        map_append(&plan->rules, &call->roots.rules);
+        map_append(&plan->rules, &own);
+        vec_push(&plan->cleaned, line.output ? line.output : "a.out");
+    }
     plan->command = tool_command(&call->tool, &arguments);
     return true;
 }

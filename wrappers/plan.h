@@ -6,7 +6,9 @@
 
 struct plan {
     struct command command;
-    strings notes; /* What was decided, and why. */
+    strings cleaned; /* Outputs whose debug data is rewritten afterwards, if the command writes them. */
+    map rules;       /* For that. */
+    strings notes;   /* What was decided, and why. */
 };
 
 bool plan_make(struct plan *plan, const struct call *call);

@@ -1,0 +1,293 @@
+#include "common/search.h"
+
+#include "common/map.h"
+
+#include <ctype.h>
+
+enum { LANES = 32, PIECE = 8, LONGEST_EXCERPT = 400, MOST_PIECE_TRIES = 16 };
+
+typedef char lanes __attribute__((vector_size(LANES), aligned(1), may_alias));
+typedef uint64_t lane_words __attribute__((vector_size(LANES)));
+
+/* A root in one spelling. One pass looks for three bytes of every needle's anchor, and the rest is checked
+ * only there. The anchor is the longest component, which neither doubled slashes nor `#` disturb. */
+struct needle {
+    const char *root;
+    enum spelling spelling;
+    struct span text; /* Little-endian. Big-endian text holds the same bytes, less its last zeros. */
+    size_t unit, anchor, anchor_size;
+};
+
+struct search {
+    VEC(struct needle) needles;
+    size_t reach;
+};
+
+static struct span widen(const char *root, size_t unit)
+{
+    struct buffer out = {0};
+    for (size_t length; *root; root += length) {
+        length = text_utf8_length(root) ? text_utf8_length(root) : 1;
+        uint32_t code = (unsigned char)*root & (length == 1 ? 0xffU : 0x7fU >> length);
+        for (size_t i = 1; i < length; i++)
+            code = code << 6 | ((unsigned char)root[i] & 0x3fU);
+        bool pair = unit == 2 && code > 0xffff;
+        code = pair ? (0xd7c0 + (code >> 10)) | (0xdc00 + (code & 0x3ff)) << 16 : code;
+        for (size_t i = 0; i < (pair ? 4 : unit); i++)
+            buffer_byte(&out, (int)(code >> 8 * i));
+    }
+    while (out.size && !out.data[out.size - 1])
+        out.size--;
+    return buffer_span(&out);
+}
+
+static struct span as_guard(const char *root)
+{
+    struct buffer out = {0};
+    for (const char *at = text_format("%s/", root); *at; at++)
+        if (isalnum((unsigned char)*at) || !out.size || out.data[out.size - 1] != '_')
+            buffer_byte(&out, isalnum((unsigned char)*at) ? toupper((unsigned char)*at) : '_');
+    return buffer_span(&out);
+}
+
+static void add_needle(struct search *search, struct needle needle)
+{
+    needle.anchor_size = needle.anchor_size ? needle.anchor_size : needle.text.size;
+    vec_push(&search->needles, needle);
+    search->reach = needle.anchor_size > search->reach ? needle.anchor_size : search->reach;
+}
+
+struct search *search_new(const strings *roots)
+{
+    struct search *search = pool_alloc(1, sizeof *search);
+    vec_each(each, roots) {
+        const char *root = *each;
+        struct needle plain = {root, SPELLED_PLAINLY, span_of(root), 1, 0, 0};
+        for (size_t at = 0, length; root[at]; at += length + (root[at + length] == '/'))
+            if ((length = strcspn(root + at, "/")) >= plain.anchor_size)
+                plain.anchor = at, plain.anchor_size = length;
+        if (!plain.anchor_size)
+            continue;
+        add_needle(search, plain);
+        add_needle(search, (struct needle){root, SPELLED_AS_GUARD, as_guard(root), 1, 0, 0});
+        add_needle(search, (struct needle){root, SPELLED_IN_UTF16, widen(root, 2), 2, 0, 0});
+        add_needle(search, (struct needle){root, SPELLED_IN_UTF32, widen(root, 4), 4, 0, 0});
+        if (strlen(root) >= PIECE + PIECE / 2)
+            add_needle(search, (struct needle){root, SPELLED_IN_PIECES, span_of(root), 1, 0, PIECE});
+    }
+    return search;
+}
+
+/* A root of one component, such as /build, is a common tail of other paths. A longer one after a directory's
+ * name is another path too, but a letter or two before it are only the bytes of a neighbouring number. */
+static bool starts_a_path(struct span bytes, size_t offset, const char *root, char separator)
+{
+    size_t start = offset;
+    while (start && offset - start < 256 && map_is_name_byte(bytes.data[start - 1]))
+        start--;
+    struct span before = {bytes.data + start, offset - start};
+    bool in_path = start && bytes.data[start - 1] == separator;
+    if (!before.size || (before.data[0] == '-' && !in_path))
+        return true;
+    if (in_path || span_equal(before, span_of(".")) || span_equal(before, span_of("..")))
+        return in_path && offset - start == 2 && span_starts(before, "..") && strchr(root + 1, '/');
+    return strchr(root + 1, '/') != NULL;
+}
+
+static bool ends_a_path(struct span bytes, size_t offset)
+{
+    if (offset < bytes.size && bytes.data[offset] == '.')
+        return offset + 1 == bytes.size || isspace((unsigned char)bytes.data[offset + 1]);
+    return offset >= bytes.size || !map_is_name_byte(bytes.data[offset]);
+}
+
+/* Grows the match outwards from the anchor. Each slash of the root stands for a run of separators. */
+static bool match_plain(const struct needle *needle, struct span bytes, size_t at, struct hit *hit)
+{
+    const char *root = needle->root, *data = bytes.data;
+    size_t left = at, right = at;
+    char separator = at && data[at - 1] == '#' ? '#' : '/';
+    for (size_t i = needle->anchor; i-- > 0;) {
+        if (!left || data[--left] != (root[i] == '/' ? separator : root[i]))
+            return false;
+        while (root[i] == '/' && left && data[left - 1] == separator && at - left < 4096)
+            left--;
+    }
+    for (size_t i = needle->anchor; root[i]; i++) {
+        if (right == bytes.size || data[right++] != (root[i] == '/' ? separator : root[i]))
+            return false;
+        while (root[i] == '/' && right < bytes.size && data[right] == separator)
+            right++;
+    }
+    *hit = (struct hit){left, right - left, separator == '#' ? SPELLED_WITH_HASHES : SPELLED_PLAINLY, root};
+    if (separator == '#' && (right == bytes.size || data[right] != '#'))
+        return false;
+    return ends_a_path(bytes, right) && starts_a_path(bytes, left, root, separator);
+}
+
+/* Capitals and underscores are everywhere, so only bison's whole shape counts. */
+static bool match_guard(const struct needle *needle, struct span bytes, size_t at, struct hit *hit)
+{
+    size_t left = at, right = at + needle->text.size;
+    while (left && at - left < 256 &&
+           (isalnum((unsigned char)bytes.data[left - 1]) || bytes.data[left - 1] == '_'))
+        left--;
+    while (right < bytes.size && right - at < 4096 &&
+           (isalnum((unsigned char)bytes.data[right]) || bytes.data[right] == '_'))
+        right++;
+    *hit = (struct hit){at, needle->text.size, SPELLED_AS_GUARD, needle->root};
+    return span_find((struct span){bytes.data + left, at + 1 - left}, "YY_") &&
+           span_find((struct span){bytes.data + at, right - at}, "_INCLUDED");
+}
+
+static bool match_wide(const struct needle *needle, struct span bytes, size_t at, struct hit *hit)
+{
+    size_t unit = needle->unit, length = (needle->text.size + unit - 1) / unit * unit;
+    *hit = (struct hit){at, needle->text.size, needle->spelling, needle->root};
+    bool continues = at + length < bytes.size && map_is_name_byte(bytes.data[at + length]);
+    bool follows = at >= unit && map_is_name_byte(bytes.data[at - unit]) && !bytes.data[at - 1];
+    return !continues && (!follows || strchr(needle->root + 1, '/'));
+}
+
+/* A piece that stands alone, as the operand of an instruction does, and not as part of a longer path. */
+static bool has_lone_piece(struct span bytes, const char *root, size_t offset, size_t size)
+{
+    const char *at = bytes.data, *end = bytes.data + bytes.size;
+    for (int tries = 0; tries < 4096 && (at = memmem(at, (size_t)(end - at), root + offset, size));
+         at++, tries++) {
+        uint8_t opcode = at - bytes.data >= 2 ? (uint8_t)at[-1] : 0, prefix = opcode ? (uint8_t)at[-2] : 0;
+        bool movabs = (prefix & 0xfe) == 0x48 && (opcode & 0xf8) == 0xb8;
+        bool constant =
+            (at - bytes.data) % PIECE == 0 && size == PIECE && opcode != (uint8_t)root[offset - 1];
+        if (movabs || constant ||
+            (size < PIECE && opcode != (uint8_t)root[offset - 1] && !isalpha(opcode) && opcode))
+            return true;
+    }
+    return false;
+}
+
+/* An inlined strcpy keeps the start of a path in one place, and the rest in eight-byte operands. */
+static bool match_pieces(const struct needle *needle, struct span bytes, size_t at, struct hit *hit,
+                         unsigned *tries)
+{
+    size_t same = 0, size = needle->text.size;
+    while (same < size && at + same < bytes.size && bytes.data[at + same] == needle->root[same])
+        same++;
+    size_t whole = same / PIECE * PIECE, text = 0;
+    while (text < 4 && at + whole + text < bytes.size &&
+           isgraph((unsigned char)bytes.data[at + whole + text]))
+        text++;
+    if (same == size || same > whole + 1 || (text == 4 && at % PIECE) ||
+        (whole == PIECE && size < whole + 4) || ++*tries > MOST_PIECE_TRIES)
+        return false;
+    *hit = (struct hit){at, whole, SPELLED_IN_PIECES, needle->root};
+    if (size <
+        whole + 4) /* Too little is left to look for, so the cut must not be the end of a shorter path. */
+        return text < 4 && at + whole < bytes.size && bytes.data[at + whole] && at % PIECE == 0;
+    for (; whole + 4 <= size; whole += PIECE)
+        if (!has_lone_piece(bytes, needle->root, whole, size - whole < PIECE ? size - whole : PIECE))
+            return false;
+    return true;
+}
+
+static void check(const struct needle *needle, struct span bytes, size_t at, unsigned *piece_tries,
+                  hits *found)
+{
+    struct hit hit;
+    if (bytes.size - at < needle->anchor_size ||
+        memcmp(bytes.data + at, needle->text.data + needle->anchor, needle->anchor_size) != 0)
+        return;
+    if (needle->spelling == SPELLED_PLAINLY    ? match_plain(needle, bytes, at, &hit)
+        : needle->spelling == SPELLED_AS_GUARD ? match_guard(needle, bytes, at, &hit)
+        : needle->spelling == SPELLED_IN_PIECES
+            ? piece_tries && match_pieces(needle, bytes, at, &hit, piece_tries)
+            : match_wide(needle, bytes, at, &hit))
+        vec_push(found, hit);
+}
+
+#ifdef __x86_64__
+#define WIDEST_VECTORS __attribute__((target_clones("avx2", "default")))
+#else
+#define WIDEST_VECTORS
+#endif
+
+/* The first offset, in steps of LANES and before `end`, at which a lane may start the needle's anchor. */
+WIDEST_VECTORS static size_t next_candidates(const struct needle *needle, const char *data, size_t at,
+                                             size_t end)
+{
+    const char *anchor = needle->text.data + needle->anchor;
+    size_t last = needle->anchor_size - 1, middle = last / 2 / needle->unit * needle->unit;
+    lanes a = (lanes){0} + anchor[0], b = (lanes){0} + anchor[middle], c = (lanes){0} + anchor[last];
+    for (; at < end; at += LANES) {
+        const char *here = data + at;
+        lane_words any = (lane_words)((*(const lanes *)here == a) & (*(const lanes *)(here + middle) == b) &
+                                      (*(const lanes *)(here + last) == c));
+        if (any[0] | any[1] | any[2] | any[3])
+            break;
+    }
+    return at;
+}
+
+static int by_place(const void *a, const void *b)
+{
+    const struct hit *first = a, *second = b;
+    return first->offset != second->offset ? ORDER(first->offset, second->offset)
+                                           : ORDER(second->length, first->length);
+}
+
+void search_run(const struct search *search, struct span bytes, bool pieces, hits *found)
+{
+    enum { BLOCK = 16384 }; /* Stays in the first-level cache while each needle takes its turn. */
+    hits all = {0};
+    unsigned piece_tries = 0;
+    size_t safe =
+        bytes.size > search->reach + LANES ? (bytes.size - search->reach - LANES) / LANES * LANES : 0;
+    for (size_t block = 0; block < bytes.size; block += BLOCK) {
+        size_t end = bytes.size - block < BLOCK ? bytes.size : block + BLOCK;
+        vec_each(needle, &search->needles) {
+            if (needle->spelling == SPELLED_IN_PIECES && !pieces)
+                continue;
+            for (size_t at = block;
+                 (at = next_candidates(needle, bytes.data, at, end < safe ? end : safe)) < end;)
+                for (size_t stop = end - at < LANES ? end : at + LANES; at < stop; at++)
+                    if (bytes.data[at] == needle->text.data[needle->anchor])
+                        check(needle, bytes, at, &piece_tries, &all);
+        }
+    }
+    vec_sort(&all, by_place);
+    size_t covered = 0;
+    vec_each(hit, &all) {
+        if (hit->offset < covered)
+            continue;
+        vec_push(found, *hit);
+        covered = hit->offset + hit->length;
+    }
+    pool_free(all.at);
+}
+
+static bool is_text(char byte)
+{
+    return (unsigned char)byte >= ' ' || byte == '\t' || byte == '\033';
+}
+
+const char *search_excerpt(struct span bytes, const struct hit *hit, size_t *start)
+{
+    size_t unit = hit->spelling == SPELLED_IN_UTF16 ? 2 : hit->spelling == SPELLED_IN_UTF32 ? 4 : 1;
+    size_t left = hit->offset, right = left + (hit->length + unit - 1) / unit * unit;
+    struct buffer text = {0};
+    *start = left;
+    if (hit->spelling == SPELLED_IN_PIECES)
+        return text_format("%.*s...", (int)hit->length, hit->root);
+    if (unit > 1) {
+        buffer_text(&text, hit->root);
+    } else {
+        while (left && hit->offset - left < LONGEST_EXCERPT / 4 && is_text(bytes.data[left - 1]))
+            left--;
+        buffer_add(&text, bytes.data + left, right - left);
+    }
+    for (size_t count = 0; right < bytes.size && count < LONGEST_EXCERPT && is_text(bytes.data[right]);
+         right += unit, count++)
+        buffer_byte(&text, bytes.data[right]);
+    *start = left;
+    return text.data;
+}

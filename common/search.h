@@ -1,0 +1,34 @@
+/* Finds directories in any bytes, in every spelling that tools are known to give them. */
+#ifndef RBCC_SEARCH_H
+#define RBCC_SEARCH_H
+
+#include "common/text.h"
+
+enum spelling {
+    SPELLED_PLAINLY,
+    SPELLED_AS_GUARD,
+    SPELLED_WITH_HASHES,
+    SPELLED_IN_UTF16,
+    SPELLED_IN_UTF32,
+    SPELLED_IN_PIECES
+};
+
+struct hit {
+    size_t offset, length;
+    enum spelling spelling;
+    const char *root;
+};
+
+typedef VEC(struct hit) hits;
+
+struct search;
+
+/* The roots are absolute, without a final slash. A search may be shared between threads. */
+struct search *search_new(const strings *roots);
+/* Appends the hits, in order and without overlaps. Pieces count only in machine code's files, so they are
+ * optional. */
+void search_run(const struct search *search, struct span bytes, bool pieces, hits *found);
+/* The string around a hit, as plain text of bounded length, and the offset where it starts. */
+const char *search_excerpt(struct span bytes, const struct hit *hit, size_t *start);
+
+#endif

@@ -1,0 +1,29 @@
+/* ar archives, GNU and BSD, with their symbol index and long names. */
+#ifndef RBCC_AR_H
+#define RBCC_AR_H
+
+#include "common/replace.h"
+
+enum member_kind { MEMBER_FILE, MEMBER_LONG_NAMES, MEMBER_INDEX, MEMBER_WIDE_INDEX, MEMBER_BSD_INDEX };
+
+struct member {
+    const char *name;
+    enum member_kind kind;
+    size_t offset;           /* Of its header. */
+    struct span inline_name; /* BSD keeps a long name before the data. */
+    struct span data;
+    pieces replacement; /* New data, unless empty. */
+};
+
+struct ar {
+    struct span file;
+    VEC(struct member) members;
+};
+
+/* False for thin archives, whose members are other files. */
+bool ar_is(struct span bytes);
+bool ar_open(struct ar *archive, struct span file);
+/* Owners become 0, modes 644, and no date is later than `latest`. The file's memory is edited. */
+bool ar_write(struct ar *archive, uint64_t latest, pieces *out);
+
+#endif

@@ -1,0 +1,31 @@
+/* Relocation entries, and the few types that debug data uses for offsets. */
+#ifndef RBCC_RELOC_H
+#define RBCC_RELOC_H
+
+#include "formats/elf.h"
+
+struct relocation {
+    uint64_t offset, symbol, type;
+    uint64_t addend; /* 0 in a REL table, where the addend is in the relocated bytes. */
+};
+
+enum reloc_action { RELOC_UNKNOWN, RELOC_SET, RELOC_ADD, RELOC_SUBTRACT };
+
+struct reloc_kind {
+    enum reloc_action action;
+    size_t size;
+};
+
+static inline bool reloc_is_table(const struct section *section)
+{
+    return section->type == SHT_REL || section->type == SHT_RELA;
+}
+
+size_t reloc_count(const struct elf *elf, const struct section *table);
+struct relocation reloc_get(const struct elf *elf, const struct section *table, size_t index);
+/* Stores the offset and the addend. */
+void reloc_put(const struct elf *elf, const struct section *table, size_t index,
+               struct relocation relocation);
+struct reloc_kind reloc_kind(const struct elf *elf, uint64_t type);
+
+#endif

@@ -1,0 +1,91 @@
+#include "rewriter/batch.h"
+
+#include "common/error.h"
+#include "rewriter/debug.h"
+#include "rewriter/identity.h"
+#include "rewriter/loaded.h"
+#include "rewriter/remains.h"
+
+static bool add_image(images *out, struct image image, struct span bytes)
+{
+    if (!image_open(&image, bytes))
+        return fail_in("%s", image.name);
+    vec_push(out, image);
+    return true;
+}
+
+bool batch_open(const char *path, struct span bytes, struct ar *archive, images *out)
+{
+    if (!ar_is(bytes))
+        return elf_is(bytes) ? add_image(out, (struct image){.name = path, .path = path}, bytes)
+                             : fail("%s: not an ELF file or an ar archive", path);
+    if (!ar_open(archive, bytes))
+        return fail_in("%s", path);
+    vec_each(member, &archive->members)
+        if (member->kind == MEMBER_FILE && elf_is(member->data) &&
+            !add_image(out,
+                       (struct image){
+                           .name = text_format("%s(%s)", path, member->name), .path = path, .member = member},
+                       member->data))
+            return false;
+    return true;
+}
+
+static bool edit(images *group, const struct rewrite_options *options, struct image **culprit)
+{
+    identity_pair(group);
+    if (!debug_rewrite(group, options, culprit))
+        return false;
+    vec_each(image, group)
+        if (options->strings)
+            loaded_hide(image, &options->rules);
+    if (!identity_seal(group, culprit))
+        return false;
+    vec_each(image, group)
+        if ((*culprit = image)->changed && elf_is_signed(&image->elf))
+            return fail("offset 0x%zx: a signed module; rewrite it before it is signed",
+                        image->elf.file.size - 28);
+    return true;
+}
+
+static bool assemble_archive(struct batch_file *file, const struct rewrite_options *options)
+{
+    vec_each(member, &file->archive.members)
+        if (member->kind <= MEMBER_LONG_NAMES && !elf_is(member->data))
+            remains_in_bytes(text_format("%s(%s)", file->path, member->name), member->data, options,
+                             &file->remains);
+    if (file->changed)
+        return ar_write(&file->archive, options->latest_date, &file->contents) || fail_in("%s", file->path);
+    vec_push(&file->contents, file->bytes);
+    return true;
+}
+
+bool batch_rewrite(struct batch_file *files, size_t count, const struct rewrite_options *options,
+                   size_t *culprit)
+{
+    images group = {0};
+    for (*culprit = 0; *culprit < count; ++*culprit) {
+        struct batch_file *file = &files[*culprit];
+        size_t first = group.count;
+        if (!batch_open(file->path, file->bytes, &file->archive, &group))
+            return false;
+        for (size_t i = first; i < group.count; i++)
+            group.at[i].file = *culprit;
+    }
+    struct image *failed = NULL;
+    if (group.count && !edit(&group, options, &failed)) {
+        *culprit = failed->file;
+        return fail_in("%s", failed->name);
+    }
+    vec_each(image, &group) {
+        struct batch_file *file = &files[image->file];
+        file->changed |= image->changed;
+        file->hidden_strings += image->hidden_strings;
+        remains_in_image(image, options, &file->remains);
+        *(image->member ? &image->member->replacement : &file->contents) = image->contents;
+    }
+    for (*culprit = 0; *culprit < count; ++*culprit)
+        if (files[*culprit].archive.file.size && !assemble_archive(&files[*culprit], options))
+            return false;
+    return true;
+}

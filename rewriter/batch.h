@@ -1,0 +1,23 @@
+/* Rewrites a group of files in memory. */
+#ifndef RBCC_BATCH_H
+#define RBCC_BATCH_H
+
+#include "rewriter/image.h"
+
+struct batch_file {
+    const char *path;
+    struct span bytes; /* Writable, and spoilt by the rewrite. */
+    struct ar archive;
+    pieces contents;
+    size_t hidden_strings;
+    bool changed;
+    struct report remains;
+};
+
+/* Appends the images in one file: itself, or an archive's ELF members. */
+bool batch_open(const char *path, struct span bytes, struct ar *archive, images *out);
+/* On failure, `culprit` is the number of the file at fault. */
+bool batch_rewrite(struct batch_file *files, size_t count, const struct rewrite_options *options,
+                   size_t *culprit);
+
+#endif

@@ -1,0 +1,208 @@
+#include "rewriter/debug.h"
+
+#include "common/error.h"
+#include "common/path.h"
+#include "formats/elf_write.h"
+#include "formats/stabs.h"
+
+static const char recorded_sections[] = ".GCC.command.line .LLVM.command.line .comment";
+
+struct editing {
+    const struct rewrite_options *options;
+    map escaped; /* clang puts a backslash before each space when it records a command line. */
+};
+
+static const char *without_maps(const char *text)
+{
+    struct buffer out = {0};
+    while (*text) {
+        size_t length = 1;
+        while (text[length] && text[length] != ' ')
+            length += text[length] == '\\' && text[length + 1] ? 2 : 1;
+        const char *word = text + (*text == ' ');
+        if (!text_after(word, "-ffile-prefix-map=") && !text_after(word, "-fdebug-prefix-map=") &&
+            !text_after(word, "-fmacro-prefix-map="))
+            buffer_add(&out, text, length);
+        text += length;
+    }
+    return buffer_string(&out);
+}
+
+static const char *edit_string(const void *context, const char *text)
+{
+    const struct editing *editing = context;
+    const map *rules = &editing->options->rules;
+    if (!strchr(text, '/'))
+        return text;
+    if (editing->options->drop_maps && strstr(text, "-prefix-map=") && !text_equal(without_maps(text), text))
+        text = without_maps(text);
+    /* A string that is one path must match by whole components, even where a space follows the root. */
+    const struct rule *start = map_find_in_text(rules, span_of(text), 0);
+    if (start && !map_find(rules, span_of(text)) && text[strlen(start->from)] != ':' && !strstr(text, " -"))
+        return text;
+    return map_text(&editing->escaped, map_text(rules, text));
+}
+
+static map escape_rules(const map *rules)
+{
+    map escaped = {0};
+    vec_each(rule, rules) {
+        struct buffer from = {0};
+        for (const char *at = rule->from; *at; at++)
+            buffer_format(&from, "%s%c", strchr(" \\", *at) ? "\\" : "", *at);
+        if (from.size != strlen(rule->from))
+            vec_push(&escaped,
+                     (struct rule){from.data, rule->to, rule->plain_prefix, rule->eats_slash, rule->why});
+    }
+    return escaped;
+}
+
+static bool may_hold_path(const struct editing *editing, const struct section *section)
+{
+    return section && (map_may_occur(&editing->options->rules, section->data) ||
+                       map_may_occur(&editing->escaped, section->data));
+}
+
+/* Backwards, because the string tables come last and usually settle it. */
+static bool open_dwarf_if_needed(struct image *image, const struct editing *editing)
+{
+    bool needed = image->shared && image->shared->dwarf;
+    for (size_t i = image->elf.sections.count; !needed && i-- > 0;) {
+        struct section *section = &image->elf.sections.at[i];
+        if (!dwarf_section_has_text(section))
+            continue;
+        if (!elf_load(&image->elf, section))
+            return false;
+        needed = may_hold_path(editing, section);
+    }
+    return !needed || (image->dwarf = dwarf_open(&image->elf));
+}
+
+static bool edit_dwarf(struct image *image, const struct editing *editing)
+{
+    return !image->dwarf || dwarf_edit_strings(image->dwarf, (struct dwarf_editor){edit_string, editing},
+                                               image->shared ? image->shared->dwarf : NULL);
+}
+
+static bool move_offsets(struct image *image, const struct editing *editing)
+{
+    (void)editing;
+    return !image->dwarf || dwarf_move_offsets(image->dwarf);
+}
+
+static bool finish_dwarf(struct image *image, const struct editing *editing)
+{
+    (void)editing;
+    if (!image->dwarf)
+        return true;
+    if (image_is_shared(image) && dwarf_has_unused_strings(image->dwarf))
+        return fail(".debug_str at offset 0: other files use this dwz file; rewrite all of them in one run");
+    image->changed |= dwarf_changed(image->dwarf);
+    image->spoilt = true;
+    return dwarf_finish(image->dwarf);
+}
+
+static bool edit_stabs(struct image *image, const struct editing *editing)
+{
+    if (!may_hold_path(editing, elf_find(&image->elf, ".stabstr")))
+        return true;
+    image->spoilt = true;
+    return stabs_edit(&image->elf, (struct dwarf_editor){edit_string, editing}, &image->changed);
+}
+
+static bool edit_recorded_commands(struct image *image, const struct editing *editing)
+{
+    vec_each(section, &image->elf.sections) {
+        if (section->flags & (SHF_ALLOC | SHF_COMPRESSED) || !text_among(section->name, recorded_sections) ||
+            !may_hold_path(editing, section) || section->data.data[section->data.size - 1])
+            continue;
+        struct buffer out = {0};
+        for (struct cursor cursor = elf_cursor(&image->elf, section); cursor_more(&cursor);) {
+            const char *old = cursor_string(&cursor), *text = edit_string(editing, old);
+            buffer_add(&out, text, *text || !*old ? strlen(text) + 1 : 0);
+        }
+        section->edited = !span_equal(section->data, buffer_span(&out));
+        section->data = buffer_span(&out);
+        image->changed |= section->edited;
+    }
+    return true;
+}
+
+/* gcc marks each unit's early debug data with a symbol such as k.c.d958c125, whose suffix hashes the path.
+ * After the link nothing refers to it by name. */
+static const char *steady_lto_name(const struct image *image, const struct section *table, size_t index,
+                                   const char *name, unsigned *count)
+{
+    const struct section *home = elf_symbol_section(&image->elf, table, index);
+    const char *suffix = path_extension(name);
+    if (image->elf.type == ET_REL || !image->changed || !home || !text_ends(home->name, "debug_info") ||
+        strlen(suffix) != 9 || suffix[1 + strspn(suffix + 1, "0123456789abcdef")])
+        return name;
+    return path_with_extension(name, text_format(".%08x", ++*count));
+}
+
+static bool edit_symbols(struct image *image, const struct editing *editing)
+{
+    struct elf *elf = &image->elf;
+    struct section *table = elf_find_type(elf, SHT_SYMTAB),
+                   *text = table ? elf_section(elf, table->link) : NULL;
+    if (!text || text->type != SHT_STRTAB || (text->flags | table->flags) & (SHF_ALLOC | SHF_COMPRESSED) ||
+        (!may_hold_path(editing, text) && !(image->changed && elf->type != ET_REL)))
+        return true;
+    const char **names = pool_alloc(elf_symbol_count(elf, table), sizeof *names);
+    bool renamed = false;
+    unsigned lto_count = 0;
+    for (size_t i = 0; i < elf_symbol_count(elf, table); i++) {
+        struct symbol symbol = elf_symbol(elf, table, i);
+        const char *old = elf_string(text, symbol.name);
+        if (symbol.name >= text->data.size || text->data.data[text->data.size - 1])
+            return fail("%s at offset 0x%zx: damaged: a symbol has no name", table->name,
+                        i * (size_t)table->entry_size);
+        names[i] = ELF64_ST_TYPE(symbol.info) == STT_FILE ? edit_string(editing, old)
+                                                          : steady_lto_name(image, table, i, old, &lto_count);
+        renamed |= names[i] != old;
+    }
+    if (renamed)
+        elf_rename_symbols(elf, table, names);
+    image->changed |= renamed;
+    pool_free(names);
+    return true;
+}
+
+/* A debugger looks for a dwz file from the directory of the file that names it. */
+static bool edit_shared_link(struct image *image, const struct editing *editing)
+{
+    const map *rules = &editing->options->rules;
+    struct shared_link link = image_shared_link(image);
+    const char *directory = path_physical(path_directory(image->path));
+    if (!link.section || !map_find(rules, span_of(link.name)))
+        return true;
+    const char *name = map_path(rules, link.name);
+    if (name[0] != '/' && directory &&
+        map_find(rules, span_of(directory)) == map_find(rules, span_of(link.name)))
+        name = path_relative(path_normal(link.name), directory);
+    size_t start = (size_t)(link.name - link.section->data.data);
+    struct span tail = span_from(link.section->data, start + strlen(link.name));
+    struct buffer out = {0};
+    buffer_add(&out, link.section->data.data, start);
+    buffer_text(&out, name);
+    buffer_add(&out, tail.data, tail.size);
+    link.section->data = buffer_span(&out);
+    return image->changed = link.section->edited = true;
+}
+
+static bool (*const steps[])(struct image *, const struct editing *) = {
+    open_dwarf_if_needed,   edit_dwarf,   move_offsets,    finish_dwarf, edit_stabs,
+    edit_recorded_commands, edit_symbols, edit_shared_link};
+
+bool debug_rewrite(images *group, const struct rewrite_options *options, struct image **culprit)
+{
+    struct editing *editing = pool_alloc(1, sizeof *editing);
+    *editing = (struct editing){options, escape_rules(&options->rules)};
+    for (size_t step = 0; step < COUNT(steps); step++)
+        for (int shared = 1; shared >= 0; shared--)
+            vec_each(image, group)
+                if (image_is_shared(*culprit = image) == shared && !steps[step](image, editing))
+                    return false;
+    return true;
+}

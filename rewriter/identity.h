@@ -1,0 +1,15 @@
+/* Build IDs, debug links and split-DWARF IDs: hashes of old contents, by which files find each other. */
+#ifndef RBCC_IDENTITY_H
+#define RBCC_IDENTITY_H
+
+#include "rewriter/image.h"
+
+/* Before any edit: finds each image's dwz file and debug file in the group. */
+void identity_pair(images *group);
+/* After the edits: gives every image its `contents`, with new identifiers wherever a partner changed. */
+bool identity_seal(images *group, struct image **culprit);
+/* The units' IDs, if the file has any to do with split DWARF. */
+bool identity_split_ids(struct image *image, split_ids *ids);
+bool identity_has_split_units(const struct image *image);
+
+#endif

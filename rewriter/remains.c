@@ -1,0 +1,67 @@
+#include "rewriter/remains.h"
+
+#include "formats/compress.h"
+
+enum { SHOWN_PER_SECTION = 5 };
+
+static void report_hits(const char *name, const char *place, struct span bytes, const hits *found,
+                        const char *what, struct report *report)
+{
+    for (size_t i = 0; i < found->count && i < SHOWN_PER_SECTION; i++) {
+        size_t start;
+        const char *text = search_excerpt(bytes, &found->at[i], &start);
+        buffer_format(
+            &report->results, "%s\n",
+            text_printable(text_format("%s: %s+0x%zx: %s: \"%s\"", name, place, start, what, text)));
+        report_raise(report, OUTCOME_FINDINGS);
+    }
+    if (found->count > SHOWN_PER_SECTION)
+        buffer_format(
+            &report->results, "%s\n",
+            text_printable(text_format("%s: %s: %zu more", name, place, found->count - SHOWN_PER_SECTION)));
+}
+
+static const char *describe(const struct section *section, const struct rewrite_options *options)
+{
+    if (text_after(section->name, ".gnu.lto_"))
+        return "LTO bytecode, which only compiling with rbcc cleans";
+    if (text_among(section->name, ".dynstr .interp"))
+        return "run path, needed library or interpreter, which the loader uses";
+    if (!(section->flags & SHF_ALLOC))
+        return "data that cannot be rewritten";
+    return options->strings ? "loaded string that cannot be hidden"
+                            : "loaded string; compile with rbcc, or hide it with --strings";
+}
+
+void remains_in_image(struct image *image, const struct rewrite_options *options, struct report *report)
+{
+    struct elf *elf = &image->elf;
+    hits anywhere = {0};
+    if (!elf->sections.count)
+        remains_in_bytes(image->name, elf->file, options, report);
+    vec_each(section, &elf->sections) {
+        struct span bytes = elf_load(elf, section) ? section->data : section->stored;
+        struct buffer expanded = {0};
+        hits found = {0};
+        if (text_after(section->name, ".gnu.lto_") && compress_expand_lto(bytes, &expanded))
+            bytes = buffer_span(&expanded);
+        search_run(options->search, bytes, false, &found);
+        report_hits(image->name, section->name, bytes, &found, describe(section, options), report);
+        pool_free(expanded.data);
+    }
+    /* The pieces of a copied string lie in several sections. */
+    if (image->hidden_strings)
+        search_run(options->search, elf->file, true, &anywhere);
+    vec_each(hit, &anywhere)
+        if (hit->spelling == SPELLED_IN_PIECES)
+            report_hits(image->name, "file", elf->file, &(hits){hit, 1, 1},
+                        "pieces of a string that code copies", report);
+}
+
+void remains_in_bytes(const char *name, struct span bytes, const struct rewrite_options *options,
+                      struct report *report)
+{
+    hits found = {0};
+    search_run(options->search, bytes, false, &found);
+    report_hits(name, "file", bytes, &found, "data that cannot be rewritten", report);
+}

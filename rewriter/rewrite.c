@@ -1,0 +1,122 @@
+#include "rewriter/rewrite.h"
+
+#include "common/error.h"
+#include "common/file.h"
+#include "common/path.h"
+#include "rewriter/batch.h"
+#include "rewriter/survey.h"
+
+#include <signal.h>
+#include <sys/resource.h>
+
+struct run {
+    const struct rewrite_options *options;
+    groups all;
+};
+
+/* Every file is on the disk before the first one takes its place, so a full disk cannot split a group. */
+static bool store(const subjects *group, struct batch_file *files, const char *output, size_t *culprit)
+{
+    struct replacement *prepared = pool_alloc(group->count, sizeof *prepared);
+    bool done = true;
+    size_t count = 0;
+    for (; done && count < group->count; count++) {
+        struct batch_file *file = &files[ *culprit = count];
+        prepared[count].descriptor = -1;
+        if (file->changed)
+            done =
+                replace_prepare(&prepared[count], output ? output : file->path, file->path, &file->contents);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const struct subject *subject = &group->at[i];
+        if (done && files[ *culprit = i].changed)
+            done = !output && subject->has_unseen_names
+                       ? replace_commit_in_place(&prepared[i])
+                       : replace_commit(&prepared[i], output ? &(strings){0} : &subject->other_names);
+        replace_abandon(&prepared[i]);
+    }
+    return done;
+}
+
+static bool copy_unchanged(const char *path, const char *output)
+{
+    struct span bytes;
+    struct replacement copy;
+    if (!file_map(path, &bytes))
+        return false;
+    bool done =
+        replace_prepare(&copy, output, path, &(pieces){&bytes, 1, 1}) && replace_commit(&copy, &(strings){0});
+    file_unmap(bytes);
+    return done;
+}
+
+static void describe(const struct batch_file *file, bool check, struct report *report)
+{
+    const char *name = text_printable(file->path);
+    if (file->changed)
+        buffer_format(&report->results, "%s: %s\n", name, check ? "would be rewritten" : "rewritten");
+    if (file->hidden_strings)
+        buffer_format(&report->messages,
+                      "rbpath: %s: %zu loaded strings padded; this hides the path but keeps its length, so "
+                      "it does not make builds identical\n",
+                      name, file->hidden_strings);
+    buffer_text(&report->results, buffer_string(&file->remains.results));
+    report_raise(report, check && file->changed ? OUTCOME_FINDINGS : file->remains.outcome);
+}
+
+static bool rewrite_together(const subjects *group, const struct rewrite_options *options,
+                             struct report *report, size_t *culprit)
+{
+    struct batch_file *files = pool_alloc(group->count, sizeof *files);
+    bool done = true;
+    for (size_t i = 0; done && i < group->count; i++) {
+        const struct subject *subject = &group->at[ *culprit = i];
+        files[i].path = subject->path;
+        done = subject->error ? fail("%s", subject->error) : file_map(subject->path, &files[i].bytes);
+    }
+    done = done && batch_rewrite(files, group->count, options, culprit);
+    if (done && !options->check)
+        done = options->output && !files[0].changed ? copy_unchanged(files[0].path, options->output)
+                                                    : store(group, files, options->output, culprit);
+    for (size_t i = 0; i < group->count; i++) {
+        if (done)
+            describe(&files[i], options->check, report);
+        file_unmap(files[i].bytes);
+    }
+    return done;
+}
+
+static void rewrite_group(void *context, size_t index, struct report *report)
+{
+    const struct run *run = context;
+    subjects group = run->all.at[index];
+    for (size_t culprit = 0; group.count && !rewrite_together(&group, run->options, report, &culprit);) {
+        struct subject failed = group.at[culprit];
+        report_error(report);
+        memmove(&group.at[culprit], &group.at[culprit + 1], (--group.count - culprit) * sizeof failed);
+        if (failed.stands_alone)
+            continue;
+        vec_each(partner, &group) {
+            error_set("%s: left as it is, because it must match %s", partner->path, failed.path);
+            report_error(report);
+        }
+        return;
+    }
+}
+
+enum outcome rewrite_paths(struct rewrite_options *options, const strings *paths)
+{
+    strings roots = {0};
+    vec_each(rule, &options->rules)
+        if (rule->from[0] == '/' && !path_inside(rule->to, rule->from))
+            strings_add_once(&roots, rule->from);
+    options->search = search_new(&roots);
+
+    struct rlimit files; /* A group holds a descriptor for each of its files. */
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    signal(SIGXFSZ, SIG_IGN);
+    struct run run = {options, survey_paths(paths)};
+    return parallel_run(
+        &(struct parallel){rewrite_group, &run, run.all.count, options->jobs, "rewriting", NULL});
+}

@@ -1,0 +1,23 @@
+/* Removes build paths from ELF files and archives. */
+#ifndef RBCC_REWRITE_H
+#define RBCC_REWRITE_H
+
+#include "common/map.h"
+#include "common/parallel.h"
+#include "common/search.h"
+
+struct rewrite_options {
+    map rules;
+    bool strings;   /* Also hide the path in loaded strings. */
+    bool check;     /* Write nothing. */
+    bool drop_maps; /* Remove -f*-prefix-map from recorded command lines, as gcc does. */
+    const char *output;
+    uint64_t latest_date; /* For archive members. */
+    unsigned jobs;
+    const struct search *search; /* For the rules' left sides; set by rewrite_paths. */
+};
+
+/* Prints a line for each file that changes and each path that stays. */
+enum outcome rewrite_paths(struct rewrite_options *options, const strings *paths);
+
+#endif
