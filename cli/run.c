@@ -77,7 +77,7 @@ static bool prepare(struct command *command, char **words)
     for (; *words; words++)
         if (!reroute(roots.source, *words, &command->words))
             return false;
-    if (!process_is_executable(command->words.at[0]))
+    if (!command->words.count || !process_is_executable(command->words.at[0]))
         return true;
     return (command->words.at[0] = links_for_command(roots.source, command->words.at[0])) != NULL;
 }

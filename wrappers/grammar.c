@@ -156,12 +156,13 @@ bool grammar_parse(struct grammar *grammar, enum trade trade, const strings *arg
     for (int found; (found = getopt_long((int)words.count, argv, dialect->short_options,
                                          dialect->long_options, NULL)) >= 0;) {
         int use = use_of(dialect, found);
+        const char *value = optarg ? optarg : "";
         /* byacc's -H takes the next word, where bison's takes none. */
         if (found == 'H' && trade == TRADE_YACC && !optarg && (size_t)optind + 1 < words.count)
             note_option(grammar, use, argv[optind]);
         if (found == 1)
-            note_input(grammar, optarg);
-        else if (use == USE_MAP && !add_own_map(grammar, optarg))
+            note_input(grammar, value);
+        else if (use == USE_MAP && !add_own_map(grammar, value))
             return false;
         else if (use == USE_MAP)
             remove_map(kept.at, argv);
