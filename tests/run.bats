@@ -1,0 +1,86 @@
+#!/usr/bin/env bats
+# rbpath run and rbpath explain.
+source "$BATS_TEST_DIRNAME/helpers.bash"
+
+@test "run makes an unchanged makefile reproducible" {
+    need flex bison-3.0.4
+    calc_project
+    PATH=${TOOL%/*}:$PATH twice rbpath run -- make
+    agree calc parser.c parser.h scanner.c
+    holds 'Bison 3.0.4' "$ONE/parser.c"
+    equal "$(echo '6 * 7' | "$ONE/calc")" 42
+}
+
+@test "run exports the map, after any earlier one" {
+    equal "$(rbpath run -- printenv BUILD_PATH_PREFIX_MAP)" ".=$ROOT"
+    equal "$(BUILD_PATH_PREFIX_MAP=a=/b rbpath run -- printenv BUILD_PATH_PREFIX_MAP)" "a=/b:.=$ROOT"
+}
+
+@test "--root names the root" {
+    c_project
+    rbpath run --root src -- cc -Iinclude "$ROOT/src/main.c" -o main
+    contains "$(./main)" "./main.c "
+}
+
+@test "versioned and cross names are wrapped" {
+    c_project
+    for name in gcc-99 riscv64-linux-gnu-gcc; do
+        script "$WORK/tools/$name" "exec $(type -P gcc) \"\$@\""
+        PATH=$WORK/tools:$PATH build_c rbpath run -- "$name"
+        clean main
+    done
+}
+
+@test "a compiler named by its path in CC is wrapped" {
+    c_project
+    CC=$(type -P gcc) build_c rbpath run -- sh -c '$CC "$@"' sh
+    clean main
+}
+
+@test "run nests, and changes nothing the second time" {
+    c_project
+    equal "$(rbpath run -- rbpath run -- printenv PATH BUILD_PATH_PREFIX_MAP)" \
+        "$(rbpath run -- printenv PATH BUILD_PATH_PREFIX_MAP)"
+    build_c rbpath run -- rbpath run -- rbcc
+    equal "$(./main)" "./src/main.c ./include/where.h"
+}
+
+@test "the links are in the same place for every project, outside it" {
+    where() { rbpath run -- sh -c 'command -v cc' >place; }
+    twice where
+    agree place
+    [[ $(<"$ONE/place") -ef $BIN/rbcc ]]
+}
+
+@test "a directory configured in one run builds in a later one" {
+    need cmake
+    c_project
+    put CMakeLists.txt 'cmake_minimum_required(VERSION 3.10)' 'project(p C)' 'include_directories(include)' \
+        'add_executable(main src/main.c)'
+    rbpath run -- cmake -B out -DCMAKE_BUILD_TYPE=Debug
+    rbpath run -- cmake --build out
+    clean out/main
+}
+
+@test "run passes on stdin and the status" {
+    equal "$(echo text | rbpath run -- cat)" text
+    run -42 rbpath run -- sh -c 'exit 42'
+    run -127 rbpath run -- no-such-command
+    contains "$output" no-such-command
+}
+
+@test "explain shows the root, the reason and the command, and builds nothing" {
+    c_project
+    mkdir .git
+    cd src
+    run -0 rbpath explain -- rbcc gcc -g -c main.c
+    contains "$output" "$ROOT  (the enclosing checkout)"
+    contains "$output" "-prefix-map=$ROOT/=./"
+    equal "$(ls)" main.c
+}
+
+@test "help and version" {
+    contains "$(rbpath --help)" explain
+    contains "$(rbpath run --help)" --root
+    contains "$(rbpath --version)" rbpath
+}

@@ -1,0 +1,81 @@
+#!/usr/bin/env bats
+# The environment and .rbcc.conf.
+source "$BATS_TEST_DIRNAME/helpers.bash"
+
+setup() {
+    common_setup
+    c_project
+}
+
+@test "RBCC_MAP=debug leaves __FILE__ alone" {
+    RBCC_MAP=debug build_c rbcc
+    equal "$(./main)" "$ROOT/src/main.c $ROOT/include/where.h"
+    readelf --debug-dump=info main >dump
+    clean dump
+}
+
+@test "RBCC_MAP=macro leaves debug information alone" {
+    RBCC_MAP=macro build_c rbcc
+    equal "$(./main)" "./src/main.c ./include/where.h"
+    holds "$ROOT" main
+}
+
+@test "RBCC_EXCLUDE compiles matching sources untouched" {
+    build_c cc
+    mv main plain
+    RBCC_EXCLUDE='none.c, src/*.c' build_c rbcc
+    cmp main plain
+    RBCC_EXCLUDE='tests/*' build_c rbcc
+    clean main
+}
+
+@test "RBCC_DEFINES maps the macros it names, and none by default" {
+    put x.c 'DATA_DIR OTHER'
+    defines=(-E -P x.c -DDATA_DIR="\"$ROOT/data\"" -D OTHER="\"$ROOT\"")
+    equal "$(rbcc "${defines[@]}")" "\"$ROOT/data\" \"$ROOT\""
+    equal "$(RBCC_DEFINES='*_DIR' rbcc "${defines[@]}")" "\"./data\" \"$ROOT\""
+}
+
+@test "RBCC_DEFINES reaches into response files" {
+    put x.c DIR
+    put flags "'-DDIR=\"$ROOT/a b\"'"
+    equal "$(RBCC_DEFINES=DIR rbcc -E -P x.c @flags)" '"./a b"'
+    holds "$ROOT" flags
+}
+
+@test "RBCC_DISABLE runs the real tool, even with broken settings" {
+    build_c cc
+    mv main plain
+    put .rbcc.conf nonsense
+    RBCC_DISABLE=1 build_c rbcc
+    cmp main plain
+}
+
+@test "RBCC_LOG is appended to" {
+    put log earlier
+    RBCC_LOG=$ROOT/log build_c rbcc
+    holds earlier log
+    holds "$ROOT/src/main.c" log
+}
+
+@test "the file is found from a subdirectory, and the environment wins" {
+    put .rbcc.conf '# A comment.' 'exclude = src/main.c'
+    cd src
+    rbcc -I../include "$PWD/main.c" -o main
+    contains "$(./main)" "$ROOT/src/main.c"
+    RBCC_EXCLUDE='' rbcc -I../include "$PWD/main.c" -o main
+    contains "$(./main)" ./src/main.c
+}
+
+@test "the file may have a byte order mark, CRLF and long lines" {
+    printf '\xef\xbb\xbfmap = both\r\nexclude = %s,src/main.c\r\n' "$(seq -s, 500)" >.rbcc.conf
+    build_c rbcc
+    contains "$(./main)" "$ROOT/src/main.c"
+}
+
+@test "each wrapper's variable names its real tool" {
+    script "$WORK/tool" 'echo "called with $*"'
+    for pair in CC:rbcc CXX:rbc++ FC:rbfc BISON:rbbison YACC:rbyacc FLEX:rbflex; do
+        equal "$(env "RBCC_${pair%:*}=$WORK/tool" "${pair#*:}" --version)" "called with --version"
+    done
+}
