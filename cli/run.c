@@ -23,6 +23,9 @@ static void export_map(const struct roots *roots)
         if (!map_find(&given, span_of(rule->from)))
             vec_push(&added,
                      map_encode_rule(text_format("%s%s", rule->from, rule->eats_slash ? "/" : ""), rule->to));
+    const struct rule *outer = roots->settings.root ? map_find(&given, span_of(roots->source)) : NULL;
+    if (outer && !path_same_file(outer->from, roots->source))
+        vec_push(&added, map_encode_rule(roots->source, "."));
     /* An older rule for a directory inside a new root is repeated, so that it still wins. */
     for (size_t i = 0; i < given.count; i++) {
         const struct rule *rule = &given.at[i];
@@ -48,7 +51,8 @@ static bool put_links_on_path(const char *root)
 static bool reroute(const char *root, const char *word, strings *out)
 {
     size_t length = strcspn(word, "=");
-    if (word[length] && strchr(word, '/') && text_among(text_copy(word, length), tool_variables)) {
+    if (word[length] && strchr(word, '/') &&
+        text_among(text_copy(word, strcspn(word, "=:")), tool_variables)) {
         const char *command = links_for_command(root, word + length + 1);
         if (!command)
             return false;

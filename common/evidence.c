@@ -4,6 +4,8 @@
 #include "common/path.h"
 #include "common/settings.h"
 
+#include <limits.h>
+
 static const char *const checkout_marks[] = {".git", ".hg", ".svn", ".jj", ".bzr"};
 static const char *const build_files[] = {
     "Makefile",    "makefile",    "GNUmakefile",  "CMakeLists.txt", "meson.build",
@@ -13,8 +15,10 @@ static const char *const build_files[] = {
 
 bool evidence_may_be_root(const char *directory)
 {
-    const char *home = getenv("HOME");
-    return !text_among(directory, "/ /tmp /var/tmp") && !(home && path_same_file(directory, home));
+    static char home[PATH_MAX];
+    if (!home[0] && (!getenv("HOME") || !realpath(getenv("HOME"), home)))
+        home[0] = '/', home[1] = '\0';
+    return !text_among(directory, "/ /tmp /var/tmp") && !text_equal(directory, home);
 }
 
 /* The search ends below the first directory that may not be a root. */
@@ -39,7 +43,12 @@ static bool holds_any(const char *directory, const char *const *names, size_t co
 const char *evidence_settings_directory(const char *start)
 {
     each_upwards(directory, start) if (path_exists(path_join(directory, SETTINGS_FILE))) return directory;
-    return NULL;
+    /* A settings file is no guess, so it makes even the home directory a root, unless a project lies between.
+     */
+    const char *home = getenv("HOME");
+    if (!home || !path_inside(start, home) || !path_exists(path_join(home, SETTINGS_FILE)))
+        return NULL;
+    return evidence_project(start).directory ? NULL : home;
 }
 
 static const char *rest_of_line(const char *text)
@@ -117,7 +126,8 @@ static const char *directory_in(const char *variable)
 static struct record kbuild_record(void)
 {
     struct record record = {directory_in("abs_srctree"), directory_in("abs_objtree"), "kbuild's srctree"};
-    if (!record.source)
+    const char *given = getenv("srctree"); /* A relative one holds only in the directory where it was set. */
+    if (!record.source && given && (given[0] == '/' || path_exists(path_join(given, "Kconfig"))))
         record.source = directory_in("srctree");
     if (!record.build)
         record.build = directory_in("objtree");
@@ -141,10 +151,18 @@ struct record evidence_record(const char *start)
     return outermost;
 }
 
+static bool is_submodule(const char *directory)
+{
+    struct span link = file_head(path_join(directory, ".git"), 256);
+    return span_starts(link, "gitdir: ../") && span_find(link, "/modules/") &&
+           path_exists(path_join(directory, rest_of_line(link.data + strlen("gitdir: "))));
+}
+
 struct evidence evidence_project(const char *start)
 {
-    each_upwards(directory, start) if (holds_any(directory, checkout_marks, COUNT(checkout_marks))) return (
-        struct evidence){directory, "the enclosing checkout"};
+    each_upwards(directory, start) if (holds_any(directory, checkout_marks, COUNT(checkout_marks)) &&
+                                       !is_submodule(directory)) return (struct evidence){
+        directory, "the enclosing checkout"};
     struct evidence top = {NULL, "the outermost directory with build files"};
     each_upwards(directory, start)
     {

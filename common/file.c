@@ -109,6 +109,8 @@ bool file_write(const char *path, struct span bytes)
 int file_inheritable(int descriptor)
 {
     int copy = fcntl(descriptor, F_DUPFD, FIRST_SPARE_DESCRIPTOR);
+    if (copy < 0 && errno == EINVAL) /* The limit on descriptors is lower. */
+        copy = fcntl(descriptor, F_DUPFD, FIRST_SPARE_DESCRIPTOR / 10);
     if (copy < 0)
         error_set_errno("cannot open a descriptor");
     close(descriptor);
@@ -145,10 +147,12 @@ bool file_make_directories(const char *path)
     return path_is_directory(path) || fail("%s: %s", path, strerror(cause));
 }
 
+/* Temporary names go into prefix maps, which cannot hold a `=`. */
 const char *file_temporary_root(void)
 {
     const char *chosen = getenv("TMPDIR");
-    return chosen && chosen[0] == '/' && access(chosen, W_OK | X_OK) == 0 ? chosen : "/tmp";
+    return chosen && chosen[0] == '/' && !strchr(chosen, '=') && access(chosen, W_OK | X_OK) == 0 ? chosen
+                                                                                                  : "/tmp";
 }
 
 const char *file_temporary_directory(void)

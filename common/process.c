@@ -104,10 +104,24 @@ static _Noreturn void become(struct command command, int capture, int report, co
     _exit(127);
 }
 
+/* Keeps clear of 0 to 2, which are free if the caller closed a standard stream. */
+static bool make_pipe(int ends[2])
+{
+    int low[2];
+    if (pipe2(low, O_CLOEXEC) != 0)
+        return false;
+    for (int i = 0; i < 2; i++) {
+        ends[i] = low[i] > STDERR_FILENO ? low[i] : fcntl(low[i], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+        if (ends[i] != low[i])
+            close(low[i]);
+    }
+    return ends[0] >= 0 && ends[1] >= 0;
+}
+
 bool process_run(const struct command *command, int *status)
 {
     int capture[2], report[2];
-    if (pipe2(capture, O_CLOEXEC) != 0 || pipe2(report, O_CLOEXEC) != 0)
+    if (!make_pipe(capture) || !make_pipe(report))
         return fail_errno("cannot make a pipe");
     sigset_t all, mask;
     sigfillset(&all);

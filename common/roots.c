@@ -35,6 +35,11 @@ static void note_directory(struct search *search, const char *directory)
 {
     if (search->elsewhere.count >= MOST_MENTIONS || is_system_directory(directory))
         return;
+    /* Most are plainly inside a directory that is known, which saves asking the disk. */
+    const char *const known[] = {search->here, search->record.source, search->record.build};
+    for (size_t i = 0; i < COUNT(known) && !strstr(directory, ".."); i++)
+        if (directory[0] != '/' || (known[i] && path_inside(directory, known[i])))
+            return;
     const char *physical = path_physical(directory);
     if (physical && !path_inside(physical, search->here))
         strings_add_once(&search->elsewhere, physical);
@@ -109,13 +114,12 @@ static void cover(struct roots *roots, const char *directory, const char *target
         map_add_weakest(&roots->rules, directory, target, why);
 }
 
-/* A project around the source root is named from that root, so its own name plays no part. */
-static bool cover_enclosing(struct roots *roots, struct evidence project)
+/* A project around a root is named from that root, so its own name plays no part. */
+static bool cover_enclosing(struct roots *roots, const char *inner, struct evidence project)
 {
-    if (!project.directory || !roots->source || !path_inside(roots->source, project.directory))
+    if (!project.directory || !inner || !path_inside(inner, project.directory))
         return false;
-    const char *up = path_relative(project.directory, roots->source),
-               *root = map_path(&roots->rules, roots->source);
+    const char *up = path_relative(project.directory, inner), *root = map_path(&roots->rules, inner);
     cover(roots, project.directory, text_equal(root, ".") ? up : path_join(*root ? root : ".", up),
           project.why);
     return true;
@@ -139,6 +143,13 @@ static void cover_build_directory(const struct search *search)
     cover(roots, search->here, "./build", "the working directory");
 }
 
+static struct evidence common_ancestor(const char *one, const char *other)
+{
+    while (!path_inside(other, one))
+        one = path_directory(one);
+    return (struct evidence){evidence_may_be_root(one) ? one : NULL, "it holds the project and its sources"};
+}
+
 static void cover_other_projects(const struct search *search)
 {
     vec_each(directory, &search->elsewhere) {
@@ -146,8 +157,15 @@ static void cover_other_projects(const struct search *search)
             continue;
         struct evidence project = evidence_project(*directory);
         bool has_sources = directory < search->elsewhere.at + search->source_count;
-        if (!cover_enclosing(search->roots, project) && has_sources)
+        /* A recorded project in a subdirectory, such as cmake/, builds sources from beside it. */
+        if (!project.directory && has_sources && search->record.source)
+            project = common_ancestor(search->record.source, *directory);
+        if (!cover_enclosing(search->roots, search->roots->source, project) && has_sources)
             cover(search->roots, project.directory, "./external", project.why);
+        if (!has_sources && evidence_may_be_root(*directory) && rule_for(search->roots, search->here) &&
+            !(search->roots->source && path_inside(search->roots->source, *directory)))
+            cover_enclosing(search->roots, search->here,
+                            (struct evidence){*directory, "it is above the working directory"});
     }
 }
 
@@ -183,17 +201,36 @@ static void add_logical_name(struct roots *roots, const char *path)
         map_add(&roots->rules, name, target, "another name of a root");
 }
 
+/* ../src-1.0/x.c leaves the working directory's root, and on the way into another one it spells that one's
+ * name. */
+static void add_relative_name(struct roots *roots, const char *path)
+{
+    const char *physical = text_after(path, "../") && !rule_for(roots, path) ? path_physical(path) : NULL;
+    const struct rule *rule = physical ? rule_for(roots, physical) : NULL;
+    const char *here = rule ? path_physical(".") : NULL;
+    if (!here || path_inside(here, rule->from))
+        return;
+    const char *name = path_relative(rule->from, here);
+    if (path_inside(path, name))
+        map_add(&roots->rules, name, rule->to, "the way from the working directory to a root");
+}
+
+static void add_other_name(struct roots *roots, const char *path)
+{
+    (path[0] == '/' ? add_logical_name : add_relative_name)(roots, path);
+}
+
 static void add_logical_names(struct roots *roots, const struct mentions *mentions)
 {
     add_logical_name(roots, roots->working_directory);
     if (roots->settings.root)
         add_logical_name(roots, roots->settings.root);
     vec_each(source, &mentions->sources)
-        add_logical_name(roots, path_directory(*source));
+        add_other_name(roots, path_directory(*source));
     vec_each(output, &mentions->outputs)
-        add_logical_name(roots, path_directory(*output));
+        add_other_name(roots, path_directory(*output));
     vec_each(directory, &mentions->directories)
-        add_logical_name(roots, *directory);
+        add_other_name(roots, *directory);
 }
 
 bool roots_find(struct roots *roots, const struct mentions *mentions)
@@ -223,7 +260,7 @@ bool roots_find(struct roots *roots, const struct mentions *mentions)
     roots->why = source.why;
     cover(roots, source.directory, ".", source.why);
     if (search.record.source &&
-        !cover_enclosing(roots, (struct evidence){search.record.source, search.record.why}))
+        !cover_enclosing(roots, roots->source, (struct evidence){search.record.source, search.record.why}))
         cover(roots, search.record.source, "./external", search.record.why);
     cover_build_directory(&search);
     cover_other_projects(&search);

@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <ini.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { LARGEST_FILE = 1 << 20 };
@@ -57,6 +58,13 @@ static const char *lower_case(const char *text)
     return lower;
 }
 
+static const char *unquoted(const char *text)
+{
+    size_t length = strlen(text);
+    bool quoted = length >= 2 && strchr("\"'", text[0]) && strchr(text + 1, text[0]) == text + length - 1;
+    return quoted ? text_copy(text + 1, length - 2) : text;
+}
+
 /* Commas inside braces belong to the item, as in the pattern x{1,3}. */
 static void add_items(strings *list, const char *value)
 {
@@ -64,7 +72,7 @@ static void add_items(strings *list, const char *value)
         size_t length = 0;
         for (int depth = 0; value[length] && (value[length] != ',' || depth > 0); length++)
             depth += (value[length] == '{') - (value[length] == '}');
-        const char *item = trimmed(text_copy(value, length));
+        const char *item = unquoted(trimmed(text_copy(value, length)));
         if (*item)
             vec_push(list, item);
         value += length + (value[length] == ',');
@@ -90,12 +98,24 @@ static bool parse_switch(const char *value, bool *on)
     return *on || text_among(word, "0 no false off") || fail("'%s' is not 0 or 1", value);
 }
 
+static bool stays_inside(const char *path, const char *directory)
+{
+    struct stat status;
+    const char *parent = path_physical(path_directory(path)), *top = path_physical(directory);
+    return top && path_inside(parent ? parent : path_normal(path), top) &&
+           !(lstat(path, &status) == 0 && S_ISLNK(status.st_mode));
+}
+
 /* Relative paths start from `directory`. */
 static bool assign(struct settings *settings, const struct key *key, const char *value, const char *directory)
 {
     void *field = (char *)settings + key->field;
     if (key->type == TYPE_PROGRAM)
         return fail("this file cannot name a program; set %s in the environment", key->variable);
+    if (directory && key->field == FIELD(log) && *value &&
+        !stays_inside(path_join(directory, value), directory))
+        return fail(
+            "this file can name a log only inside its own directory; set RBCC_LOG in the environment");
     if (key->type == TYPE_LIST)
         add_items(field, value);
     else if (!*value)
@@ -136,13 +156,9 @@ static const char *value_on(const char *line)
 {
     char *value = text_format("%s", line + strcspn(line, "=:") + 1);
     for (char *at = value; *at; at++)
-        if (isblank((unsigned char)at[0]) &&
-            (at[1] == ';' || (at[1] == '#' && isblank((unsigned char)at[2]))))
+        if (isblank((unsigned char)at[0]) && (at[1] == ';' || at[1] == '#'))
             at[1] = '\0';
-    const char *bare = trimmed(value);
-    size_t length = strlen(bare);
-    bool quoted = length >= 2 && strchr("\"'", bare[0]) && strchr(bare + 1, bare[0]) == bare + length - 1;
-    return quoted ? text_copy(bare + 1, length - 2) : bare;
+    return unquoted(trimmed(value));
 }
 
 static bool take_entry(struct reader *reader, const char *section, const char *name)
@@ -215,7 +231,9 @@ bool settings_disabled(void)
 bool settings_match(const strings *globs, const char *name)
 {
     vec_each(glob, globs) {
-        const char *pattern = text_after(*glob, "./") ? *glob + 2 : *glob;
+        const char *pattern = text_after(*glob, "./") ? *glob + 2 : *glob + (**glob == '/');
+        if (text_after(pattern, "**/") && fnmatch(pattern + strlen("**/"), name, FNM_LEADING_DIR) == 0)
+            return true;
         /* A directory stands for everything in it. */
         if (fnmatch(text_ends(pattern, "/") ? text_format("%s*", pattern) : pattern, name, FNM_LEADING_DIR) ==
             0)

@@ -298,6 +298,11 @@ static void walk_entries(const struct unit *unit, struct cursor start, const str
 {
     struct cursor cursor = start;
     bool first_only = unit->part->dwarf->pass == PASS_SPLIT_IDS;
+    /* Most references are to a string that is already placed. */
+    const struct part *texts = part_sibling(unit->part, PART_STR);
+    bool plain = texts && !unit->part->relocations && unit->part->dwarf->pass == PASS_STRINGS;
+    const struct table *known_strings = plain ? &texts->by_old_offset : NULL;
+    uint64_t place;
     for (bool more = true; more && cursor_more(&cursor); more = !first_only) {
         uint64_t code = cursor_leb(&cursor);
         if (!code)
@@ -310,7 +315,12 @@ static void walk_entries(const struct unit *unit, struct cursor start, const str
         }
         for (const struct step *step = &table->steps.at[first - 1];
              cursor_skip(&cursor, step->skip) && step->action != DO_END; step++) {
-            if (step->action == DO_LEB) {
+            if (step->action == DO_STRING && step->size == 4 && known_strings &&
+                cursor.end - cursor.at >= 4 &&
+                (place =
+                     table_get(known_strings, number_load(cursor.data + cursor.at, 4, cursor.big_endian)))) {
+                cursor_put(&cursor, 4, place - 1);
+            } else if (step->action == DO_LEB) {
                 cursor_leb(&cursor);
             } else if (step->action == DO_BLOCK && !step->size) {
                 cursor_skip(&cursor, cursor_leb(&cursor));

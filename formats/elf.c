@@ -263,7 +263,11 @@ void elf_put_symbol(const struct elf *elf, const struct section *table, uint64_t
 
 struct section *elf_symbol_section(const struct elf *elf, const struct section *table, uint64_t index)
 {
-    uint64_t section = elf_symbol(elf, table, index).section;
+    if (index >= elf_symbol_count(elf, table))
+        return NULL;
+    size_t place = index * symbol_size(elf) +
+                   (elf->wide ? offsetof(Elf64_Sym, st_shndx) : offsetof(Elf32_Sym, st_shndx));
+    uint64_t section = number_load((const uint8_t *)table->data.data + place, 2, elf->big_endian);
     if (section != SHN_XINDEX)
         return section < SHN_LORESERVE ? elf_section(elf, section) : NULL;
     /* Assemblers put the table of large indexes next to the symbols. */

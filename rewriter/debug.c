@@ -2,8 +2,8 @@
 
 #include "common/error.h"
 #include "common/path.h"
-#include "formats/elf_write.h"
 #include "formats/stabs.h"
+#include "rewriter/symbols.h"
 
 static const char recorded_sections[] = ".GCC.command.line .LLVM.command.line .comment";
 
@@ -128,45 +128,9 @@ static bool edit_recorded_commands(struct image *image, const struct editing *ed
     return true;
 }
 
-/* gcc marks each unit's early debug data with a symbol such as k.c.d958c125, whose suffix hashes the path.
- * After the link nothing refers to it by name. */
-static const char *steady_lto_name(const struct image *image, const struct section *table, size_t index,
-                                   const char *name, unsigned *count)
-{
-    const struct section *home = elf_symbol_section(&image->elf, table, index);
-    const char *suffix = path_extension(name);
-    if (image->elf.type == ET_REL || !image->changed || !home || !text_ends(home->name, "debug_info") ||
-        strlen(suffix) != 9 || suffix[1 + strspn(suffix + 1, "0123456789abcdef")])
-        return name;
-    return path_with_extension(name, text_format(".%08x", ++*count));
-}
-
 static bool edit_symbols(struct image *image, const struct editing *editing)
 {
-    struct elf *elf = &image->elf;
-    struct section *table = elf_find_type(elf, SHT_SYMTAB),
-                   *text = table ? elf_section(elf, table->link) : NULL;
-    if (!text || text->type != SHT_STRTAB || (text->flags | table->flags) & (SHF_ALLOC | SHF_COMPRESSED) ||
-        (!may_hold_path(editing, text) && !(image->changed && elf->type != ET_REL)))
-        return true;
-    const char **names = pool_alloc(elf_symbol_count(elf, table), sizeof *names);
-    bool renamed = false;
-    unsigned lto_count = 0;
-    for (size_t i = 0; i < elf_symbol_count(elf, table); i++) {
-        struct symbol symbol = elf_symbol(elf, table, i);
-        const char *old = elf_string(text, symbol.name);
-        if (symbol.name >= text->data.size || text->data.data[text->data.size - 1])
-            return fail("%s at offset 0x%zx: damaged: a symbol has no name", table->name,
-                        i * (size_t)table->entry_size);
-        names[i] = ELF64_ST_TYPE(symbol.info) == STT_FILE ? edit_string(editing, old)
-                                                          : steady_lto_name(image, table, i, old, &lto_count);
-        renamed |= names[i] != old;
-    }
-    if (renamed)
-        elf_rename_symbols(elf, table, names);
-    image->changed |= renamed;
-    pool_free(names);
-    return true;
+    return symbols_rewrite(image, &editing->options->rules, (struct dwarf_editor){edit_string, editing});
 }
 
 /* A debugger looks for a dwz file from the directory of the file that names it. */

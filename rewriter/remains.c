@@ -4,6 +4,10 @@
 
 enum { SHOWN_PER_SECTION = 5 };
 
+static const char only_numbers[] =
+    ".symtab .dynsym .rela.dyn .eh_frame .debug_abbrev .debug_aranges .debug_addr .debug_frame "
+    ".debug_ranges .debug_rnglists .debug_loc .debug_loclists .debug_str_offsets";
+
 static void report_hits(const char *name, const char *place, struct span bytes, const hits *found,
                         const char *what, struct report *report)
 {
@@ -40,6 +44,8 @@ void remains_in_image(struct image *image, const struct rewrite_options *options
     if (!elf->sections.count)
         remains_in_bytes(image->name, elf->file, options, report);
     vec_each(section, &elf->sections) {
+        if (text_among(section->name, only_numbers))
+            continue;
         struct span bytes = elf_load(elf, section) ? section->data : section->stored;
         struct buffer expanded = {0};
         hits found = {0};

@@ -103,9 +103,10 @@ gdb_lists_out_of_tree() {
     need gdb "$1"
     c_project
     mkdir "$WORK/out"
-    (cd "$WORK/out" && rbcc "$1" -g -I"$ROOT/include" "$ROOT/src/main.c" -o main)
+    (cd "$WORK/out" && rbcc "$1" "$2" -I"$ROOT/include" "$ROOT/src/main.c" -o main)
     clean "$WORK/out/main"
     contains "$(gdb -nx -batch -ex 'list main' "$WORK/out/main")" 'int main(void)'
 }
-@test "gcc: gdb lists the source of an out-of-tree build" { gdb_lists_out_of_tree gcc; }
-@test "clang: gdb lists the source of an out-of-tree build" { gdb_lists_out_of_tree clang; }
+@test "gcc: gdb lists the source of an out-of-tree build" { gdb_lists_out_of_tree gcc -g; }
+# With clang's DWARF 5, gdb joins the mapped directory to the mapped name. The manual gives this cure.
+@test "clang: gdb lists the source of an out-of-tree DWARF 4 build" { gdb_lists_out_of_tree clang -gdwarf-4; }

@@ -61,7 +61,7 @@ bool call_examine(struct call *call, const struct tool *tool)
         return true;
     cmdline_parse(&call->line, &tool->arguments);
     call->untouched = "it is a query";
-    if (call->line.stage == STAGE_QUERY)
+    if (call->line.stage == STAGE_QUERY || tool->is_launcher)
         return true;
 
     struct mentions mentions = mentions_in(&call->line);

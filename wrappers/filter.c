@@ -23,6 +23,7 @@ static const struct site {
     {"** \\file ", IN_COMMENT, false},
     {"* A Bison parser, automatically generated from <tt>", IN_STRING, false},
     {"digraph \"", IN_STRING, false},
+    {"digraph ", IN_COMMENT, false},
     {"<filename>", IN_MARKUP, false},
     {"<title>", IN_MARKUP, false},
     {"input grammar: <span class=\"i\">", IN_MARKUP, false},
@@ -68,13 +69,15 @@ static const char *spell(const char *text, enum spelling spelling)
     return buffer_string(&out);
 }
 
-/* The end of bison's guard for a file: capitals, with each run of other bytes as one underscore. */
-static const char *guard_for(const char *path)
+/* The end of bison's guard for a file: capitals, with each run of other bytes as one underscore.
+ * In a UTF-8 locale, some versions of m4 keep the bytes that are not UTF-8. */
+static const char *guard_for(const char *path, bool keep_invalid_bytes)
 {
     struct buffer out = {0};
     buffer_byte(&out, '_');
-    for (; *path; path++) {
-        if (isalnum((unsigned char)*path))
+    for (size_t length; *path; path += length ? length : 1) {
+        length = text_utf8_length(path);
+        if (isalnum((unsigned char)*path) || (!length && keep_invalid_bytes))
             buffer_byte(&out, toupper((unsigned char)*path));
         else if (out.data[out.size - 1] != '_')
             buffer_byte(&out, '_');
@@ -143,9 +146,9 @@ struct filter *filter_new(const map *rules, struct span input, const strings *ou
         }
     }
     vec_each(output, outputs)
-        if (map_path(rules, *output) != *output)
+        for (int keep = 0; keep < 2 && map_path(rules, *output) != *output; keep++)
             vec_push(&filter->guards,
-                     (struct guard){guard_for(*output), guard_for(map_path(rules, *output))});
+                     (struct guard){guard_for(*output, keep), guard_for(map_path(rules, *output), false)});
     for (size_t length; input.size;) {
         struct span line = trimmed(span_take_line(&input));
         /* Code in braces may start on the line of its rule, and then starts a line of the output. */

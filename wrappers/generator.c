@@ -60,7 +60,8 @@ bool generator_plan(struct generator_plan *plan, const struct tool *tool)
 
     bool excluded =
         grammar->inputs.count && roots_exclude(&plan->roots, grammar->inputs.at[grammar->inputs.count - 1]);
-    if (!excluded)
+    /* #line sets both __FILE__ and the debug name, so it is mapped only when both are. */
+    if (!excluded && plan->roots.settings.kinds == MAP_BOTH)
         map_append(&plan->rules, &plan->roots.rules);
     map_append(&plan->rules, &grammar->own_maps);
     if (grammar->trade == TRADE_YACC)

@@ -212,10 +212,11 @@ static void add_flex_outputs(const struct grammar *grammar, strings *names)
     strings_append(names, &outputs);
     strings_append(names, &headers);
     strings_append(names, &more);
-    if (outputs.count || grammar->output || grammar->to_stdout)
-        return;
-    const char *prefix = prefixes.count ? prefixes.at[prefixes.count - 1] : grammar->prefix;
-    add_names(names, text_format("lex.%s", prefix ? prefix : "yy"), ".c .cc");
+    /* The directives above may stand in a comment, so the default names stay possible. */
+    vec_push(&prefixes, grammar->prefix ? grammar->prefix : "yy");
+    vec_each(prefix, &prefixes)
+        if (!grammar->output && !grammar->to_stdout)
+            add_names(names, text_format("lex.%s", *prefix), ".c .cc");
 }
 
 static void add_byacc_outputs(const struct grammar *grammar, strings *names)
@@ -227,7 +228,7 @@ static void add_byacc_outputs(const struct grammar *grammar, strings *names)
         if (text_ends(stem, ".tab"))
             stem = path_with_extension(stem, "");
     }
-    add_names(names, stem, ".tab.c .tab.h .tab.i .code.c");
+    add_names(names, stem, ".tab.c .tab.h .tab.i .code.c .dot");
 }
 
 static void add_re2c_outputs(const struct grammar *grammar, strings *names)

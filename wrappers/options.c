@@ -209,7 +209,7 @@ const struct option_row *options_table(size_t *count)
 
 enum language options_language_of_file(const char *path)
 {
-    for (size_t i = 0; i < COUNT(languages); i++)
+    for (size_t i = 0; i < COUNT(languages) && !text_ends(path, ".o"); i++)
         if (text_among(path_extension(path), languages[i].extensions))
             return languages[i].language;
     return LANGUAGE_NONE;

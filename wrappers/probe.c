@@ -5,9 +5,8 @@
 #include "common/path.h"
 
 /* Part of every key. Raise it when a probe changes. */
-#define PROBE_EDITION "1"
+#define PROBE_EDITION "2"
 
-/* Relative names keep the probes independent of how the temporary directory is spelled. */
 #define PLACE "probedir"
 
 struct trial {
@@ -43,13 +42,22 @@ static const char *attempt(struct trial *trial, const char *arguments)
 {
     struct command command = tool_bare_command(trial->tool);
     strings words = strings_split(arguments, " ");
+    /* A compiler runs in the caller's directory, where the options in RBCC_CC make sense. */
+    bool compiles = role_compiles(trial->tool->role);
+    vec_each(word, &words) {
+        const char *place = compiles ? strstr(*word, "probe") : NULL;
+        if (place)
+            *word = text_format("%.*s%s/%s", (int)(place - *word), *word, trial->directory, place);
+    }
+    if (compiles)
+        vec_push(&words, "-w");
     strings changes =
         strings_split("DEPENDENCIES_OUTPUT SUNPRO_DEPENDENCIES M4 POSIXLY_CORRECT RBCC_DISABLE=1 "
                       "CCACHE_DISABLE=1 LC_ALL=C",
                       " ");
     strings_append(&command.words, &words);
     strings_append(&command.environment, &changes);
-    command.directory = trial->directory;
+    command.directory = compiles ? NULL : trial->directory;
     struct buffer output = {0};
     int status = 0;
     bool done = process_gather(&command, &output, &status);
@@ -99,7 +107,7 @@ static bool probe_source(struct trial *trial, struct abilities *found, const cha
 
 static bool probe_c(struct trial *trial, struct abilities *found)
 {
-    return probe_source(trial, found, PLACE "/p.c", "int f(void) { return 0; }\n");
+    return probe_source(trial, found, PLACE "/p.c", "int f(void);\nint f(void) { return 0; }\n");
 }
 
 static bool probe_fortran(struct trial *trial, struct abilities *found)
@@ -150,6 +158,7 @@ static struct abilities probe(const struct tool *tool, const char *name, probe_f
     const char *key = text_format(PROBE_EDITION " %s %s", name, tool_identity(tool)), *known = cache_get(key);
     if (known) {
         char *rest;
+        found.known = true;
         found.can = (unsigned)strtoul(known, &rest, 10);
         found.version = (unsigned)strtoul(rest, &rest, 10);
         found.detail = rest + (*rest == ' ');
@@ -159,7 +168,9 @@ static struct abilities probe(const struct tool *tool, const char *name, probe_f
     struct trial trial = {tool, file_temporary_directory(), false};
     if (!trial.directory)
         return found;
-    if (file_make_directories(path_join(trial.directory, PLACE)) && function(&trial, &found) && !trial.killed)
+    found.known =
+        file_make_directories(path_join(trial.directory, PLACE)) && function(&trial, &found) && !trial.killed;
+    if (found.known)
         cache_put(key, text_format("%u %u %s", found.can, found.version, found.detail));
     file_remove_tree(trial.directory);
     return found;

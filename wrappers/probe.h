@@ -16,6 +16,7 @@ enum ability {
 };
 
 struct abilities {
+    bool known; /* False if the probe itself failed. */
     unsigned can;
     unsigned version;   /* The major one, of a compiler. */
     const char *detail; /* A compiler's full version; the m4 that bison runs. */

@@ -5,6 +5,7 @@
 #include "common/path.h"
 #include "wrappers/options.h"
 
+#include <elf.h>
 #include <sys/stat.h>
 
 /* The tools that enclosing wrappers have started. One that leads back to us is passed over the next time. */
@@ -41,6 +42,10 @@ static void add_launcher(struct tool *tool, const char *launcher)
     vec_each(present, &tool->launchers)
         if (text_equal(path_base(*present), path_base(launcher)))
             return;
+    /* `rbpath run` puts links to us under the launchers' names too. */
+    strings found = strchr(launcher, '/') ? (strings){0} : process_search(launcher);
+    for (size_t i = 0; i + 1 < found.count && tool_is_wrapper(found.at[i]); i++)
+        launcher = found.at[i + 1];
     vec_push(&tool->launchers, launcher);
 }
 
@@ -110,7 +115,13 @@ static bool names_a_compiler(const char *word)
         return false;
     if (role_of_wrapper(name) || role_of_tool(name) || role_is_launcher(name))
         return true;
-    return name == word ? !path_exists(word) && process_search(word).count : process_is_executable(word);
+    if (name == word)
+        return !path_exists(word) && process_search(word).count;
+    /* Some file systems mark every file executable, objects included. */
+    struct span head = file_head(word, 18);
+    bool is_object = head.size == 18 && (head.data[16] | head.data[17]) == ET_REL;
+    return process_is_executable(word) &&
+           (span_starts(head, "#!") || (span_starts(head, ELFMAG) && !is_object));
 }
 
 static const char *shift(strings *words)
@@ -161,11 +172,23 @@ bool tool_find(struct tool *tool, const strings *words)
     strings rest = *words, entered = entered_tools();
     const char *called = shift(&rest);
     *tool = (struct tool){.role = role_of_wrapper(path_base(called))};
-    if (tool->role ? !find_for_wrapper(tool, &rest) : !follow_link(tool, called))
+    if (role_is_launcher(path_base(called))) {
+        /* The cache must see the real compiler and the maps, so we step in front of it. */
+        tool->role = role_of_wrapper("rbcc");
+        add_launcher(tool, path_base(called));
+        if (!strchr(tool->launchers.at[0], '/') && !process_search(path_base(called)).count)
+            return fail("no real '%s' on PATH", path_base(called));
+        tool->is_launcher = !rest.count || !names_a_compiler(rest.at[0]);
+    }
+    if (tool->is_launcher)
+        tool->name = tool->path = shift(&tool->launchers);
+    else if (tool->role ? !find_for_wrapper(tool, &rest) : !follow_link(tool, called))
         return false;
     const struct role *real = role_of_tool(path_base(tool->path));
     if (!tool->role || (real && role_compiles(real) && role_compiles(tool->role)))
         tool->role = real ? real : role_of_wrapper("rbcc");
+    if (tool->role->trade == TRADE_GPERF) /* It copies its command line into its output. */
+        tool->name = path_base(tool->name);
     strings_append(&tool->arguments, &rest);
 
     if (entered.count >= DEEPEST_NESTING)

@@ -15,6 +15,7 @@ struct tool {
     strings launchers;   /* Such as ccache. */
     strings arguments;   /* The caller's, after any that RBCC_CC and the like hold. */
     size_t own_count;    /* How many came from RBCC_CC. */
+    bool is_launcher;    /* A link to ccache or the like, called for something other than a compile. */
     strings environment; /* Guards against loops. */
 };
 
