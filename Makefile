@@ -9,9 +9,9 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS)
 
 # rbcc starts thousands of times in a build, so it loads nothing else.
 RBCC_LIBS = -linih
-RBPATH_LIBS = $(RBCC_LIBS) -lz -lzstd -pthread
+RBPATH_LIBS = $(RBCC_LIBS) -larchive -ldwarf -ljansson -lpcre2-8 -lz -lzstd -pthread
 
-PARTS = common formats wrappers rewriter
+PARTS = common formats wrappers rewriter audit
 WRAPPERS = rbc++ rbfc rbbison rbyacc rbflex
 LIBRARY_SOURCES = $(filter-out %/main.c,$(sort $(wildcard $(PARTS:=/*.c))))
 CLI_SOURCES = $(sort $(wildcard cli/*.c))

@@ -13,7 +13,8 @@ struct subcommand {
     int (*run)(int argc, char **argv);
 };
 
-extern const struct subcommand run_subcommand, explain_subcommand, rewrite_subcommand;
+extern const struct subcommand run_subcommand, explain_subcommand, rewrite_subcommand, audit_subcommand,
+    verify_subcommand;
 
 enum { OPTIONS_END = -1, OPTIONS_WRONG = '?' };
 

@@ -81,3 +81,17 @@ void pool_close(struct pool_scope *scope)
         free(scope);
     }
 }
+
+void pool_hand_over(struct pool_scope *scope, struct pool_scope *outer)
+{
+    struct pool_scope *first = scope->newer, *last = newest;
+    scope->newer = NULL;
+    pool_close(scope);
+    if (!first)
+        return;
+    first->older = outer->older;
+    if (first->older)
+        first->older->newer = first;
+    last->newer = outer;
+    outer->older = last;
+}

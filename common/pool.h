@@ -9,6 +9,9 @@ struct pool_scope;
 
 struct pool_scope *pool_open(void);
 void pool_close(struct pool_scope *scope);
+/* Ends the innermost scope, but gives its blocks to the scope that was open just before `outer` was opened.
+ */
+void pool_hand_over(struct pool_scope *scope, struct pool_scope *outer);
 
 /* Returns zeroed memory. */
 void *pool_alloc(size_t count, size_t size) __attribute__((returns_nonnull));

@@ -1,6 +1,7 @@
 #include "common/search.h"
 
 #include "common/map.h"
+#include "common/path.h"
 
 #include <ctype.h>
 
@@ -89,9 +90,9 @@ static bool starts_a_path(struct span bytes, size_t offset, const char *root, ch
     bool in_path = start && bytes.data[start - 1] == separator;
     if (!before.size || (before.data[0] == '-' && !in_path))
         return true;
-    if (in_path || span_equal(before, span_of(".")) || span_equal(before, span_of("..")))
-        return in_path && offset - start == 2 && span_starts(before, "..") && strchr(root + 1, '/');
-    return strchr(root + 1, '/') != NULL;
+    /* Rust and Go keep strings end to end, so a file's name may come right before. */
+    bool after_file = text_among(path_extension(text_copy(before.data, before.size)), ". .rs .go");
+    return strchr(root + 1, '/') && (!in_path || after_file);
 }
 
 static bool ends_a_path(struct span bytes, size_t offset)

@@ -65,11 +65,19 @@ bool compress_shrink(enum codec codec, struct span data, struct buffer *out)
     return done || fail("cannot compress");
 }
 
+static const char zstd_magic[] = "\x28\xb5\x2f\xfd";
+
+bool compress_is_stream(struct span bytes)
+{
+    return span_starts(bytes, zstd_magic) ||
+           (bytes.size > 2 && bytes.data[0] == 0x78 && (0x7800 + (uint8_t)bytes.data[1]) % 31 == 0);
+}
+
 bool compress_expand_lto(struct span stream, struct buffer *out)
 {
-    bool zstd = span_starts(stream, "\x28\xb5\x2f\xfd");
-    return (zstd || span_starts(stream, "\x78")) &&
-           compress_expand(zstd ? CODEC_ZSTD : CODEC_ZLIB, stream, COMPRESS_LIMIT, out);
+    return compress_is_stream(stream) &&
+           compress_expand(span_starts(stream, zstd_magic) ? CODEC_ZSTD : CODEC_ZLIB, stream, COMPRESS_LIMIT,
+                           out);
 }
 
 uint32_t compress_crc32(const struct span *parts, size_t count)

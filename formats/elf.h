@@ -47,6 +47,8 @@ struct section *elf_find(const struct elf *elf, const char *name);
 struct section *elf_find_type(const struct elf *elf, uint64_t type);
 /* Fills in the section's `data`. */
 bool elf_load(const struct elf *elf, struct section *section);
+/* Frees what elf_load expanded. */
+void elf_unload(struct section *section);
 /* True for a separate debug file, whose loaded sections are empty shells. */
 bool elf_is_debug_only(const struct elf *elf);
 /* True for a kernel module with a signature, which any change would break. */

@@ -35,3 +35,11 @@ bool elf_load(const struct elf *elf, struct section *section)
     }
     return section->loaded = true;
 }
+
+void elf_unload(struct section *section)
+{
+    if (section->loaded && section->compression)
+        pool_free((void *)section->data.data);
+    section->data = section->stored;
+    section->loaded = false;
+}

@@ -1,0 +1,157 @@
+#include "audit/binary.h"
+
+#include "audit/holders.h"
+#include "audit/shapes.h"
+#include "common/error.h"
+#include "common/path.h"
+#include "formats/bitcode.h"
+#include "formats/compress.h"
+#include "formats/dwarf_query.h"
+
+enum { SHORTEST_BLANK = 8, MOST_GUESSED_ROOTS = 8 };
+
+void binary_scan_bitcode(struct scan *scan, struct span bytes, const char *section)
+{
+    struct buffer text = {0};
+    if (!bitcode_strings(bytes, &text))
+        scan_error(scan);
+    scan_bytes(scan, buffer_span(&text), &(struct finding){.section = section, .holder = HELD_IN_BITCODE});
+    pool_free(text.data);
+}
+
+/* Directories that share two components are taken for one tree, which keeps the list short. */
+static bool note_directory(void *context, const struct dwarf_string *string)
+{
+    strings *roots = context;
+    if (!text_equal(string->attribute, "DW_AT_comp_dir") || !shapes_is_build_directory(string->text))
+        return true;
+    const char *directory = path_normal(string->text);
+    vec_each(root, roots) {
+        const char *common = *root;
+        while (!path_inside(directory, common))
+            common = path_directory(common);
+        if (common == *root || (strchr(common + 1, '/') && shapes_is_build_directory(common))) {
+            *root = common;
+            return true;
+        }
+    }
+    if (roots->count < MOST_GUESSED_ROOTS && directory[1])
+        vec_push(roots, directory);
+    return true;
+}
+
+static const struct search *search_for(const struct scan *scan, struct elf *elf)
+{
+    strings roots = {0};
+    if (scan->options->guess)
+        dwarf_query_strings(elf, false, note_directory, &roots);
+    return roots.count ? scan_search(scan->options, &roots) : scan->options->search;
+}
+
+static struct finding model_for(const struct section *section)
+{
+    return (struct finding){.section = section->name,
+                            .holder =
+                                section->flags & SHF_ALLOC ? HELD_IN_LOADED_DATA : HELD_IN_UNLOADED_DATA};
+}
+
+static bool is_packed(const struct section *section)
+{
+    return section->flags & SHF_COMPRESSED || text_after(section->name, ".zdebug") ||
+           bitcode_is(section->stored);
+}
+
+/* One pass over the whole file, which also sees what lies between sections, and strings in pieces. */
+static void find_in_stored_bytes(struct scan *scan, const struct search *search, const struct elf *elf,
+                                 located *found)
+{
+    findings all = {0};
+    const struct section *section = NULL;
+    scan_find(scan, search, elf->file, &(struct finding){.holder = HELD_IN_LOADED_DATA}, &all);
+    vec_each(finding, &all) {
+        uint64_t place = finding->offset + (uint64_t)(finding->path - finding->text);
+        for (size_t i = 0;
+             i <= elf->sections.count && !(section && place - section->offset < section->stored.size); i++)
+            section = elf_section(elf, i);
+        if (section && is_packed(section))
+            continue;
+        if (section) {
+            /* The string cannot start before its section. */
+            uint64_t before = section->offset > finding->offset ? section->offset - finding->offset : 0;
+            finding->text += before;
+            finding->offset += before - section->offset;
+            finding->section = section->name;
+            finding->holder = model_for(section).holder;
+        }
+        vec_push(found, (struct located){*finding, section});
+    }
+}
+
+static void find_in_packed_section(struct scan *scan, const struct search *search, const struct elf *elf,
+                                   struct section *section, located *found)
+{
+    struct buffer expanded = {0};
+    struct finding model = model_for(section);
+    findings all = {0};
+    if (bitcode_is(section->stored)) {
+        binary_scan_bitcode(scan, section->stored, section->name);
+    } else if (is_packed(section)) {
+        bool needed = section->loaded;
+        if (elf_load(elf, section))
+            scan_find(scan, search, section->data, &model, &all);
+        else
+            scan_error(scan);
+        if (!needed && !all.count)
+            elf_unload(section);
+    } else if (text_after(section->name, ".gnu.lto_") && compress_is_stream(section->stored)) {
+        if (compress_expand_lto(section->stored, &expanded) || fail_in("%s", section->name))
+            scan_find(scan, search, buffer_span(&expanded), &model, &all);
+        else
+            scan_error(scan);
+        pool_free(expanded.data);
+    }
+    vec_each(finding, &all)
+        vec_push(found, (struct located){*finding, section});
+}
+
+/* CMake overwrites the build tree's run path with zeros when it installs. */
+static void find_blanked_run_path(struct scan *scan, const struct elf *elf)
+{
+    static const char blank[SHORTEST_BLANK];
+    const struct section *names = elf_find(elf, ".dynstr");
+    const char *start = names ? memmem(names->data.data, names->data.size, blank, sizeof blank) : NULL;
+    if (!start || start == names->data.data)
+        return;
+    size_t offset = (size_t)(start - names->data.data), length = 0;
+    while (offset + length < names->data.size && !start[length])
+        length++;
+    const char *text = text_format("(%zu zero bytes)", length);
+    scan_record(scan, &(struct finding){.section = names->name,
+                                        .offset = offset,
+                                        .text = text,
+                                        .path = text,
+                                        .root = "",
+                                        .holder = HELD_IN_BLANK});
+}
+
+void binary_scan_elf(struct scan *scan, struct span bytes, struct span *nested)
+{
+    struct elf elf;
+    if (!elf_open(&elf, bytes)) {
+        scan_error(scan);
+        scan_bytes(scan, bytes, &(struct finding){0});
+        return;
+    }
+    const struct search *search = search_for(scan, &elf);
+    located found = {0};
+    find_in_stored_bytes(scan, search, &elf, &found);
+    vec_each(section, &elf.sections)
+        find_in_packed_section(scan, search, &elf, section, &found);
+    if (found.count)
+        holders_explain(&elf, &found, &scan->options->known_defines);
+    vec_each(each, &found)
+        scan_record(scan, &each->finding);
+    find_blanked_run_path(scan, &elf);
+    const struct section *inner = elf_find(&elf, ".gnu_debugdata");
+    *nested = inner ? inner->stored : span_of("");
+}

@@ -1,0 +1,25 @@
+/* Why a path is where it is, and what removes it. */
+#ifndef RBCC_CAUSE_H
+#define RBCC_CAUSE_H
+
+#include "audit/finding.h"
+
+struct cause {
+    const char *kind, *description;
+    const char *cure; /* "MACRO" stands for the macro's name. */
+    bool is_note;     /* It does not fail the audit. */
+
+    /* Conditions. The strings are space-separated globs; NULL and 0 match anything. */
+    unsigned holders, spellings;
+    const char *section, *attribute, *text, *file;
+    bool needs_macro, needs_sanitizer, needs_pattern;
+};
+
+/* `file` is the name of the innermost file or member. */
+const struct cause *cause_of(const struct finding *finding, const char *file);
+const char *cause_cure(const struct cause *cause, const struct finding *finding);
+bool cause_names_source(const char *path);
+/* True if any of the space-separated globs matches. In a glob, `?` can stand for a space. */
+bool cause_matches(const char *globs, const char *text);
+
+#endif

@@ -1,0 +1,184 @@
+#include "audit/compare.h"
+
+#include "audit/container.h"
+#include "audit/holders.h"
+#include "common/error.h"
+#include "common/file.h"
+#include "common/path.h"
+#include "common/settings.h"
+
+#include <limits.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char bookkeeping_files[] =
+    "*.log *.d *.Po *.Plo *.Tpo *.lo *.lai *.trs .*.cmd .depend .dirstamp stamp-* *.stamp Makefile "
+    "GNUmakefile config.status "
+    "config.cache libtool CMakeCache.txt cmake_install.cmake CTestTestfile.cmake DartConfiguration.tcl "
+    "CPack*Config.cmake "
+    "install_manifest*.txt *.ninja .ninja_* compile_commands.json *.symbols .sconsign* *.gcno";
+static const char bookkeeping_directories[] =
+    ".git .hg .svn .deps .cache .ccache .cmake __pycache__ autom4te.cache meson-info meson-logs "
+    "meson-private meson-uninstalled Testing .debhelper";
+static const char build_scripts[] =
+    "Makefile* makefile *.mk *.make *.sh *.ninja *.cmd *.json CMakeLists.txt meson.build";
+
+static bool is_object(const char *name)
+{
+    return text_among(path_extension(name), ".o .obj .os");
+}
+
+static bool is_bookkeeping(const char *root, const char *name)
+{
+    strings parts = strings_split(name, "/");
+    for (size_t i = 0; i + 1 < parts.count; i++)
+        if (text_among(parts.at[i], bookkeeping_directories) ||
+            (text_equal(parts.at[i], "CMakeFiles") &&
+             !(is_object(name) && text_ends(parts.at[i + 1], ".dir"))))
+            return true;
+    if (cause_matches(bookkeeping_files, path_base(name)))
+        return true;
+    /* libtool's stand-ins for what is not installed yet. */
+    struct span head = file_head(path_join(root, name), 4096);
+    return span_find(head, "temporary wrapper script for") ||
+           (text_ends(name, ".la") && span_find(head, "\ninstalled=no"));
+}
+
+/* A script's -DNAME="$PWD" stands for the root, as the shell or make would have expanded it. */
+static void add_defines_from(const char *path, const char *root, defines *out)
+{
+    static const char *const variables[] = {
+        "$PWD", "${PWD}", "$(PWD)", "$(pwd)", "`pwd`", "$(CURDIR)", "${CMAKE_SOURCE_DIR}"};
+    struct pool_scope *scope = pool_open();
+    struct buffer text = {0}, expanded = {0};
+    file_read(path, &text);
+    for (const char *at = buffer_string(&text); *at;) {
+        size_t i = 0, plain = strcspn(at + 1, "$`") + 1;
+        while (i < COUNT(variables) && !text_after(at, variables[i]))
+            i++;
+        buffer_add(&expanded, i < COUNT(variables) ? root : at, i < COUNT(variables) ? strlen(root) : plain);
+        at += i < COUNT(variables) ? strlen(variables[i]) : plain;
+    }
+    struct pool_scope *kept = pool_open();
+    holders_defines_in(buffer_string(&expanded), root, out);
+    pool_hand_over(kept, scope);
+    pool_close(scope);
+}
+
+/* Without -g, no file says which macro a string came from, but the commands that were run do. */
+static defines defines_of(const struct rebuild *build)
+{
+    defines found = {0};
+    tree entries = {0};
+    add_defines_from(build->wrapper_log, build->root, &found);
+    add_defines_from(build->log, build->root, &found);
+    tree_add(&entries, build->root);
+    vec_each(entry, &entries)
+        if (S_ISREG(entry->mode) && cause_matches(build_scripts, path_base(entry->path)))
+            add_defines_from(entry->path, build->root, &found);
+    return found;
+}
+
+static bool read_side(const char *path, const struct stat *status, struct span *bytes)
+{
+    if (!S_ISLNK(status->st_mode))
+        return file_map(path, bytes);
+    char *target = pool_alloc(PATH_MAX, 1);
+    ssize_t length = readlink(path, target, PATH_MAX);
+    *bytes = (struct span){target, length > 0 ? (size_t)length : 0};
+    return true;
+}
+
+static bool has_leaks(const struct scan *scan)
+{
+    vec_each(entry, &scan->entries)
+        if (!entry->cause->is_note)
+            return true;
+    return false;
+}
+
+static bool compare_file(const struct rebuild builds[2], const struct audit_options *options,
+                         const char *name, struct comparison *out)
+{
+    struct difference difference = {.name = name};
+    struct sides sides = {{span_of(""), span_of("")}, {builds[0].root, builds[1].root}};
+    struct stat status[2] = {{0}};
+    bool present[2], readable = true;
+    for (int side = 0; side < 2; side++) {
+        const char *path = path_join(builds[side].root, name);
+        present[side] = lstat(path, &status[side]) == 0 && !S_ISDIR(status[side].st_mode);
+        readable &= !present[side] || read_side(path, &status[side], &sides.bytes[side]);
+    }
+    bool differs = readable && !span_equal(sides.bytes[0], sides.bytes[1]);
+    if (!present[0] || !present[1]) {
+        vec_push(&difference.others, contrast_missing(present[0]));
+    } else if (differs) {
+        scan_start(&difference.leaks, options, name);
+        container_scan_entry(&difference.leaks, &(struct tree_entry){path_join(builds[0].root, name),
+                                                                     .mode = status[0].st_mode});
+        contrast_find(sides, has_leaks(&difference.leaks), &difference.others);
+        /* A blanked run path is reason enough for other bytes. */
+        if (difference.leaks.entries.count && difference.others.count == 1 &&
+            text_among(difference.others.at[0].reason->kind, "data text"))
+            difference.others.count = 0;
+    } else if (status[0].st_mode != status[1].st_mode) {
+        vec_push(&difference.others, contrast_modes(status[0].st_mode & 07777, status[1].st_mode & 07777));
+    }
+    vec_each(contrast, &difference.others)
+        contrast->section = contrast->section ? text_format("%s", contrast->section) : NULL;
+    for (int side = 0; side < 2; side++)
+        if (!S_ISLNK(status[side].st_mode))
+            file_unmap(sides.bytes[side]);
+    if (differs || difference.others.count)
+        vec_push(&out->differences, difference);
+    return readable;
+}
+
+static bool share_a_leak(const struct scan *object, const struct scan *product)
+{
+    vec_each(one, &object->entries)
+        vec_each(other, &product->entries)
+            if (text_equal(one->listed.at[0].path, other->listed.at[0].path) &&
+                one->listed.at[0].holder == other->listed.at[0].holder)
+                return true;
+    return false;
+}
+
+static void find_origins(struct comparison *comparison)
+{
+    enum { MOST_ORIGINS = 3 };
+    vec_each(product, &comparison->differences)
+        for (const struct difference *object = comparison->differences.at;
+             !is_object(product->name) && is_object(object->name) && product->objects.count < MOST_ORIGINS;
+             object++)
+            if (share_a_leak(&object->leaks, &product->leaks))
+                vec_push(&product->objects, object->name);
+}
+
+bool compare_builds(const struct rebuild builds[2], const strings *globs, struct comparison *out)
+{
+    struct audit_options *options = pool_alloc(1, sizeof *options);
+    vec_push(&options->roots, builds[0].root);
+    options->known_defines = defines_of(&builds[0]);
+    scan_prepare(options);
+    strings names = {0};
+    strings_append(&names, &builds[0].made);
+    strings_append(&names, &builds[1].made);
+    strings_sort(&names);
+    for (int objects = 1; objects >= 0; objects--) {
+        vec_each(name, &names) {
+            if ((name > names.at && text_equal(*name, name[-1])) || is_object(*name) != objects ||
+                (globs->count ? !settings_match(globs, *name) && !settings_match(globs, path_base(*name))
+                              : is_bookkeeping(builds[0].root, *name)))
+                continue;
+            out->compared++;
+            if (!compare_file(builds, options, *name, out))
+                return false;
+        }
+    }
+    find_origins(out);
+    return out->compared ||
+           fail(globs->count
+                    ? "the command made nothing that --artifact selects"
+                    : "the command made nothing to compare; if the tree is already built, clean it first");
+}

@@ -1,0 +1,24 @@
+/* Compares what two builds made, and explains each difference. */
+#ifndef RBCC_COMPARE_H
+#define RBCC_COMPARE_H
+
+#include "audit/contrast.h"
+#include "audit/rebuild.h"
+#include "audit/scan.h"
+
+struct difference {
+    const char *name;
+    struct scan leaks; /* The audit of the first build's file. */
+    contrasts others;
+    strings objects; /* Differing objects that hold the same leaks, and so probably brought them. */
+};
+
+struct comparison {
+    size_t compared;
+    VEC(struct difference) differences; /* Objects first. */
+};
+
+/* Without globs, everything counts but the build system's bookkeeping. */
+bool compare_builds(const struct rebuild builds[2], const strings *globs, struct comparison *out);
+
+#endif

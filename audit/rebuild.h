@@ -1,0 +1,26 @@
+/* One of verify's two builds: a private copy of the source, and what the command made in it. */
+#ifndef RBCC_REBUILD_H
+#define RBCC_REBUILD_H
+
+#include "common/tree.h"
+
+struct rebuild {
+    const char *root; /* Of the copy. */
+    const char *log, *wrapper_log;
+    strings made; /* Relative to the root, and sorted. */
+};
+
+struct original {
+    const char *root, *inside; /* `inside` is the working directory, relative to the root. */
+    strings names;             /* All spellings of the root. */
+    tree entries;
+};
+
+/* Leaves out configured build directories, which would build in the original. */
+bool rebuild_list_original(struct original *original, strings *left_out);
+/* `place` is a new directory's name. The error of a failed build ends with the end of its log in `log_tail`.
+ */
+bool rebuild_run(struct rebuild *build, const struct original *original, const char *place,
+                 const strings *command, struct buffer *log_tail);
+
+#endif

@@ -1,0 +1,57 @@
+/* The audit of one file: what to look for, and what was found. */
+#ifndef RBCC_SCAN_H
+#define RBCC_SCAN_H
+
+#include "audit/cause.h"
+#include "common/pattern.h"
+
+enum { DEEPEST_NESTING = 16, MOST_LISTED = 100000 };
+#define DEFAULT_SIZE_LIMIT ((uint64_t)16 << 30)
+
+struct audit_options {
+    strings roots;
+    bool guess; /* Also work roots out from each file. */
+    patterns matches, allowed;
+    defines known_defines;
+    uint64_t size_limit;
+    bool list_all;
+    const struct search *search; /* Set by scan_prepare. */
+};
+
+/* Findings in one file with one cause and cure. */
+struct entry {
+    const struct cause *cause;
+    const char *cure;
+    size_t count;
+    findings listed; /* The most telling one comes first. */
+};
+
+struct scan {
+    const struct audit_options *options;
+    const char *path;
+    VEC(struct entry) entries;
+    strings errors;
+
+    const char *member; /* What is being read now, or NULL. */
+    int depth;
+    uint64_t budget;         /* Bytes that may still be expanded. */
+    bool stopped;            /* By the limit on nesting. */
+    struct pool_scope *home; /* Where results live, while members come and go. */
+};
+
+void scan_prepare(struct audit_options *options);
+/* The search for the options' roots and some more. */
+const struct search *scan_search(const struct audit_options *options, const strings *more_roots);
+void scan_start(struct scan *scan, const struct audit_options *options, const char *path);
+
+/* Appends what the search and the user's patterns find, as copies of `model`. Offsets count from `bytes`. */
+void scan_find(struct scan *scan, const struct search *search, struct span bytes, const struct finding *model,
+               findings *found);
+/* Files a finding under its cause, unless it is allowed or not believable. */
+void scan_record(struct scan *scan, const struct finding *finding);
+/* Finds and records. */
+void scan_bytes(struct scan *scan, struct span bytes, const struct finding *model);
+/* Records the error that is set, with the current member's name. */
+void scan_error(struct scan *scan);
+
+#endif
