@@ -26,8 +26,9 @@ struct query {
 
 static int load_section(void *object, size_t index, Dwarf_Small **data)
 {
-    *data = (Dwarf_Small *)((struct object *)object)->sections.at[index]->data.data;
-    return DW_DLV_OK;
+    /* For a split unit, libdwarf asks for a package's index even where there is none. */
+    *data = index ? (Dwarf_Small *)((struct object *)object)->sections.at[index]->data.data : NULL;
+    return index ? DW_DLV_OK : DW_DLV_NO_ENTRY;
 }
 
 static Dwarf_Small word_size(void *object)
