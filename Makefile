@@ -17,7 +17,7 @@ LIBRARY_SOURCES = $(filter-out %/main.c,$(sort $(wildcard $(PARTS:=/*.c))))
 CLI_SOURCES = $(sort $(wildcard cli/*.c))
 SOURCES = $(LIBRARY_SOURCES) wrappers/main.c $(CLI_SOURCES)
 UNIT_SOURCES = $(sort $(wildcard tests/unit/*.c))
-OTHER_SOURCES = $(UNIT_SOURCES) $(wildcard bench/*.c)
+OTHER_SOURCES = $(UNIT_SOURCES) $(wildcard bench/*.c tests/fuzz/*.c)
 SCRIPTS = bootstrap .ci/run tests/run $(wildcard tests/*.bash tests/*.bats bench/*.sh bench/run examples/demo)
 
 objects = $(1:%.c=$(BUILD)/obj/%.o)
@@ -86,6 +86,8 @@ install: all
 
 clean:
 	rm -rf $(BUILD)
+
+-include tests/fuzz/rules.mk
 
 .PHONY: all check demo bench lint lint-format lint-scripts format install clean
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)

@@ -55,10 +55,14 @@ static struct finding model_for(const struct section *section)
                                 section->flags & SHF_ALLOC ? HELD_IN_LOADED_DATA : HELD_IN_UNLOADED_DATA};
 }
 
+static bool is_bitcode(const struct section *section)
+{
+    return text_after(section->name, ".llvm") && bitcode_is(section->stored);
+}
+
 static bool is_packed(const struct section *section)
 {
-    return section->flags & SHF_COMPRESSED || text_after(section->name, ".zdebug") ||
-           bitcode_is(section->stored);
+    return section->flags & SHF_COMPRESSED || text_after(section->name, ".zdebug") || is_bitcode(section);
 }
 
 /* One pass over the whole file, which also sees what lies between sections, and strings in pieces. */
@@ -93,7 +97,7 @@ static void find_in_packed_section(struct scan *scan, const struct search *searc
     struct buffer expanded = {0};
     struct finding model = model_for(section);
     findings all = {0};
-    if (bitcode_is(section->stored)) {
+    if (is_bitcode(section)) {
         binary_scan_bitcode(scan, section->stored, section->name);
     } else if (is_packed(section)) {
         bool needed = section->loaded;

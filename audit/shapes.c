@@ -65,6 +65,9 @@ bool shapes_accept(const struct finding *finding, const char *file)
     if (finding->spelling == SPELLED_WITH_HASHES || finding->spelling == SPELLED_IN_PIECES ||
         !path_inside(path, finding->root) || !*path_inside(path, finding->root))
         return finding->spelling == SPELLED_WITH_HASHES && text_ends(path, ".gcda");
+    if (cause_matches("*e.g.* *[Ee]xample*",
+                      text_copy(finding->text, (size_t)(finding->path - finding->text))))
+        return false;
     bool is_source = cause_names_source(path) && !strpbrk(path, "%$*{");
     bool believable = is_source || (is_deep(finding->root, path) && !cause_matches(placeholders, path));
     switch (finding->holder) {
