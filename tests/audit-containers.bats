@@ -151,12 +151,13 @@ member() {
 
 @test "the limit on nesting" {
     hidden_leak
-    for depth in {2..17}; do
-        gzip -n <notes.gz >next
-        mv next notes.gz
-        ((depth != 16)) || finds other notes.gz
+    mv notes nested
+    for depth in {1..17}; do
+        tar cf next nested
+        mv next nested
+        ((depth != 16)) || finds other nested
     done
-    gives_up 'limit of 16 levels' notes.gz
+    gives_up 'limit of 16 levels' nested
 }
 
 @test "the limit on expanded size" {

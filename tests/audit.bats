@@ -127,6 +127,13 @@ guesses() {
     field '.findings[].count' 6
 }
 
+@test "a path is found right after code" {
+    text_program
+    gcc -DTEXT='"/build/x.c"' -c main.c
+    report 1 audit --root /build main.o
+    field '.findings[].string' /build/x.c
+}
+
 @test "property: every planted path is found once, at its offset, however it is packed" {
     need zstd
     RANDOM=${AUDIT_SEED:-1}
