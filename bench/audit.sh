@@ -1,0 +1,26 @@
+# shellcheck shell=bash
+# rbpath audit against grep, which looks for one spelling and opens no container.
+absent=/srv/builder/project-1.0
+
+# Both sides exit 1 in normal use, which measure takes for a failure.
+searched=(sh -c '"$@" 2>/dev/null; [ $? -le 1 ]' sh)
+
+have gcc || return 0
+toolchain=("$(dirname "$(gcc -print-libgcc-file-name)")")
+if have clang; then
+    mapfile -t -O 1 toolchain < <(ldd "$TOOL" | awk '/libLLVM|libclang/ {print $3}' | xargs -r realpath)
+fi
+size=$(du -cm "${toolchain[@]}" | awk 'END {print $1}')
+
+measure 10 "${searched[@]}" rbpath audit --root $absent "${toolchain[@]}" ::: \
+    "${searched[@]}" grep -rlF $absent "${toolchain[@]}"
+row time "audit, $size MB of toolchain" "grep -rlF" 1x
+measure 5 "${searched[@]}" rbpath audit "${toolchain[@]}" ::: "${searched[@]}" grep -rlF $absent "${toolchain[@]}"
+row time "audit, the same without --root" "grep -rlF"
+
+# Real binaries, and zeros that take no room on disk.
+have zstd || return 0
+truncate -s "$((4096 - size))M" zeros
+tar -cPf - zeros "${toolchain[@]}" | zstd -q -1 -o package.tar.zst
+measure 5 rbpath audit --root $absent package.tar.zst ::: zstd -qt package.tar.zst
+row memory "audit, 4 GB package" "zstd -t" 256
