@@ -134,6 +134,13 @@ guesses() {
     field '.findings[].string' /build/x.c
 }
 
+@test "a counted string ends at a byte that is not text" {
+    printf '%s\332\1' "$ROOT" >counted
+    finds other counted
+    put accented "${ROOT}é"
+    passes accented
+}
+
 @test "property: every planted path is found once, at its offset, however it is packed" {
     need zstd
     RANDOM=${AUDIT_SEED:-1}
