@@ -17,7 +17,7 @@
 static const struct cause causes[] = {
     {"match", "a match of --match", "remove it, or add a pattern with --allow", .needs_pattern = true},
     {"blanked-run-path", "a blanked run path, whose length still shows",
-     "configure with -DCMAKE_BUILD_RPATH_USE_ORIGIN=ON", true, .holders = 1 << HELD_IN_BLANK},
+     "configure with -DCMAKE_BUILD_RPATH_USE_ORIGIN=ON", .is_note = true, .holders = 1 << HELD_IN_BLANK},
     {"symlink", "the target of a symbolic link", "make the link relative, with ln -sr",
      .holders = 1 << HELD_IN_LINK_TARGET},
     {"member-name", "the name of an archive member",

@@ -7,12 +7,13 @@
 struct cause {
     const char *kind, *description;
     const char *cure; /* "MACRO" stands for the macro's name. */
-    bool is_note;     /* It does not fail the audit. */
 
     /* Conditions. The strings are space-separated globs; NULL and 0 match anything. */
     unsigned holders, spellings;
     const char *section, *attribute, *text, *file;
     bool needs_macro, needs_sanitizer, needs_pattern;
+
+    bool is_note; /* It does not fail the audit. */
 };
 
 /* `file` is the name of the innermost file or member. */

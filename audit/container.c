@@ -87,7 +87,7 @@ static void scan_plain(struct scan *scan, struct stream *stream, uint64_t end, s
         bool last = stream->ended || end - stream->position <= window.size;
         window.size = end - stream->position < window.size ? (size_t)(end - stream->position) : window.size;
         uint64_t limit = stream->position + window.size - (last ? 0 : MARGIN);
-        if (copy && limit > copy_from && copy->size < WINDOW * 32) {
+        if (copy && limit > copy_from && copy->size < (size_t)WINDOW * 32) {
             uint64_t start = done > copy_from ? done : copy_from;
             buffer_add(copy, window.data + (start - stream->position), (size_t)(limit - start));
         }

@@ -84,7 +84,7 @@ static struct command command_in(const struct rebuild *build, const struct origi
     vec_each(word, words)
         vec_push(&command.words, map_text(moved, *word));
     /* A relative program is meant from the copy too. */
-    if (strchr(command.words.at[0], '/'))
+    if (command.words.count && strchr(command.words.at[0], '/'))
         command.program = path_join(command.directory, command.words.at[0]);
     for (char **variable = environ; *variable; variable++)
         if (map_text(moved, *variable) != *variable && !text_after(*variable, "HOME="))

@@ -1,4 +1,5 @@
 #include "cli/cli.h"
+#include "wrappers/attempt.h"
 #include "wrappers/generator.h"
 #include "wrappers/plan.h"
 
@@ -29,14 +30,23 @@ static void print_roots(const struct roots *roots)
 static bool explain_compiler(const struct tool *tool)
 {
     struct call call;
-    struct plan plan;
-    if (!call_examine(&call, tool) || !plan_make(&plan, &call))
+    struct attempt attempt;
+    struct command command;
+    if (!call_examine(&call, tool, NULL))
+        return false;
+    struct plan plan = plan_make(&call);
+    attempt_start(&attempt, &call, plan.set);
+    if (!attempt_command(&attempt, &command))
         return false;
     print_roots(&call.roots);
     print_rules(&call.roots.rules);
     vec_each(note, &plan.notes)
         print_row("method:", *note);
-    print_row("run:", strings_command(&plan.command.words));
+    vec_each(alias, &attempt.spelling.aliases)
+        print_row("alias:", text_format("%s is %s", alias->name, *alias->original ? alias->original : "./"));
+    if (command.directory)
+        print_row("in:", command.directory);
+    print_row("run:", strings_command(&command.words));
     return true;
 }
 

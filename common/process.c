@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pty.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
@@ -98,7 +99,7 @@ static _Noreturn void become(struct command command, int capture, int report, co
     handle_stopping_signals(SIG_DFL);
     sigprocmask(SIG_SETMASK, mask, NULL);
     if (command.captured)
-        command.output = capture;
+        *(command.captures_errors ? &command.errors : &command.output) = capture;
     process_exec(&command);
     file_write_descriptor(report, span_of(error_text()));
     _exit(127);
@@ -118,10 +119,23 @@ static bool make_pipe(int ends[2])
     return ends[0] >= 0 && ends[1] >= 0;
 }
 
+/* So that a compiler still colours its messages. */
+static bool make_terminal(int ends[2])
+{
+    struct termios modes;
+    struct winsize size = {0};
+    if (tcgetattr(STDERR_FILENO, &modes) != 0)
+        return false;
+    modes.c_oflag &= ~(tcflag_t)OPOST;
+    ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
+    return openpty(&ends[0], &ends[1], NULL, &modes, &size) == 0 &&
+           fcntl(ends[0], F_SETFD, FD_CLOEXEC) == 0 && fcntl(ends[1], F_SETFD, FD_CLOEXEC) == 0;
+}
+
 bool process_run(const struct command *command, int *status)
 {
     int capture[2], report[2];
-    if (!make_pipe(capture) || !make_pipe(report))
+    if (!((command->captures_errors && make_terminal(capture)) || make_pipe(capture)) || !make_pipe(report))
         return fail_errno("cannot make a pipe");
     sigset_t all, mask;
     sigfillset(&all);

@@ -11,6 +11,7 @@ struct command {
     const char *directory;
     int input, output, errors; /* Descriptors for the standard streams; 0 inherits. */
     struct buffer *captured;   /* Receives stdout, through a pipe. */
+    bool captures_errors;      /* It receives stderr instead, which still is a terminal if ours is one. */
 };
 
 /* Replaces this process. Returns only on failure. */

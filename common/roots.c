@@ -268,13 +268,16 @@ bool roots_find(struct roots *roots, const struct mentions *mentions)
     return true;
 }
 
-bool roots_exclude(const struct roots *roots, const char *source)
+const char *roots_name(const struct roots *roots, const char *source)
 {
-    if (!roots->settings.exclude.count)
-        return false;
     const char *directory = path_physical(path_directory(source));
     const char *file = directory ? path_join(directory, path_base(source)) : source;
     const char *inside = roots->source ? path_inside(file, roots->source) : NULL;
-    return settings_match(&roots->settings.exclude,
-                          inside ? inside : path_normal(map_path(&roots->rules, file)));
+    return inside ? inside : path_normal(map_path(&roots->rules, file));
+}
+
+bool roots_exclude(const struct roots *roots, const char *source)
+{
+    return roots->settings.exclude.count &&
+           settings_match(&roots->settings.exclude, roots_name(roots, source));
 }

@@ -19,6 +19,8 @@ struct roots {
 };
 
 bool roots_find(struct roots *roots, const struct mentions *mentions);
+/* The name by which settings know a source: relative to the root. */
+const char *roots_name(const struct roots *roots, const char *source);
 /* True if RBCC_EXCLUDE names this source. */
 bool roots_exclude(const struct roots *roots, const char *source);
 

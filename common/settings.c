@@ -211,6 +211,8 @@ bool settings_load(struct settings *settings, const char *file)
     *settings = (struct settings){.file = file, .prefix_map = "", .kinds = MAP_BOTH, .postlink = true};
     if (file && !read_file(settings))
         return false;
+    if (!settings->sort.count)
+        vec_push(&settings->sort, "pmu-events");
     for (const struct key *key = keys; key < keys + COUNT(keys); key++) {
         const char *value = key->type == TYPE_PROGRAM ? NULL : getenv(key->variable);
         if (value && key->type == TYPE_LIST)

@@ -123,7 +123,7 @@ static bool walk_old_entry(struct walk walk, struct cursor *cursor)
     uint64_t low = cursor_number(cursor, size), high = cursor_number(cursor, size);
     if (!low && !high && !relocated)
         return false;
-    if (low != UINT64_MAX >> (64 - 8 * size))
+    if (low != (size < 8 ? ((uint64_t)1 << 8 * size) - 1 : UINT64_MAX))
         walk_expression(walk, cursor_take(cursor, cursor_number(cursor, 2)));
     return true;
 }

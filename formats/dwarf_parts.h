@@ -133,7 +133,7 @@ void dwarf_walk_locations(struct part *lists, uint64_t offset, struct part *unit
                           const struct format *format);
 void dwarf_walk_location_table(struct part *lists, uint64_t base, struct part *units,
                                const struct format *format);
-void dwarf_note_contributions(struct part *index);
+void dwarf_note_contributions(struct part *part);
 void dwarf_move_relocations(struct dwarf *dwarf);
 
 typedef void part_walker(struct part *part);

@@ -192,6 +192,7 @@ static const struct abbreviations *abbreviations_for(const struct unit *unit, st
     uint64_t key =
         (((place * 4 + dwarf->pass) * 4 + format->version - 2) * 2 + format->offset_size / 8) * 16 +
         format->address_size;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the table holds numbers. */
     struct abbreviations *table = (struct abbreviations *)(uintptr_t)table_get(&dwarf->abbreviations, key);
     if (table)
         return table;

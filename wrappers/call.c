@@ -2,6 +2,9 @@
 
 #include "common/file.h"
 #include "common/path.h"
+#include "common/sort_rule.h"
+#include "wrappers/flags.h"
+#include "wrappers/launchers.h"
 
 static struct mentions mentions_in(const struct cmdline *line)
 {
@@ -54,27 +57,56 @@ static const char *reason_to_leave(const struct call *call)
     return NULL;
 }
 
-bool call_examine(struct call *call, const struct tool *tool)
+static void find_maps(struct call *call)
 {
-    *call = (struct call){.tool = *tool, .untouched = "RBCC_DISABLE is set"};
+    for (unsigned kind = MAP_DEBUG; kind <= MAP_MACRO; kind++) {
+        struct prefixes *maps = &call->maps[kind];
+        maps->own = flags_own_maps(call, kind);
+        if (!call->untouched)
+            maps->ours = flags_prefixes(call, kind);
+        map_append(&maps->all, &maps->ours);
+        map_append(&maps->all, &maps->own);
+    }
+}
+
+static bool examine_paths(struct call *call)
+{
+    struct mentions mentions = mentions_in(&call->line);
+    sort_rules rules = {0};
+    if (!roots_find(&call->roots, &mentions) || !sort_rules_from(&call->roots.settings, &rules))
+        return false;
+    vec_each(source, &mentions.sources) {
+        if (roots_exclude(&call->roots, *source))
+            vec_push(&call->excluded, *source);
+        else if (sort_rules_for_source(&rules, &call->roots, *source).count)
+            vec_push(&call->with_tables, *source);
+    }
+    call->untouched = reason_to_leave(call);
+    return true;
+}
+
+bool call_examine(struct call *call, const struct tool *tool, const char *product)
+{
+    *call = (struct call){.tool = *tool, .line.given = tool->arguments, .untouched = "RBCC_DISABLE is set"};
     if (settings_disabled())
         return true;
     cmdline_parse(&call->line, &tool->arguments);
     call->untouched = "it is a query";
-    if (call->line.stage == STAGE_QUERY || tool->is_launcher)
-        return true;
-
-    struct mentions mentions = mentions_in(&call->line);
-    if (!roots_find(&call->roots, &mentions))
+    call->product = product ? product : cmdline_product(&call->line);
+    if (call->line.stage != STAGE_QUERY && !tool->is_launcher && !examine_paths(call))
         return false;
-    vec_each(source, &mentions.sources)
-        if (roots_exclude(&call->roots, *source))
-            vec_push(&call->excluded, *source);
-    if ((call->untouched = reason_to_leave(call)))
+    /* An old compiler must be spared the caller's maps even then. */
+    bool has_new_flag =
+        cmdline_last(&call->line, MEANS_FILE_MAP) || cmdline_last(&call->line, MEANS_MACRO_MAP);
+    if (call->untouched && (!has_new_flag || tool->is_launcher || call->roots.settings.disable))
         return true;
     unsigned languages = call->line.languages;
     bool fortran = tool->role->trade == TRADE_FORTRAN || languages & LANGUAGE_FORTRAN;
     call->abilities = probe_compiler(tool, fortran && !(languages & LANGUAGES_WITH_MACROS));
-    find_neighbours(call);
+    if (!call->untouched) {
+        launchers_look_up(&call->tool);
+        find_neighbours(call);
+    }
+    find_maps(call);
     return true;
 }

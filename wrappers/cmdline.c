@@ -1,5 +1,6 @@
 #include "wrappers/cmdline.h"
 
+#include "common/path.h"
 #include "wrappers/response.h"
 
 /* A word as one program will see it. */
@@ -109,6 +110,8 @@ static bool parse_words(struct cmdline *line)
 static enum stage stage_of(const struct cmdline *line)
 {
     const struct argument *input = cmdline_last(line, MEANS_INPUT);
+    if (line->output && line->source_count > 1 && line->traits & (TRAIT_ONLY_COMPILE | TRAIT_ONLY_ASSEMBLE))
+        return STAGE_QUERY;
     if (!input && !cmdline_last(line, MEANS_LINKER_INPUT))
         return STAGE_QUERY;
     /* The usual way to ask for the include path. */
@@ -148,6 +151,76 @@ struct argument *cmdline_last(const struct cmdline *line, enum meaning meaning)
         if (line->arguments.at[i].meaning == meaning)
             return &line->arguments.at[i];
     return NULL;
+}
+
+const char *cmdline_product(const struct cmdline *line)
+{
+    if (line->output || line->stage == STAGE_LINK)
+        return line->output ? line->output : "a.out";
+    vec_each(argument, &line->arguments)
+        if (is_source(argument) && line->stage >= STAGE_COMPILE)
+            return path_with_extension(path_base(argument->value),
+                                       line->stage == STAGE_COMPILE ? ".s" : ".o");
+    return "-";
+}
+
+/* The names that compilers give a by-product. In a link, they differ between versions. */
+static strings by_products(const struct cmdline *line, const char *extension)
+{
+    strings names = {0};
+    const char *product = cmdline_product(line);
+    vec_push(&names, path_with_extension(product, extension));
+    vec_each(argument, &line->arguments) {
+        if (!is_source(argument) || (line->output && line->stage != STAGE_LINK))
+            continue;
+        const char *name = path_with_extension(path_base(argument->value), extension);
+        strings_add_once(&names, name);
+        strings_add_once(&names, text_format("%s-%s", line->output ? product : "a", name));
+    }
+    return names;
+}
+
+strings cmdline_outputs(const struct cmdline *line)
+{
+    strings names = line->traits & TRAIT_SPLIT_DWARF ? by_products(line, ".dwo") : (strings){0};
+    if (!text_equal(cmdline_product(line), "-"))
+        vec_push(&names, cmdline_product(line));
+    return names;
+}
+
+strings cmdline_dependency_files(const struct cmdline *line)
+{
+    strings names = {0};
+    vec_each(argument, &line->arguments)
+        if (argument->meaning == MEANS_DEPENDENCY_FILE)
+            strings_add_once(&names, argument->value);
+    return names.count || !(line->traits & TRAIT_DEPENDENCIES) ? names : by_products(line, ".d");
+}
+
+static struct argument *language_option_of(const struct cmdline *line, const struct argument *input)
+{
+    for (struct argument *argument = line->arguments.at + (input - line->arguments.at);
+         input->named_language && argument-- > line->arguments.at;)
+        if (argument->meaning == MEANS_LANGUAGE)
+            return argument;
+    return NULL;
+}
+
+void cmdline_keep_source(struct cmdline *line, const struct argument *source)
+{
+    static const unsigned unwanted = 1U << MEANS_INPUT | 1U << MEANS_LANGUAGE | 1U << MEANS_STAGE |
+                                     1U << MEANS_OUTPUT | 1U << MEANS_LINKER_INPUT |
+                                     1U << MEANS_LINKER_OPTION;
+    const struct argument *language = language_option_of(line, source);
+    vec_each(argument, &line->arguments)
+        argument->dropped |= unwanted & 1U << argument->meaning && argument != source && argument != language;
+}
+
+void cmdline_forget_language(struct cmdline *line, size_t input)
+{
+    struct argument *language = language_option_of(line, &line->arguments.at[input]);
+    if (language)
+        language->replacement = "none";
 }
 
 static void splice(const char **words, struct place place, const char *text)

@@ -48,12 +48,28 @@ struct cmdline {
 
 #define is_source(argument) ((argument)->meaning == MEANS_INPUT && (argument)->language)
 
+static inline bool names_an_input(const struct argument *argument)
+{
+    return is_source(argument) || argument->meaning == MEANS_INCLUDE_DIRECTORY ||
+           argument->meaning == MEANS_INCLUDE_FILE;
+}
+
 /* Never fails. What the compiler will reject anyway counts as a query, so that the compiler says why. */
 void cmdline_parse(struct cmdline *line, const strings *given);
 /* A copy whose arguments can be edited separately. */
 struct cmdline cmdline_copy(const struct cmdline *line);
 /* The last argument with this meaning, or NULL. */
 struct argument *cmdline_last(const struct cmdline *line, enum meaning meaning);
+/* The main output of a command that has one; "-" for stdout. */
+const char *cmdline_product(const struct cmdline *line);
+/* The product, if it is a file, and the .dwo files that may come with it. */
+strings cmdline_outputs(const struct cmdline *line);
+/* The dependency files that the command may write. */
+strings cmdline_dependency_files(const struct cmdline *line);
+/* Drops the other inputs, the stage, the output and what is for the linker. */
+void cmdline_keep_source(struct cmdline *line, const struct argument *source);
+/* Lets an input's extension decide its language, in place of the -x before it. */
+void cmdline_forget_language(struct cmdline *line, size_t input);
 /* Appends the edited words. A response file stays one, and stays the same file unless its words were edited.
  */
 bool cmdline_write(const struct cmdline *line, strings *out);

@@ -19,6 +19,17 @@ static int shortest_first(const void *a, const void *b)
     return order ? order : strcmp(first->from, second->from);
 }
 
+void flags_sort(map *prefixes)
+{
+    vec_sort(prefixes, shortest_first);
+}
+
+bool flags_change(const struct call *call, const char *path)
+{
+    struct span inside = span_of(text_format("%s/", path));
+    return map_find(&call->maps[MAP_MACRO].all, inside) || map_find(&call->maps[MAP_DEBUG].all, inside);
+}
+
 static bool has_prefix(const map *prefixes, const char *from)
 {
     vec_each(prefix, prefixes)
@@ -43,7 +54,7 @@ map flags_own_maps(const struct call *call, unsigned kind)
             vec_push(&own, rule);
     }
     if (by_length)
-        vec_sort(&own, shortest_first);
+        flags_sort(&own);
     return own;
 }
 
@@ -58,7 +69,7 @@ static void add_prefix(map *prefixes, const map *rules, const map *own, const ch
 map flags_prefixes(const struct call *call, unsigned kind)
 {
     const map *rules = &call->roots.rules;
-    map own = flags_own_maps(call, kind), prefixes = {0};
+    map own = call->maps[kind].own, prefixes = {0};
     if (!(call->roots.settings.kinds & kind))
         return prefixes;
     /* The final slash keeps /a/b from matching /a/bc. */
@@ -75,11 +86,12 @@ map flags_prefixes(const struct call *call, unsigned kind)
     vec_each(source, &call->excluded)
         if (kind == MAP_MACRO && map_find(&prefixes, span_of(*source)))
             add_prefix(&prefixes, &(map){0}, &own, *source);
-    vec_sort(&prefixes, shortest_first);
+    flags_sort(&prefixes);
     return prefixes;
 }
 
-bool flags_can_express(const struct call *call, const struct rule *rule)
+/* False if this compiler would split the rule's flag at the wrong `=`. */
+static bool can_express(const struct call *call, const struct rule *rule)
 {
     return !strchr(splits_at_last_equals(call) ? rule->to : rule->from, '=');
 }
@@ -88,6 +100,6 @@ void flags_add(const struct call *call, unsigned kind, const map *prefixes, stri
 {
     static const char *const names[] = {[MAP_DEBUG] = "debug", [MAP_MACRO] = "macro", [MAP_BOTH] = "file"};
     vec_each(prefix, prefixes)
-        if (flags_can_express(call, prefix))
+        if (can_express(call, prefix))
             vec_push(flags, text_format("-f%s-prefix-map=%s=%s", names[kind], prefix->from, prefix->to));
 }

@@ -11,8 +11,9 @@ map flags_prefixes(const struct call *call, unsigned kind);
 map flags_own_maps(const struct call *call, unsigned kind);
 /* The kinds of map that a compiler's argument sets, or 0. */
 unsigned flags_kinds_of(const struct argument *argument);
-/* False if this compiler would split the rule's flag at the wrong `=`. */
-bool flags_can_express(const struct call *call, const struct rule *rule);
+void flags_sort(map *prefixes);
+/* True if a map of either kind applies to a path, or to what is inside it. */
+bool flags_change(const struct call *call, const char *path);
 /* Appends the flags for the prefixes that can be expressed. */
 void flags_add(const struct call *call, unsigned kind, const map *prefixes, strings *flags);
 

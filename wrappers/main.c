@@ -1,33 +1,11 @@
 /* rbcc, under all of its names. */
 #include "common/error.h"
 #include "common/path.h"
+#include "wrappers/compile.h"
 #include "wrappers/generator.h"
 #include "wrappers/m4_shim.h"
-#include "wrappers/plan.h"
-#include "wrappers/postlink.h"
-#include "wrappers/witness.h"
 
 enum { EXIT_TROUBLE = 2, EXIT_NO_TOOL = 127 };
-
-static bool wrap_compiler(const struct tool *tool, int *status)
-{
-    struct call call;
-    struct plan plan;
-    if (!call_examine(&call, tool) || !plan_make(&plan, &call))
-        return false;
-    vec_each(note, &plan.notes)
-        settings_log(&call.roots.settings, "%s", *note);
-    settings_log(&call.roots.settings, "run: %s", strings_command(&plan.command.words));
-    if (!plan.cleaned.count)
-        return process_exec(&plan.command);
-    struct witness *witness = witness_new(&plan.cleaned);
-    if (!process_run(&plan.command, status))
-        return false;
-    strings written = witness_changed(witness);
-    if (*status == 0)
-        postlink_clean(&call.roots.settings, &plan.rules, &written);
-    return true;
-}
 
 static bool wrap_generator(const struct tool *tool, int *status)
 {
@@ -54,6 +32,6 @@ int main(int argc, char **argv)
         return m4_shim_run(&words, &status) ? process_exit_code(status) : give_up(argv[0], EXIT_TROUBLE);
     if (!tool_find(&tool, &words))
         return give_up(argv[0], EXIT_NO_TOOL);
-    bool done = role_compiles(tool.role) ? wrap_compiler(&tool, &status) : wrap_generator(&tool, &status);
+    bool done = role_compiles(tool.role) ? compile_run(&tool, NULL, &status) : wrap_generator(&tool, &status);
     return done ? process_exit_code(status) : give_up(argv[0], EXIT_TROUBLE);
 }

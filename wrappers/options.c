@@ -39,6 +39,7 @@ static const struct option_row options[] = {
     FLAG("-cc1", .sets = TRAIT_QUERY),
     FLAG("-cc1as", .sets = TRAIT_QUERY),
     FLAG("-ar", .sets = TRAIT_QUERY),
+    JOINED("-run", .sets = TRAIT_QUERY),
     FLAG("-v", .sets = TRAIT_VERBOSE),
     FLAG("--verbose", .sets = TRAIT_VERBOSE),
 
@@ -76,7 +77,7 @@ static const struct option_row options[] = {
     EITHER("-include", .meaning = MEANS_INCLUDE_FILE),
     LONG("--include", .meaning = MEANS_INCLUDE_FILE),
     EITHER("-imacros", .meaning = MEANS_INCLUDE_FILE),
-    SEPARATE("-include-pch", PLAIN),
+    SEPARATE("-include-pch", .meaning = MEANS_INCLUDE_FILE),
     EITHER("-iprefix", PLAIN),
     EITHER("-iwithprefix", PLAIN),
     EITHER("-iwithprefixbefore", PLAIN),
@@ -96,7 +97,7 @@ static const struct option_row options[] = {
     EITHER("-MF", .meaning = MEANS_DEPENDENCY_FILE),
     EITHER("-MT", MEANS_DEPENDENCY_OPTION, .sets = TRAIT_DEPENDENCY_TARGET),
     EITHER("-MQ", MEANS_DEPENDENCY_OPTION, .sets = TRAIT_DEPENDENCY_TARGET),
-    EITHER("-MJ", PLAIN),
+    EITHER("-MJ", .sets = TRAIT_SHOWS_NAMES),
 
     /* Maps and debug information. */
     JOINED("-ffile-prefix-map=", .meaning = MEANS_FILE_MAP),
@@ -105,6 +106,13 @@ static const struct option_row options[] = {
     JOINED("-g", .sets = TRAIT_DEBUG),
     FLAG("-g0", .clears = TRAIT_DEBUG),
     JOINED("-gno-", PLAIN),
+    JOINED("-gsplit-dwarf", .sets = TRAIT_SPLIT_DWARF | TRAIT_DEBUG),
+    FLAG("-gno-split-dwarf", .clears = TRAIT_SPLIT_DWARF),
+    FLAG("-grecord-gcc-switches", .sets = TRAIT_RECORDED_IN_DWARF),
+    FLAG("-grecord-command-line", .sets = TRAIT_RECORDED_IN_DWARF),
+    JOINED("-gno-record-", .clears = TRAIT_RECORDED_IN_DWARF),
+    JOINED("-frecord-gcc-", .sets = TRAIT_RECORDED_IN_SECTION),
+    FLAG("-frecord-command-line", .sets = TRAIT_RECORDED_IN_SECTION),
     SEPARATE("-gcc-toolchain", PLAIN),
     SEPARATE("-fdebug-compilation-dir", PLAIN),
     FLAG("-fno-integrated-as", .sets = TRAIT_EXTERNAL_ASSEMBLER),
@@ -114,6 +122,48 @@ static const struct option_row options[] = {
     FLAG("--coverage", .sets = TRAIT_COVERAGE),
     FLAG("-coverage", .sets = TRAIT_COVERAGE),
     FLAG("-ftest-coverage", .sets = TRAIT_COVERAGE),
+    FLAG("-fno-test-coverage", .sets = TRAIT_NO_NOTES, .clears = TRAIT_COVERAGE),
+    FLAG("-fcoverage-mapping", .sets = TRAIT_SHOWS_NAMES),
+    JOINED("-fsanitize=", .sets = TRAIT_SANITIZER),
+    FLAG("-fno-sanitize=all", .clears = TRAIT_SANITIZER),
+    FLAG("-fopenmp", .sets = TRAIT_OPENMP | TRAIT_THREADS),
+    JOINED("-fopenmp=", .sets = TRAIT_OPENMP | TRAIT_THREADS),
+    FLAG("-pthread", .sets = TRAIT_THREADS),
+
+    /* Optimisation across files and runs. */
+    FLAG("-flto", .sets = TRAIT_LTO),
+    JOINED("-flto=", .sets = TRAIT_LTO),
+    FLAG("-emit-llvm", .sets = TRAIT_LTO),
+    FLAG("-fno-lto", .clears = TRAIT_LTO),
+    JOINED("-frandom-seed", .sets = TRAIT_SEED),
+    JOINED("-fprofile-generate", .sets = TRAIT_PROFILE_GENERATE),
+    JOINED("-fprofile-instr-generate", .sets = TRAIT_PROFILE_GENERATE),
+    FLAG("-fprofile-arcs", .sets = TRAIT_PROFILE_GENERATE),
+    FLAG("-fno-profile-generate", .clears = TRAIT_PROFILE_GENERATE),
+    FLAG("-fprofile-use", .sets = TRAIT_PROFILE_USE),
+    FLAG("-fprofile-instr-use", .sets = TRAIT_PROFILE_USE),
+    FLAG("-fbranch-probabilities", .sets = TRAIT_PROFILE_USE),
+    JOINED("-fprofile-use=", MEANS_PROFILE, .sets = TRAIT_PROFILE_USE),
+    JOINED("-fprofile-instr-use=", MEANS_PROFILE, .sets = TRAIT_PROFILE_USE),
+    JOINED("-fprofile-dir=", .meaning = MEANS_PROFILE),
+    JOINED("-fprofile-prefix-path=", .meaning = MEANS_PROFILE),
+    FLAG("-fno-profile-use", .clears = TRAIT_PROFILE_USE),
+    FLAG("-fno-profile-instr-use", .clears = TRAIT_PROFILE_USE),
+    JOINED("-fprofile-update=", .sets = TRAIT_PROFILE_UPDATE),
+    JOINED("-fprofile-reproducible", .sets = TRAIT_PROFILE_REPRODUCIBLE),
+
+    /* By-products. */
+    FLAG("-H", .sets = TRAIT_SHOWS_NAMES),
+    JOINED("-save-temps", .sets = TRAIT_SHOWS_NAMES),
+    JOINED("-fmodule", .sets = TRAIT_SHOWS_NAMES),
+    JOINED("-fdiagnostics-format=sarif", .sets = TRAIT_SHOWS_NAMES),
+    JOINED("-fdiagnostics-absolute-paths", .sets = TRAIT_SHOWS_NAMES),
+    JOINED("-fstack-usage", .sets = TRAIT_SHOWS_NAMES),
+    SEPARATE("--serialize-diagnostics", .sets = TRAIT_SHOWS_NAMES),
+    SEPARATE("-aux-info", .sets = TRAIT_SHOWS_NAMES),
+    JOINED("-fdump-", .sets = TRAIT_WRITES_HERE),
+    JOINED("-fopt-info", .sets = TRAIT_WRITES_HERE),
+    JOINED("-fsave-optimization-record", .sets = TRAIT_WRITES_HERE),
 
     /* The linker. */
     EITHER("-l", .meaning = MEANS_LINKER_INPUT),
@@ -134,7 +184,7 @@ static const struct option_row options[] = {
     /* Others whose value is a word of its own. */
     EITHER("-B", PLAIN),
     EITHER("-F", PLAIN),
-    EITHER("-J", PLAIN),
+    EITHER("-J", .meaning = MEANS_MODULE_DIRECTORY),
     SEPARATE("-G", PLAIN),
     LONG("--sysroot", PLAIN),
     LONG("-specs", PLAIN),
@@ -142,9 +192,7 @@ static const struct option_row options[] = {
     SEPARATE("--param", PLAIN),
     SEPARATE("--config", PLAIN),
     SEPARATE("--std", PLAIN),
-    SEPARATE("--serialize-diagnostics", PLAIN),
     SEPARATE("-arch", PLAIN),
-    SEPARATE("-aux-info", PLAIN),
     SEPARATE("-dumpbase", PLAIN),
     SEPARATE("-dumpbase-ext", PLAIN),
     SEPARATE("-dumpdir", PLAIN),
@@ -221,4 +269,23 @@ enum language options_language_named(const char *name)
         if (text_among(name, languages[i].names))
             return languages[i].language;
     return LANGUAGE_OTHER;
+}
+
+const char *options_preprocessed_extension(const char *path, const char *named)
+{
+    static const struct {
+        const char *extension, *sources;
+    } forms[] = {
+        {".i", ".c c"},
+        {".ii", ".cc .cp .cxx .cpp .CPP .c++ .C c++"},
+        {".mi", ".m objective-c"},
+        {".mii", ".mm .M objective-c++"},
+        {".s", ".S .sx assembler-with-cpp"},
+    };
+    for (size_t i = 0; i < COUNT(forms); i++)
+        if (text_among(named ? named : path_extension(path), forms[i].sources))
+            return forms[i].extension;
+    return (named ? options_language_named(named) : options_language_of_file(path)) == LANGUAGE_FORTRAN
+               ? path_extension(path)
+               : NULL;
 }

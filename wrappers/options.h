@@ -20,6 +20,8 @@ enum meaning {
     MEANS_MACRO_MAP,
     MEANS_DEPENDENCY_FILE,
     MEANS_DEPENDENCY_OPTION,
+    MEANS_MODULE_DIRECTORY,
+    MEANS_PROFILE,
     MEANS_LINKER_INPUT,
     MEANS_LINKER_OPTION,
     MEANS_STAGE,
@@ -41,6 +43,21 @@ enum trait {
     TRAIT_DEPENDENCIES = 1 << 9,
     TRAIT_DEPENDENCY_TARGET = 1 << 10,
     TRAIT_EXTERNAL_ASSEMBLER = 1 << 11,
+    TRAIT_SANITIZER = 1 << 12,
+    TRAIT_OPENMP = 1 << 13,
+    TRAIT_LTO = 1 << 14,
+    TRAIT_SEED = 1 << 15,
+    TRAIT_SPLIT_DWARF = 1 << 16,
+    TRAIT_RECORDED_IN_DWARF = 1 << 17,
+    TRAIT_RECORDED_IN_SECTION = 1 << 18,
+    TRAIT_SHOWS_NAMES = 1 << 19, /* It writes its inputs' names to a place of its own. */
+    TRAIT_WRITES_HERE = 1 << 20, /* Into the working directory. */
+    TRAIT_PROFILE_GENERATE = 1 << 21,
+    TRAIT_PROFILE_USE = 1 << 22,
+    TRAIT_PROFILE_UPDATE = 1 << 23,
+    TRAIT_PROFILE_REPRODUCIBLE = 1 << 24,
+    TRAIT_NO_NOTES = 1 << 25,
+    TRAIT_THREADS = 1 << 26,
 };
 
 struct option_row {
@@ -70,5 +87,8 @@ const struct option_row *options_find(const char *word, bool inner);
 const struct option_row *options_table(size_t *count);
 enum language options_language_of_file(const char *path);
 enum language options_language_named(const char *name);
+/* The extension of a source once it is preprocessed, or NULL if it cannot be compiled in that form. `named`
+ * is from -x. */
+const char *options_preprocessed_extension(const char *path, const char *named);
 
 #endif

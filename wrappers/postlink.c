@@ -2,9 +2,8 @@
 
 #include "common/error.h"
 #include "common/file.h"
-#include "common/path.h"
-#include "common/process.h"
 #include "formats/elf.h"
+#include "wrappers/job.h"
 
 /* Loaded strings cannot be cured now, so they are worth a look only for the log. */
 static bool may_need_rewriting(const char *path, const map *rules, bool logging)
@@ -22,32 +21,46 @@ static bool may_need_rewriting(const char *path, const map *rules, bool logging)
     return may;
 }
 
-void postlink_clean(const struct settings *settings, const map *rules, const strings *files)
+static map rules_for(const struct attempt *attempt)
 {
+    const struct call *call = attempt->call;
+    map rules = {0};
+    if (call->roots.settings.kinds & MAP_DEBUG)
+        map_append(&rules, &call->roots.rules);
+    map_append(&rules, &call->maps[MAP_DEBUG].own);
+    map aliased = spelling_prefixes(&attempt->spelling, &call->maps[MAP_DEBUG].all);
+    vec_each(prefix, &aliased)
+        map_add(&rules, prefix->from, prefix->to, NULL);
+    if (attempt->set & DO_HIDE_DIRECTORY && attempt->set & (NO_DEBUG_FLAG | DO_OMIT_DEBUG_MAPS | IN_ASSEMBLY))
+        map_add(&rules, SPELLING_HERE, map_path(&call->maps[MAP_DEBUG].all, call->roots.working_directory),
+                NULL);
+    return rules;
+}
+
+void postlink_clean(const struct attempt *attempt, const strings *files)
+{
+    const struct settings *settings = &attempt->call->roots.settings;
+    map rules = rules_for(attempt);
     bool needed = false;
     vec_each(file, files)
-        needed = needed || may_need_rewriting(*file, rules, settings->log);
+        needed = needed || may_need_rewriting(*file, &rules, settings->log);
     if (!needed)
         return;
-    struct command command = {.words = strings_split("rbpath rewrite --drop-maps", " ")};
-    command.program = path_join(path_directory(path_self()), "rbpath");
-    vec_push(&command.environment, "SOURCE_DATE_EPOCH");
-    size_t fixed = command.words.count;
-    vec_each(rule, rules) {
+    strings words = strings_split("rewrite --drop-maps", " ");
+    size_t fixed = words.count;
+    vec_each(rule, &rules) {
         /* rbpath prefers the longest rule, so each one carries the verdict of the whole list. */
-        const struct rule *winner = map_find(rules, span_of(text_format("%s/", rule->from)));
+        const struct rule *winner = map_find(&rules, span_of(text_format("%s/", rule->from)));
         if (winner == rule && rule->from[0] == '/' && rule->from[1] && !strchr(rule->to, '='))
-            vec_push(&command.words,
-                     text_format("--map=%s%s=%s", rule->from, rule->eats_slash ? "/" : "", rule->to));
+            vec_push(&words, text_format("--map=%s%s=%s", rule->from, rule->eats_slash ? "/" : "", rule->to));
     }
-    if (command.words.count == fixed)
+    if (words.count == fixed)
         return;
-    vec_push(&command.words, "--");
-    strings_append(&command.words, files);
+    vec_push(&words, "--");
+    strings_append(&words, files);
 
     struct buffer said = {0};
-    int status = 0;
-    if (!process_gather(&command, &said, &status) && !said.size)
+    if (!job_ask_rbpath(&words, &said) && !said.size)
         settings_log(settings, "rewrite: %s", error_text());
     strings lines = strings_split(buffer_string(&said), "\n");
     vec_each(line, &lines)

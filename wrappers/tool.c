@@ -171,7 +171,7 @@ bool tool_find(struct tool *tool, const strings *words)
 {
     strings rest = *words, entered = entered_tools();
     const char *called = shift(&rest);
-    *tool = (struct tool){.role = role_of_wrapper(path_base(called))};
+    *tool = (struct tool){.role = role_of_wrapper(path_base(called)), .is_nested = entered.count > 0};
     if (role_is_launcher(path_base(called))) {
         /* The cache must see the real compiler and the maps, so we step in front of it. */
         tool->role = role_of_wrapper("rbcc");

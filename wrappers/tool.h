@@ -16,6 +16,8 @@ struct tool {
     strings arguments;   /* The caller's, after any that RBCC_CC and the like hold. */
     size_t own_count;    /* How many came from RBCC_CC. */
     bool is_launcher;    /* A link to ccache or the like, called for something other than a compile. */
+    bool is_nested;      /* Another wrapper is waiting for this one. */
+    bool under_ccache;   /* ccache started this wrapper. */
     strings environment; /* Guards against loops. */
 };
 

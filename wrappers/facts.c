@@ -1,0 +1,90 @@
+#include "wrappers/facts.h"
+
+#include "common/path.h"
+#include "wrappers/flags.h"
+#include "wrappers/launchers.h"
+#include "wrappers/spelling.h"
+
+static const struct {
+    unsigned traits, languages;
+    facts fact;
+} implied[] = {
+    {TRAIT_SANITIZER, 0, SANITIZES},
+    {TRAIT_OPENMP, 0, USES_OPENMP},
+    {TRAIT_LTO, 0, USES_LTO},
+    {TRAIT_SEED, 0, HAS_SEED},
+    {TRAIT_DEBUG, 0, HAS_DEBUG_INFO},
+    {TRAIT_SPLIT_DWARF, 0, SPLITS_DWARF},
+    {TRAIT_RECORDED_IN_DWARF | TRAIT_RECORDED_IN_SECTION, 0, RECORDS_SWITCHES},
+    {TRAIT_COVERAGE, 0, COVERS},
+    {TRAIT_PROFILE_GENERATE, 0, TRAINS},
+    {TRAIT_PROFILE_USE, 0, USES_PROFILE},
+    {TRAIT_SHOWS_NAMES, 0, SHOWS_NAMES},
+    {0, LANGUAGES_WITH_MACROS, HAS_MACROS},
+    {0, LANGUAGE_CXX, IN_CXX},
+    {0, LANGUAGE_FORTRAN, IN_FORTRAN},
+    {0, LANGUAGE_ASSEMBLY | LANGUAGE_ASSEMBLY_WITH_MACROS, IN_ASSEMBLY},
+};
+
+static facts when(bool condition, facts fact)
+{
+    return condition ? fact : 0;
+}
+
+static facts facts_of_work(const struct cmdline *line)
+{
+    bool kept = !line->output || !text_equal(line->output, "/dev/null");
+    bool compiles =
+        line->stage >= STAGE_COMPILE && line->source_count && !(line->languages & LANGUAGE_HEADER);
+    facts found =
+        when(kept && compiles, MAKES_CODE) | when(kept && line->stage == STAGE_LINK, LINKS | MAKES_ELF) |
+        when(kept && compiles && line->stage == STAGE_ASSEMBLE, MAKES_ELF) |
+        when(kept && line->stage == STAGE_PREPROCESS, ONLY_PREPROCESSES) |
+        when(line->source_count > 1, MANY_SOURCES) | when(cmdline_last(line, MEANS_PROFILE), NAMES_PROFILE) |
+        when(getenv("DEPENDENCIES_OUTPUT") || getenv("SUNPRO_DEPENDENCIES"), SHOWS_NAMES);
+    for (size_t i = 0; i < COUNT(implied); i++)
+        found |=
+            when(line->traits & implied[i].traits || line->languages & implied[i].languages, implied[i].fact);
+    return found;
+}
+
+static bool maps_disagree(const map *prefixes)
+{
+    vec_each(outer, prefixes)
+        vec_each(inner, prefixes) {
+            const char *rest = text_after(inner->from, outer->from);
+            if (rest && !text_equal(inner->to, text_format("%s%s", outer->to, rest)))
+                return true;
+        }
+    return false;
+}
+
+static facts facts_of_paths(const struct call *call)
+{
+    facts found =
+        when(call->maps[MAP_MACRO].all.count, MAPS_MACROS) |
+        when(call->maps[MAP_DEBUG].all.count, MAPS_DEBUG) |
+        when(!call_can(call, CAN_NEST_MAPS) && maps_disagree(&call->maps[MAP_DEBUG].all), NESTED_MAPS);
+    vec_each(rule, &call->roots.rules)
+        found |= when(strchr(rule->from, '='), EQUALS_IN_ROOT);
+    vec_each(argument, &call->line.arguments)
+        if (names_an_input(argument) && !(found & MAPPED_INPUT && !is_source(argument)) &&
+            flags_change(call, argument->value))
+            found |= MAPPED_INPUT | when(is_source(argument), MAPPED_SOURCE);
+    return found;
+}
+
+facts facts_of(const struct call *call)
+{
+    const struct settings *settings = &call->roots.settings;
+    facts found = facts_of_work(&call->line) | facts_of_paths(call) | when(call_can(call, IS_GCC), BY_GCC) |
+                  when(call_can(call, IS_CLANG), BY_CLANG) |
+                  when(launchers_cache(&call->tool), BEHIND_CCACHE) |
+                  when(call->abilities.known && !call_can(call, CAN_MAP_MACROS), NO_MACRO_FLAG) |
+                  when(!call_can(call, CAN_MAP_DEBUG), NO_DEBUG_FLAG) |
+                  when(settings->postlink && settings->kinds & MAP_DEBUG, POSTLINK_ON) |
+                  when(call->with_tables.count, HAS_TABLES) | when(settings->profile, HAS_RECORDING);
+    /* This one asks the disk, so an ordinary compile does without it. */
+    bool may_matter = found & (NO_MACRO_FLAG | SANITIZES | USES_OPENMP | USES_LTO | IN_FORTRAN);
+    return found | when(may_matter && found & MAPPED_SOURCE && spelling_movable_root(call), MOVABLE);
+}

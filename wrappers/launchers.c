@@ -1,0 +1,104 @@
+#include "wrappers/launchers.h"
+
+#include "common/file.h"
+#include "common/hash.h"
+#include "common/path.h"
+
+#include <limits.h>
+#include <unistd.h>
+
+static bool has_launcher(const struct tool *tool, const char *names)
+{
+    vec_each(launcher, &tool->launchers)
+        if (text_among(path_base(*launcher), names))
+            return true;
+    return false;
+}
+
+bool launchers_cache(const struct tool *tool)
+{
+    return has_launcher(tool, "ccache");
+}
+
+/* A ccache in front of us has hashed the build directory, and missed. Behind us it sees the maps, and can
+ * hit. */
+void launchers_look_up(struct tool *tool)
+{
+    char parent[PATH_MAX] = "";
+    if (tool->is_nested || readlink(text_format("/proc/%d/exe", getppid()), parent, sizeof parent - 1) < 0 ||
+        !text_equal(path_base(parent), "ccache"))
+        return;
+    tool->under_ccache = true;
+    if (!launchers_cache(tool))
+        vec_push(&tool->launchers, text_format("%s", parent));
+    vec_push(&tool->environment, "CCACHE_DISABLE");
+}
+
+/* What the maps make of this call's paths. ccache hashes only that maps are there. */
+static const char *fingerprint(const struct call *call)
+{
+    struct buffer text = {0};
+    for (unsigned kind = MAP_DEBUG; kind <= MAP_MACRO; kind++) {
+        const map *prefixes = &call->maps[kind].all;
+        strings targets = {0};
+        vec_each(prefix, prefixes)
+            strings_add_once(&targets, prefix->to);
+        strings_sort(&targets);
+        buffer_format(&text, "%s\n", strings_join(&targets, "\n"));
+        if (kind == MAP_DEBUG && call->line.traits & TRAIT_DEBUG)
+            buffer_format(&text, "%s\n",
+                          map_path(prefixes, text_format("%s/", call->roots.working_directory)));
+        vec_each(argument, &call->line.arguments) {
+            const char *path = names_an_input(argument) ? text_format("%s/", argument->value) : "";
+            if (map_find(prefixes, span_of(path)))
+                buffer_format(&text, "%s\n", map_path(prefixes, path));
+        }
+    }
+    return hash_name(buffer_span(&text));
+}
+
+/* A ccache in front cannot see our settings. A line marker for a file that does not exist makes it ask us to
+ * preprocess every time, and puts the fingerprint into what it hashes. */
+static void mark_preprocessed_text(const struct call *call, strings *words)
+{
+    const struct settings *settings = &call->roots.settings;
+    const char *others = text_format("%s\n%s\n%s", strings_join(&settings->defines, ","),
+                                     strings_join(&settings->sort, ","), settings->postlink ? "" : "0");
+    struct span recording = span_of("");
+    if (settings->profile && call->line.traits & TRAIT_PROFILE_USE)
+        file_map(settings->profile, &recording);
+    int marker =
+        file_in_memory(span_of(text_format("#line 1 \"/proc/rbcc/%s%s%s\"\n#pragma rbcc\n", fingerprint(call),
+                                           hash_name(span_of(others)), hash_name(recording))));
+    if (marker >= 0)
+        vec_push(words, text_format("-include/proc/self/fd/%d", marker));
+}
+
+struct command launchers_command(const struct call *call, const strings *arguments, enum reach reach)
+{
+    struct tool tool = call->tool;
+    strings words = *arguments;
+    tool.launchers = (strings){0};
+    vec_each(launcher, &call->tool.launchers)
+        if (reach == REACH_ANY || (reach == REACH_LOCAL && text_equal(path_base(*launcher), "ccache")))
+            vec_push(&tool.launchers, *launcher);
+    if (tool.under_ccache && call->line.stage == STAGE_PREPROCESS)
+        mark_preprocessed_text(call, &words);
+    /* gcc sends its working directory along with the preprocessed text; clang would record the worker's. */
+    bool travels = has_launcher(&tool, "distcc icecc") ||
+                   (launchers_cache(&tool) && getenv("CCACHE_PREFIX") && reach == REACH_ANY);
+    if (travels && !call->untouched && call_can(call, IS_CLANG) && call->line.traits & TRAIT_DEBUG &&
+        call->line.stage == STAGE_ASSEMBLE && call->line.languages & (LANGUAGE_C | LANGUAGE_CXX)) {
+        strings more = strings_split("-Xclang -fdebug-compilation-dir -Xclang", " ");
+        strings_append(&words, &more);
+        vec_push(&words, map_path(&call->maps[MAP_DEBUG].all, call->roots.working_directory));
+    }
+    struct command command = tool_command(&tool, &words);
+    const char *space = getenv("CCACHE_NAMESPACE");
+    if (launchers_cache(&tool) && !call->untouched)
+        vec_push(&command.environment, text_format("CCACHE_NAMESPACE=%s%srbcc-%s", space ? space : "",
+                                                   space ? "." : "", fingerprint(call)));
+    if (launchers_cache(&tool) && reach == REACH_LOCAL)
+        vec_push(&command.environment, "CCACHE_PREFIX=");
+    return command;
+}

@@ -1,0 +1,16 @@
+/* Working with ccache, distcc and their like. */
+#ifndef RBCC_LAUNCHERS_H
+#define RBCC_LAUNCHERS_H
+
+#include "wrappers/call.h"
+
+/* Which launchers can run a command: any, only one that runs it as its own child, or none. */
+enum reach { REACH_ANY, REACH_LOCAL, REACH_NONE };
+
+/* Notices a ccache that started this wrapper. */
+void launchers_look_up(struct tool *tool);
+bool launchers_cache(const struct tool *tool);
+/* The command for these arguments, with what the launchers need to give the same bytes. */
+struct command launchers_command(const struct call *call, const strings *arguments, enum reach reach);
+
+#endif
