@@ -36,7 +36,7 @@ static bool takes_over_own_maps(const struct attempt *attempt)
     const struct call *call = attempt->call;
     return (call->abilities.known && !call_can(call, CAN_MAP_MACROS) &&
             !(call->line.languages & LANGUAGE_FORTRAN && call->abilities.version >= 8)) ||
-           attempt->set & (DO_OMIT_DEBUG_MAPS | DO_OMIT_ROOTS);
+           attempt->set & (DO_OMIT_DEBUG_MAPS | DO_OMIT_ROOTS | EQUALS_IN_ROOT);
 }
 
 void attempt_set_output(struct attempt *attempt, const char *path)
@@ -125,7 +125,7 @@ void attempt_start(struct attempt *attempt, const struct call *call, facts set)
     if (set & DO_ALIAS)
         respell_inputs(attempt);
     bool leaves = attempt->spelling.root && !path_same_file(attempt->spelling.root, ".");
-    if (leaves || (set & DO_OMIT_ROOTS && set & RECORDS_SWITCHES && set & DO_ALIAS))
+    if (leaves || (set & DO_OMIT_ROOTS && set & DO_ALIAS))
         respell_outputs(attempt, leaves);
     else if (set & DO_RELATIVE_OUTPUT || (set & DO_MOVE && set & SPLITS_DWARF))
         make_output_relative(attempt);
@@ -176,9 +176,9 @@ static void add_maps(const struct attempt *attempt, unsigned kind, unsigned flag
     const struct prefixes *maps = &call->maps[kind];
     map wanted = {0}, aliased = spelling_prefixes(&attempt->spelling, &maps->all);
     vec_each(prefix, takes_over_own_maps(attempt) ? &maps->all : &maps->ours) {
-        bool omitted =
-            attempt->set & EQUALS_IN_ROOT ? strchr(prefix->from, '=') != NULL : prefix->from[0] == '/';
-        if (!(attempt->set & DO_OMIT_ROOTS && omitted))
+        /* gcc hands its debug maps to the assembler, which splits them at the first `=`. */
+        bool garbled = flag & MAP_DEBUG && strchr(prefix->from, '=');
+        if (!garbled && !(attempt->set & DO_OMIT_ROOTS && prefix->from[0] == '/'))
             vec_push(&wanted, *prefix);
     }
     if (kind == MAP_DEBUG && attempt->set & DO_HIDE_DIRECTORY)

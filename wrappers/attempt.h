@@ -16,6 +16,13 @@ struct attempt {
 
 /* The attempt holds descriptors until spelling_close. */
 void attempt_start(struct attempt *attempt, const struct call *call, facts set);
+/* An argument's value, as the compiler will get it. */
+static inline const char *attempt_value(const struct attempt *attempt, size_t index)
+{
+    const struct argument *argument = &attempt->line.arguments.at[index];
+    return argument->replacement ? argument->replacement : argument->value;
+}
+
 /* Drops every argument with this meaning. */
 void attempt_drop(struct attempt *attempt, enum meaning meaning);
 /* For a second run: no warnings, and no dependency file. */

@@ -16,7 +16,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define RESPELLINGS (DO_MOVE | DO_ALIAS | DO_HIDE_DIRECTORY | DO_RELATIVE_OUTPUT | DO_SORT)
+#define RESPELLINGS (DO_MOVE | DO_ALIAS | DO_HIDE_DIRECTORY | DO_RELATIVE_OUTPUT | DO_OMIT_ROOTS | DO_SORT)
 
 static bool run(struct job *job, struct attempt *attempt, bool capture, struct result *result)
 {
@@ -157,7 +157,7 @@ bool compile_run(const struct tool *tool, const char *product, int *status)
         return false;
     struct plan plan = plan_make(&call);
     if (plan.set & (DO_ALIAS | DO_CHECK | DO_PREPROCESS) && !can_repeat(&call.line)) {
-        plan.set &= ~(DO_MOVE | DO_ALIAS | DO_CHECK | DO_PREPROCESS | DO_FILTER);
+        plan.set &= ~(DO_MOVE | DO_ALIAS | DO_OMIT_ROOTS | DO_CHECK | DO_PREPROCESS | DO_FILTER);
         vec_push(&plan.notes, "flags only: a source or the output is a pipe");
     }
     vec_each(note, &plan.notes)

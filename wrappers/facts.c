@@ -15,7 +15,6 @@ static const struct {
     {TRAIT_SEED, 0, HAS_SEED},
     {TRAIT_DEBUG, 0, HAS_DEBUG_INFO},
     {TRAIT_SPLIT_DWARF, 0, SPLITS_DWARF},
-    {TRAIT_RECORDED_IN_DWARF | TRAIT_RECORDED_IN_SECTION, 0, RECORDS_SWITCHES},
     {TRAIT_COVERAGE, 0, COVERS},
     {TRAIT_PROFILE_GENERATE, 0, TRAINS},
     {TRAIT_PROFILE_USE, 0, USES_PROFILE},
@@ -74,6 +73,15 @@ static facts facts_of_paths(const struct call *call)
     return found;
 }
 
+/* gcc leaves paths and maps out of what it records, but before version 11 not everywhere. */
+static bool records_paths(const struct call *call)
+{
+    unsigned traits = call->line.traits, version = call->abilities.version;
+    if (call_can(call, IS_GCC))
+        return (traits & TRAIT_RECORDED_IN_SECTION && version < 11) || (traits & TRAIT_LTO && version < 9);
+    return traits & (TRAIT_RECORDED_IN_SECTION | TRAIT_RECORDED_IN_DWARF);
+}
+
 facts facts_of(const struct call *call)
 {
     const struct settings *settings = &call->roots.settings;
@@ -83,7 +91,8 @@ facts facts_of(const struct call *call)
                   when(call->abilities.known && !call_can(call, CAN_MAP_MACROS), NO_MACRO_FLAG) |
                   when(!call_can(call, CAN_MAP_DEBUG), NO_DEBUG_FLAG) |
                   when(settings->postlink && settings->kinds & MAP_DEBUG, POSTLINK_ON) |
-                  when(call->with_tables.count, HAS_TABLES) | when(settings->profile, HAS_RECORDING);
+                  when(records_paths(call), RECORDS_SWITCHES) | when(call->with_tables.count, HAS_TABLES) |
+                  when(settings->profile, HAS_RECORDING);
     /* This one asks the disk, so an ordinary compile does without it. */
     bool may_matter = found & (NO_MACRO_FLAG | SANITIZES | USES_OPENMP | USES_LTO | IN_FORTRAN);
     return found | when(may_matter && found & MAPPED_SOURCE && spelling_movable_root(call), MOVABLE);

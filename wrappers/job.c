@@ -115,8 +115,7 @@ bool job_substitute_sorted(struct job *job, struct attempt *attempt)
 {
     size_t index = first_source(&attempt->line);
     const struct argument *source = &attempt->line.arguments.at[index];
-    const char *place = job_place(job),
-               *beside = path_directory(source->replacement ? source->replacement : source->value);
+    const char *place = job_place(job), *beside = path_directory(attempt_value(attempt, index));
     vec_push(&attempt->before,
              text_format("%s%s", job->set & (BY_GCC | BY_CLANG) ? "-iquote" : "-I", beside));
     return place && attempt_substitute(attempt, index, place, path_base(source->value), job->sorted);

@@ -23,7 +23,8 @@ static bool names_a_file(struct span text)
 static bool holds_a_name(const struct job *job, struct span bytes)
 {
     /* An inlined strcpy may leave only the first eight bytes together. */
-    if (job->set & DO_ALIAS && span_find(bytes, job->set & EMULATES ? "/proc/se" : SPELLING_ALIASES))
+    if (job->set & DO_ALIAS && job->set & (NEEDS_NAMES | IN_CXX) &&
+        span_find(bytes, job->set & EMULATES ? "/proc/se" : SPELLING_ALIASES))
         return true;
     vec_each(prefix, &job->call->maps[MAP_MACRO].all) {
         struct span rest = bytes;
@@ -70,7 +71,8 @@ static bool preprocess(struct job *job, size_t index, struct attempt *attempt, s
     /* Most Fortran is not preprocessed, but it takes line markers all the same. */
     if (result.status != 0 && source->language == LANGUAGE_FORTRAN && !process_interrupted()) {
         buffer_truncate(text, 0);
-        buffer_text(text, preprocessed_marker(source->value));
+        /* gfortran takes the second line for a marker too. */
+        buffer_format(text, "%s%s", preprocessed_marker(source->value), preprocessed_marker(source->value));
         return file_read(source->value, text);
     }
     return result.status == 0 || fail("cannot preprocess %s: %s", source->value, buffer_string(&result.said));
@@ -86,7 +88,7 @@ static bool replace_source(struct job *job, struct attempt *compile, size_t inde
     struct attempt attempt;
     struct buffer text = {0};
     attempt_start(&attempt, call,
-                  (job->set & ~(DO_MOVE | DO_RELATIVE_OUTPUT | RECORDS_SWITCHES)) | DO_ALIAS | DO_FILTER);
+                  (job->set & ~(DO_MOVE | DO_RELATIVE_OUTPUT | DO_OMIT_ROOTS)) | DO_ALIAS | DO_FILTER);
     bool done = preprocess(job, index, &attempt, &text);
     spelling_close(&attempt.spelling);
     if (!done)
@@ -97,12 +99,12 @@ static bool replace_source(struct job *job, struct attempt *compile, size_t inde
     const map *macros = &call->maps[MAP_MACRO].all,
               *markers = from_markers || job->set & DO_CHECK ? macros : &call->maps[MAP_DEBUG].all;
     struct preprocessed mapped = preprocessed_map(buffer_span(&text), &attempt.spelling, macros, markers);
-    *needed |= mapped.changed || from_markers || job->set & BY_CLANG;
+    *needed |= mapped.changed || from_markers || (job->set & BY_CLANG && source->language == LANGUAGE_CXX);
     /* tcc records the name of the file that it reads. */
     const char *base = text_equal(source->value, "-") ? "stdin.c" : path_base(source->value),
                *place = job_place(job);
     if (source->language == LANGUAGE_FORTRAN)
-        vec_push(&compile->before, text_format("-I%s", path_directory(source->value)));
+        vec_push(&compile->before, text_format("-I%s", path_directory(attempt_value(compile, index))));
     else if (job->set & (BY_GCC | BY_CLANG))
         base = path_with_extension(base, extension), cmdline_forget_language(&compile->line, index);
     return place && attempt_substitute(compile, index, place, base, buffer_span(&mapped.text));
@@ -112,10 +114,12 @@ bool recompile_prepare(struct job *job, struct attempt *attempt, bool *needed)
 {
     const struct cmdline *line = &job->call->line;
     *needed = false;
+    facts spelled = job->set & (DO_OMIT_ROOTS | IN_FORTRAN) ? DO_ALIAS : 0;
     attempt_start(attempt, job->call,
-                  (job->set & ~(DO_MOVE | DO_ALIAS)) | (job->set & SPLITS_DWARF ? DO_RELATIVE_OUTPUT : 0));
+                  (job->set & ~(DO_MOVE | DO_ALIAS)) | spelled |
+                      (job->set & SPLITS_DWARF ? DO_RELATIVE_OUTPUT : 0));
     attempt_silence(attempt);
-    if (!line->output && !(job->set & LINKS))
+    if (!line->output && !(job->set & (LINKS | DO_OMIT_ROOTS)))
         attempt_set_output(attempt, cmdline_product(line));
     bool all_replaced = true;
     for (size_t i = 0; i < line->arguments.count; i++) {

@@ -39,11 +39,11 @@ struct span restore_diagnostics(const struct spelling *spelling, struct span tex
     return buffer_span(&out);
 }
 
-static const char *escaped_for_make(const char *path)
+static const char *escaped_for_make(const char *path, bool escapes)
 {
     struct buffer out = {0};
     for (; *path; path++) {
-        if (strchr(" \t#$", *path))
+        if (escapes && strchr(" \t#$", *path))
             buffer_byte(&out, *path == '$' ? '$' : '\\');
         buffer_byte(&out, *path);
     }
@@ -59,16 +59,18 @@ static const char *without_dots(const char *name)
 }
 
 static const char *restored_word(const struct spelling *spelling, const char *word, bool is_target,
-                                 bool keeps_dots)
+                                 const struct call *call)
 {
     size_t length;
+    bool escapes = call->abilities.can & (IS_GCC | IS_CLANG),
+         keeps_dots = !escapes || (is_target && call_can(call, IS_CLANG));
     const char *original = spelling_original(spelling, span_of(word), &length);
     if (original) {
-        word = text_format("%s%s", escaped_for_make(original), word + length);
+        word = text_format("%s%s", escaped_for_make(original, escapes), word + length);
         return keeps_dots ? word : without_dots(word);
     }
     if (spelling->root && word[0] != '/' && !is_target)
-        return text_format("%s/%s", escaped_for_make(spelling->root), without_dots(word));
+        return text_format("%s/%s", escaped_for_make(spelling->root, escapes), without_dots(word));
     return word;
 }
 
@@ -115,8 +117,7 @@ struct span restore_dependencies(const struct spelling *spelling, const struct c
     size_t column = 0;
     for (size_t length; text.size; text = span_from(text, length)) {
         if ((length = word_length(text))) {
-            const char *word = restored_word(spelling, text_copy(text.data, length), in_targets,
-                                             !layout || (in_targets && call_can(call, IS_CLANG)));
+            const char *word = restored_word(spelling, text_copy(text.data, length), in_targets, call);
             if (layout && column)
                 add_separator(&out, layout, &column,
                               shown_length(word, layout) - (in_targets && text_ends(word, ":")));

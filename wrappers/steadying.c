@@ -12,6 +12,8 @@ static const struct {
      "-fprofile-update=prefer-atomic"},
     {IS_GCC, 10, TRAIT_PROFILE_USE | TRAIT_THREADS, TRAIT_PROFILE_REPRODUCIBLE,
      "-fprofile-reproducible=multithreaded"},
+    {IS_GCC, 10, TRAIT_PROFILE_USE, TRAIT_PROFILE_REPRODUCIBLE | TRAIT_THREADS,
+     "-fprofile-reproducible=parallel-runs"},
     {IS_CLANG, 12, TRAIT_PROFILE_GENERATE | TRAIT_THREADS, TRAIT_PROFILE_UPDATE, "-fprofile-update=atomic"},
     {IS_CLANG, 5, TRAIT_PROFILE_GENERATE, 0, "-mllvm " CLANG_NAMES "=false"},
     {IS_CLANG, 5, TRAIT_PROFILE_USE, TRAIT_PROFILE_GENERATE, "-mllvm " CLANG_NAMES "=false"},
