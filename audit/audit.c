@@ -2,6 +2,7 @@
 
 #include "audit/container.h"
 #include "audit/report.h"
+#include "common/path.h"
 
 #include <sys/stat.h>
 
@@ -69,8 +70,14 @@ enum outcome audit_paths(struct audit_options *options, const strings *paths, un
     struct buffer lines = {0};
     scan_prepare(options);
     json_object_seed(1); /* Before the threads start. */
-    vec_each(path, paths)
-        tree_add(&run.entries, *path);
+    vec_each(path, paths) {
+        struct stat status;
+        bool is_link = lstat(*path, &status) == 0 && S_ISLNK(status.st_mode) && !path_inside(*path, "/dev");
+        if (is_link)
+            vec_push(&run.entries, (struct tree_entry){*path, .mode = status.st_mode});
+        if (!is_link || path_exists(*path))
+            tree_add(&run.entries, *path);
+    }
     enum outcome outcome = parallel_run(
         &(struct parallel){audit_one, &run, run.entries.count, jobs, "auditing", json ? &lines : NULL});
     if (json)

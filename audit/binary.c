@@ -8,7 +8,7 @@
 #include "formats/compress.h"
 #include "formats/dwarf_query.h"
 
-enum { SHORTEST_BLANK = 8, MOST_GUESSED_ROOTS = 8 };
+enum { SHORTEST_BLANK = 12, MOST_GUESSED_ROOTS = 8 };
 
 void binary_scan_bitcode(struct scan *scan, struct span bytes, const char *section)
 {
@@ -19,10 +19,19 @@ void binary_scan_bitcode(struct scan *scan, struct span bytes, const char *secti
     pool_free(text.data);
 }
 
+struct guess {
+    const strings *targets;
+    strings roots;
+};
+
 /* Directories that share two components are taken for one tree, which keeps the list short. */
 static bool note_directory(void *context, const struct dwarf_string *string)
 {
-    strings *roots = context;
+    struct guess *guess = context;
+    strings *roots = &guess->roots;
+    vec_each(target, guess->targets)
+        if (path_inside(string->text, *target))
+            return true;
     if (!text_equal(string->attribute, "DW_AT_comp_dir") || !shapes_is_build_directory(string->text))
         return true;
     const char *directory = path_normal(string->text);
@@ -42,10 +51,10 @@ static bool note_directory(void *context, const struct dwarf_string *string)
 
 static const struct search *search_for(const struct scan *scan, struct elf *elf)
 {
-    strings roots = {0};
+    struct guess guess = {&scan->options->targets, {0}};
     if (scan->options->guess)
-        dwarf_query_strings(elf, false, note_directory, &roots);
-    return roots.count ? scan_search(scan->options, &roots) : scan->options->search;
+        dwarf_query_strings(elf, false, note_directory, &guess);
+    return guess.roots.count ? scan_search(scan->options, &guess.roots) : scan->options->search;
 }
 
 static struct finding model_for(const struct section *section)
@@ -91,6 +100,24 @@ static void find_in_stored_bytes(struct scan *scan, const struct search *search,
     }
 }
 
+/* Each unit's record has a header, then its file names, which may be compressed. */
+static void expand_coverage_names(const struct elf *elf, const struct section *section, struct buffer *out)
+{
+    for (struct cursor cursor = elf_cursor(elf, section); cursor_skip(&cursor, 4); cursor_skip(&cursor, -cursor.at & 7)) {
+        uint64_t size = cursor_number(&cursor, 4);
+        cursor_skip(&cursor, 8);
+        struct cursor names = cursor_take(&cursor, size);
+        struct buffer plain = {0};
+        cursor_leb(&names);
+        uint64_t stated = cursor_leb(&names);
+        if (cursor_leb(&names) && stated < 64 * size && compress_expand(CODEC_ZLIB, cursor_rest(names), stated, &plain))
+            for (struct cursor list = cursor_on(buffer_span(&plain), false); cursor_more(&list); buffer_byte(out, 0)) {
+                struct span name = cursor_rest(cursor_take(&list, cursor_leb(&list)));
+                buffer_add(out, name.data, name.size);
+            }
+    }
+}
+
 static void find_in_packed_section(struct scan *scan, const struct search *search, const struct elf *elf,
                                    struct section *section, located *found)
 {
@@ -107,11 +134,16 @@ static void find_in_packed_section(struct scan *scan, const struct search *searc
             scan_error(scan);
         if (!needed && !all.count)
             elf_unload(section);
-    } else if (text_after(section->name, ".gnu.lto_") && compress_is_stream(section->stored)) {
+    } else if (text_equal(section->name, "__llvm_covmap")) {
+        expand_coverage_names(elf, section, &expanded);
+        model.holder = HELD_IN_UNLOADED_DATA;
+        scan_find(scan, search, buffer_span(&expanded), &model, &all);
+    } else if (scan->budget && text_after(section->name, ".gnu.lto_") && compress_is_stream(section->stored)) {
         if (compress_expand_lto(section->stored, &expanded) || fail_in("%s", section->name))
             scan_find(scan, search, buffer_span(&expanded), &model, &all);
         else
             scan_error(scan);
+        scan_spend(scan, expanded.size);
         pool_free(expanded.data);
     }
     vec_each(finding, &all)
@@ -129,6 +161,12 @@ static void find_blanked_run_path(struct scan *scan, const struct elf *elf)
     size_t offset = (size_t)(start - names->data.data), length = 0;
     while (offset + length < names->data.size && !start[length])
         length++;
+    /* CMake also blanks its own $ORIGIN, which is shorter than a build path. */
+    size_t shortest = scan->options->guess ? SHORTEST_BLANK : SIZE_MAX;
+    vec_each(root, &scan->options->roots)
+        shortest = strlen(*root) < shortest ? strlen(*root) : shortest;
+    if (length < shortest)
+        return;
     const char *text = text_format("(%zu zero bytes)", length);
     scan_record(scan, &(struct finding){.section = names->name,
                                         .offset = offset,
@@ -146,6 +184,9 @@ void binary_scan_elf(struct scan *scan, struct span bytes, struct span *nested)
         scan_bytes(scan, bytes, &(struct finding){0});
         return;
     }
+    vec_each(section, &elf.sections)
+        if (is_packed(section) && !scan_spend(scan, elf_stated_size(&elf, section)))
+            return;
     const struct search *search = search_for(scan, &elf);
     located found = {0};
     find_in_stored_bytes(scan, search, &elf, &found);

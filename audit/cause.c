@@ -11,6 +11,7 @@
 #define LOADED .holders = 1 << HELD_IN_LOADED_DATA
 #define IN_FILE .holders = 1 << HELD_IN_FILE
 #define COMPILE "build with CC=rbcc"
+#define COMPILE_WITH_DEFINES COMPILE "; for a -D value, add RBCC_DEFINES"
 #define COMPILE_OR_REWRITE "run rbpath rewrite, or build with CC=rbcc"
 
 /* The first row that fits is the cause. */
@@ -29,10 +30,10 @@ static const struct cause causes[] = {
      "do not ship a build with --coverage or -fprofile-generate", .text = "*.gcda *.profraw"},
     {"profile-name", "a path that gcc mangled into a profile's name",
      "do not ship a build with -fprofile-generate=DIR", .spellings = 1 << SPELLED_WITH_HASHES},
-    {"lto", "a source path in LTO bytecode, which prefix maps do not reach", COMPILE,
-     .section = ".gnu.lto_* .gnu.debuglto_*"},
-    {"lto", "a source path in LLVM bitcode, which prefix maps do not reach", COMPILE,
-     .holders = 1 << HELD_IN_BITCODE},
+    {"profile-name", "a source name in clang's coverage mapping", "do not ship a build with -fcoverage-mapping", .section = "__llvm_covmap"},
+    {"embedded-file", "a symbol that was named after an embedded file", "run ld -b binary or objcopy in that file's directory", .spellings = 1 << SPELLED_AS_SYMBOL},
+    {"lto", "a source path in LTO bytecode, which prefix maps do not reach", COMPILE_WITH_DEFINES, .section = ".gnu.lto_* .gnu.debuglto_*"},
+    {"lto", "a source path in LLVM bitcode, which prefix maps do not reach", COMPILE_WITH_DEFINES, .holders = 1 << HELD_IN_BITCODE},
     {"run-path", "a run path into the build tree",
      "link with -Wl,-rpath,'$ORIGIN/...'; in CMake, set CMAKE_BUILD_RPATH_USE_ORIGIN",
      .attribute = "DT_RUNPATH DT_RPATH"},
@@ -56,7 +57,7 @@ static const struct cause causes[] = {
     {"dwz-link", "the name of a dwz file", "run rbpath rewrite, or give dwz the installed name with -M",
      .section = ".gnu_debugaltlink"},
     {"copied-string", "pieces of a path that code copies, as an inlined strcpy does",
-     COMPILE "; for a -D value, add RBCC_DEFINES", .spellings = 1 << SPELLED_IN_PIECES},
+     COMPILE_WITH_DEFINES, .spellings = 1 << SPELLED_IN_PIECES},
     {"lambda-name", "clang's name for a lambda or an unnamed type", "build with CXX=rbc++", LOADED,
      .text = "*(lambda?at?* *(unnamed*at?/* *(anonymous*at?/*"},
     {"openmp-location", "a source location for the OpenMP runtime", COMPILE, LOADED, .text = "*;/*;*;;"},
@@ -64,7 +65,7 @@ static const struct cause causes[] = {
      .text = FORTRAN " At?line*of?file* In?file*"},
     {"build-flags", "build flags that the project records",
      "keep paths out of the recorded flags; CC=rbcc needs no flag", LOADED,
-     .text = "*[[:blank:]\'\"]-[IL]/* -[IL]/* *-prefix-map=* *configure?--*"},
+     .text = "*[[:blank:]\'\"]-[IL]/* -[IL]/* *-prefix-map=* *configure?--* *[[:blank:]]--enable-* *[[:blank:]]--with-*"},
     {"sanitizer-location", "a source location for a sanitizer, or __FILE__", COMPILE, LOADED, .text = SOURCES,
      .needs_sanitizer = true},
     {"file-macro", "the value of __FILE__", COMPILE, LOADED, .text = SOURCES " *.[ch]:* *.[ch]pp:* *.cc:*"},
@@ -110,6 +111,13 @@ bool cause_names_source(const char *path)
     return cause_matches(SOURCES " " FORTRAN " *.rs *.go *.o *.a *.dwo *.gcda", path);
 }
 
+/* The path alone, where it is part of a message. */
+static const char *bare_path(const struct finding *finding)
+{
+    size_t start = finding->root ? strnlen(finding->path, strlen(finding->root)) : 0;
+    return text_copy(finding->path, start + strcspn(finding->path + start, " (,'\""));
+}
+
 static bool fits(const struct cause *cause, const struct finding *finding, const char *file)
 {
     return (!cause->holders || cause->holders & 1U << finding->holder) &&
@@ -117,7 +125,7 @@ static bool fits(const struct cause *cause, const struct finding *finding, const
            (!cause->needs_macro || finding->macro) && (!cause->needs_sanitizer || finding->sanitized) &&
            (!cause->needs_pattern || !finding->root) && cause_matches(cause->section, finding->section) &&
            cause_matches(cause->attribute, finding->attribute) &&
-           cause_matches(cause->file, path_base(file)) && cause_matches(cause->text, finding->text);
+           cause_matches(cause->file, path_base(file)) && (cause_matches(cause->text, finding->text) || cause_matches(cause->text, bare_path(finding)));
 }
 
 const struct cause *cause_of(const struct finding *finding, const char *file)

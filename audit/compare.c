@@ -28,7 +28,7 @@ static bool is_object(const char *name)
     return text_among(path_extension(name), ".o .obj .os");
 }
 
-static bool is_bookkeeping(const char *root, const char *name)
+static bool is_bookkeeping(const struct rebuild *build, const char *name)
 {
     strings parts = strings_split(name, "/");
     for (size_t i = 0; i + 1 < parts.count; i++)
@@ -39,25 +39,23 @@ static bool is_bookkeeping(const char *root, const char *name)
     if (cause_matches(bookkeeping_files, path_base(name)))
         return true;
     /* libtool's stand-ins for what is not installed yet. */
-    struct span head = file_head(path_join(root, name), 4096);
+    struct span head = file_head(rebuild_path(build, name), 4096);
     return span_find(head, "temporary wrapper script for") ||
            (text_ends(name, ".la") && span_find(head, "\ninstalled=no"));
 }
 
 /* A script's -DNAME="$PWD" stands for the root, as the shell or make would have expanded it. */
-static void add_defines_from(const char *path, const char *root, defines *out)
+static void add_defines_in(const char *text, const char *root, defines *out)
 {
-    static const char *const variables[] = {
-        "$PWD", "${PWD}", "$(PWD)", "$(pwd)", "`pwd`", "$(CURDIR)", "${CMAKE_SOURCE_DIR}"};
+    static const char directories[] = "?PWD ??PWD? ?*pwd* ??CURDIR? ??abs* ??realpath* ??*_SOURCE_DIR? ??*_BINARY_DIR?";
     struct pool_scope *scope = pool_open();
-    struct buffer text = {0}, expanded = {0};
-    file_read(path, &text);
-    for (const char *at = buffer_string(&text); *at;) {
-        size_t i = 0, plain = strcspn(at + 1, "$`") + 1;
-        while (i < COUNT(variables) && !text_after(at, variables[i]))
-            i++;
-        buffer_add(&expanded, i < COUNT(variables) ? root : at, i < COUNT(variables) ? strlen(root) : plain);
-        at += i < COUNT(variables) ? strlen(variables[i]) : plain;
+    struct buffer expanded = {0};
+    for (size_t length; *text; text += length) {
+        bool is_variable = strchr("$`", *text), is_bare = *text == '$' && !strchr("({", text[1]);
+        length = 1 + (!is_variable ? strcspn(text + 1, "$`") : is_bare ? strspn(text + 1, "PWD") : strcspn(text + 1, ")}`$\n"));
+        length += is_variable && !is_bare && text[length] && strchr(")}`", text[length]);
+        bool is_root = is_variable && cause_matches(directories, text_copy(text, length));
+        buffer_add(&expanded, is_root ? root : text, is_root ? strlen(root) : length);
     }
     struct pool_scope *kept = pool_open();
     holders_defines_in(buffer_string(&expanded), root, out);
@@ -65,11 +63,20 @@ static void add_defines_from(const char *path, const char *root, defines *out)
     pool_close(scope);
 }
 
+static void add_defines_from(const char *path, const char *root, defines *out)
+{
+    struct buffer text = {0};
+    file_read(path, &text);
+    add_defines_in(buffer_string(&text), root, out);
+    pool_free(text.data);
+}
+
 /* Without -g, no file says which macro a string came from, but the commands that were run do. */
 static defines defines_of(const struct rebuild *build)
 {
     defines found = {0};
     tree entries = {0};
+    add_defines_in(strings_join(&build->command, " "), build->root, &found);
     add_defines_from(build->wrapper_log, build->root, &found);
     add_defines_from(build->log, build->root, &found);
     tree_add(&entries, build->root);
@@ -105,7 +112,7 @@ static bool compare_file(const struct rebuild builds[2], const struct audit_opti
     struct stat status[2] = {{0}};
     bool present[2], readable = true;
     for (int side = 0; side < 2; side++) {
-        const char *path = path_join(builds[side].root, name);
+        const char *path = rebuild_path(&builds[side], name);
         present[side] = lstat(path, &status[side]) == 0 && !S_ISDIR(status[side].st_mode);
         readable &= !present[side] || read_side(path, &status[side], &sides.bytes[side]);
     }
@@ -114,7 +121,7 @@ static bool compare_file(const struct rebuild builds[2], const struct audit_opti
         vec_push(&difference.others, contrast_missing(present[0]));
     } else if (differs) {
         scan_start(&difference.leaks, options, name);
-        container_scan_entry(&difference.leaks, &(struct tree_entry){path_join(builds[0].root, name),
+        container_scan_entry(&difference.leaks, &(struct tree_entry){rebuild_path(&builds[0], name),
                                                                      .mode = status[0].st_mode});
         contrast_find(sides, has_leaks(&difference.leaks), &difference.others);
         /* A blanked run path is reason enough for other bytes. */
@@ -134,51 +141,69 @@ static bool compare_file(const struct rebuild builds[2], const struct audit_opti
     return readable;
 }
 
-static bool share_a_leak(const struct scan *object, const struct scan *product)
+static bool has_same_leak(const struct scan *scan, const struct entry *other)
 {
-    vec_each(one, &object->entries)
-        vec_each(other, &product->entries)
-            if (text_equal(one->listed.at[0].path, other->listed.at[0].path) &&
-                one->listed.at[0].holder == other->listed.at[0].holder)
-                return true;
+    vec_each(one, &scan->entries)
+        if (one->cause == other->cause && text_equal(one->listed.at[0].path, other->listed.at[0].path))
+            return true;
     return false;
 }
 
-static void find_origins(struct comparison *comparison)
+static void find_origins(const struct comparison *comparison, struct difference *product)
 {
     enum { MOST_ORIGINS = 3 };
-    vec_each(product, &comparison->differences)
-        for (const struct difference *object = comparison->differences.at;
-             !is_object(product->name) && is_object(object->name) && product->objects.count < MOST_ORIGINS;
-             object++)
-            if (share_a_leak(&object->leaks, &product->leaks))
-                vec_push(&product->objects, object->name);
+    product->only_inherits = true;
+    vec_each(entry, &product->leaks.entries) {
+        bool inherited = false;
+        for (const struct difference *object = comparison->differences.at; is_object(object->name) && !inherited; object++)
+            if ((inherited = has_same_leak(&object->leaks, entry)) && product->objects.count < MOST_ORIGINS)
+                strings_add_once(&product->objects, object->name);
+        product->only_inherits &= inherited;
+    }
+}
+
+static bool is_selected(const strings *globs, const char *name)
+{
+    return settings_match(globs, name) || settings_match(globs, path_base(name));
+}
+
+static bool each_glob_selects(const strings *globs, const strings *names)
+{
+    vec_each(glob, globs) {
+        bool any = false;
+        vec_each(name, names)
+            any = any || is_selected(&(strings){glob, 1, 0}, *name);
+        if (!any)
+            return fail("the command made nothing that --artifact %s selects", *glob);
+    }
+    return true;
 }
 
 bool compare_builds(const struct rebuild builds[2], const strings *globs, struct comparison *out)
 {
     struct audit_options *options = pool_alloc(1, sizeof *options);
     vec_push(&options->roots, builds[0].root);
+    vec_push(&options->roots, path_directory(builds[0].root));
     options->known_defines = defines_of(&builds[0]);
     scan_prepare(options);
     strings names = {0};
     strings_append(&names, &builds[0].made);
     strings_append(&names, &builds[1].made);
     strings_sort(&names);
+    if (!each_glob_selects(globs, &names))
+        return false;
     for (int objects = 1; objects >= 0; objects--) {
         vec_each(name, &names) {
-            if ((name > names.at && text_equal(*name, name[-1])) || is_object(*name) != objects ||
-                (globs->count ? !settings_match(globs, *name) && !settings_match(globs, path_base(*name))
-                              : is_bookkeeping(builds[0].root, *name)))
+            if ((name > names.at && text_equal(*name, name[-1])) || is_object(*name) != objects || (globs->count && !is_selected(globs, *name)))
                 continue;
-            out->compared++;
-            if (!compare_file(builds, options, *name, out))
+            bool counts = globs->count || !is_bookkeeping(&builds[0], *name);
+            ++*(counts ? &out->compared : &out->bookkeeping);
+            if (counts && !compare_file(builds, options, *name, out))
                 return false;
         }
     }
-    find_origins(out);
-    return out->compared ||
-           fail(globs->count
-                    ? "the command made nothing that --artifact selects"
-                    : "the command made nothing to compare; if the tree is already built, clean it first");
+    vec_each(product, &out->differences)
+        if (!is_object(product->name))
+            find_origins(out, product);
+    return out->compared || fail("the command made nothing to compare; if the tree is already built, clean it first");
 }

@@ -11,10 +11,11 @@ struct difference {
     struct scan leaks; /* The audit of the first build's file. */
     contrasts others;
     strings objects; /* Differing objects that hold the same leaks, and so probably brought them. */
+    bool only_inherits; /* They account for every leak. */
 };
 
 struct comparison {
-    size_t compared;
+    size_t compared, bookkeeping;
     VEC(struct difference) differences; /* Objects first. */
 };
 

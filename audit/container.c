@@ -1,6 +1,7 @@
 #include "audit/container.h"
 
 #include "audit/binary.h"
+#include "audit/magic.h"
 #include "audit/stream.h"
 #include "common/error.h"
 #include "common/file.h"
@@ -11,72 +12,19 @@
 #include <archive_entry.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <locale.h>
+#include <pthread.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum {
-    HEAD = 512,
+    SMALL_BINARY = 4 << 20,
     WINDOW = 1 << 17,
     MARGIN = 8192,            /* Kept on both sides of a window, so that no path is cut. */
     LARGEST_BINARY = 96 << 20 /* A larger ELF file inside a package is not held in memory. */
 };
 
-struct format;
-typedef void opener(struct scan *scan, struct stream *stream, const struct format *format);
-static opener open_binary, open_archive, open_compressed, open_rpm, refuse;
-
-#define MAGIC(text)                                                                                          \
-    {                                                                                                        \
-        text, sizeof(text) - 1                                                                               \
-    }
-
-static const struct format {
-    const char *name;
-    size_t offset;
-    struct span magic;
-    opener *open;
-    int (*enable)(struct archive *);
-} formats[] = {
-    {"ELF", 0, MAGIC(ELFMAG), open_binary, NULL},
-    {"bitcode", 0, MAGIC("BC\xc0\xde"), open_binary, NULL},
-    {"bitcode", 0, MAGIC("\xde\xc0\x17\x0b"), open_binary, NULL},
-    {"ar", 0, MAGIC("!<arch>\n"), open_archive, archive_read_support_format_ar},
-    {"tar", 257, MAGIC("ustar\0"), open_archive, archive_read_support_format_tar},
-    {"tar", 257, MAGIC("ustar  \0"), open_archive, archive_read_support_format_tar},
-    {"zip", 0, MAGIC("PK\3\4"), open_archive, archive_read_support_format_zip_streamable},
-    {"cpio", 0, MAGIC("07070"), open_archive, archive_read_support_format_cpio},
-    {"rpm", 0, MAGIC("\xed\xab\xee\xdb"), open_rpm, NULL},
-    {"gzip", 0, MAGIC("\x1f\x8b\x08"), open_compressed, archive_read_support_filter_gzip},
-    {"xz", 0,
-     MAGIC("\xfd"
-           "7zXZ\0"),
-     open_compressed, archive_read_support_filter_xz},
-    {"zstd", 0, MAGIC("\x28\xb5\x2f\xfd"), open_compressed, archive_read_support_filter_zstd},
-    {"bzip2", 4, MAGIC("1AY&SY"), open_compressed, archive_read_support_filter_bzip2},
-    {"lz4", 0, MAGIC("\x04\x22\x4d\x18"), open_compressed, archive_read_support_filter_lz4},
-    {"lz4", 0, MAGIC("\x02\x21\x4c\x18"), open_compressed, archive_read_support_filter_lz4},
-    {"lzip", 0, MAGIC("LZIP\1"), open_compressed, archive_read_support_filter_lzip},
-    {"lzma", 0, MAGIC("\x5d\0\0\x80\0"), open_compressed, archive_read_support_filter_lzma},
-    {"compress", 0, MAGIC("\x1f\x9d\x90"), open_compressed, archive_read_support_filter_compress},
-    {"7-Zip", 0, MAGIC("7z\xbc\xaf\x27\x1c"), refuse, NULL},
-    {"RAR", 0, MAGIC("Rar!\x1a\x07"), refuse, NULL},
-    {"lzop", 0, MAGIC("\x89LZO\0"), refuse, NULL},
-    {"SquashFS", 0, MAGIC("hsqs"), refuse, NULL},
-    {"cramfs", 0, MAGIC("\x45\x3d\xcd\x28"), refuse, NULL},
-    {"cabinet", 0, MAGIC("MSCF\0\0\0\0"), refuse, NULL},
-    {"xar", 0, MAGIC("xar!\0"), refuse, NULL},
-};
-
 static void scan_stream(struct scan *scan, struct stream *stream);
-
-static const struct format *format_of(struct span head)
-{
-    for (const struct format *format = formats; format < formats + COUNT(formats); format++)
-        if (head.size >= format->offset + format->magic.size &&
-            span_equal((struct span){head.data + format->offset, format->magic.size}, format->magic))
-            return format;
-    return NULL;
-}
 
 /* Searches up to the position `end`. `copy`, if given, receives the bytes from the position `copy_from`. */
 static void scan_plain(struct scan *scan, struct stream *stream, uint64_t end, struct buffer *copy,
@@ -166,12 +114,39 @@ static void scan_binary(struct scan *scan, struct span bytes)
 
 static void open_binary(struct scan *scan, struct stream *stream, const struct format *format)
 {
+    /* Large members take turns, so that memory does not grow with the number of threads. */
+    static pthread_mutex_t turn = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
     (void)format;
+    bool is_large = stream_fill(stream, SMALL_BINARY + 1).size > SMALL_BINARY;
+    if (is_large)
+        pthread_mutex_lock(&turn);
     struct span bytes = stream_fill(stream, LARGEST_BINARY + 1);
     if (bytes.size > LARGEST_BINARY)
         scan_huge_binary(scan, stream);
     else if (!stream->failure && scan->budget)
         scan_binary(scan, bytes);
+    pool_free(stream->window.data);
+    stream->window = (struct buffer){0};
+    if (is_large)
+        pthread_mutex_unlock(&turn);
+}
+
+static locale_t utf8;
+
+static void load_utf8(void)
+{
+    utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+}
+
+/* libarchive drops a name that it cannot convert to the locale's encoding. */
+static int next_header(struct archive *reader, struct archive_entry **entry)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_utf8);
+    locale_t usual = uselocale(utf8);
+    int status = archive_read_next_header(reader, entry);
+    uselocale(usual);
+    return status;
 }
 
 static void scan_member(struct scan *scan, struct archive *reader, struct archive_entry *entry, bool is_named)
@@ -187,6 +162,13 @@ static void scan_member(struct scan *scan, struct archive *reader, struct archiv
                            ? text_format("/%s", name + (text_after(name, "./") ? 2 : 0))
                            : name),
                &(struct finding){.holder = HELD_IN_MEMBER_NAME});
+    if (archive_entry_hardlink(entry))
+        scan_bytes(scan, span_of(archive_entry_hardlink(entry)), &(struct finding){.holder = HELD_IN_MEMBER_NAME});
+    const char *attribute;
+    struct span value;
+    archive_entry_xattr_reset(entry);
+    while (archive_entry_xattr_next(entry, &attribute, (const void **)&value.data, &value.size) == ARCHIVE_OK)
+        scan_bytes(scan, value, &(struct finding){0});
     if (target)
         scan_bytes(scan, span_of(target), &(struct finding){.holder = HELD_IN_LINK_TARGET});
     if (archive_entry_size(entry) > 0 && (uint64_t)archive_entry_size(entry) > scan->budget)
@@ -196,57 +178,41 @@ static void scan_member(struct scan *scan, struct archive *reader, struct archiv
     scan->member = outer;
 }
 
-static void read_members(struct scan *scan, struct stream *stream, struct archive *reader,
-                         const struct format *format)
+/* Leaves the stream at whatever follows the archive, or at its end if nothing more can be read. */
+static void read_members(struct scan *scan, struct stream *stream, const struct format *format)
 {
+    struct archive *reader = archive_read_new();
     struct archive_entry *entry;
+    bool is_stream = format->packing == PACKED_STREAM, whole = true;
+    uint64_t start = stream->position, *budget = stream->budget;
+    format->enable(reader);
+    if (is_stream) {
+        archive_read_support_format_raw(reader);
+        archive_read_support_format_empty(reader);
+    }
     stream->budget = NULL; /* Only the innermost bytes count. */
     int status = stream_feed(stream, reader);
-    while (status >= ARCHIVE_WARN && !scan->stopped && scan->budget &&
-           (status = archive_read_next_header(reader, &entry)) >= ARCHIVE_WARN && status != ARCHIVE_EOF) {
+    while (whole && status >= ARCHIVE_WARN && (status = next_header(reader, &entry)) >= ARCHIVE_WARN && status != ARCHIVE_EOF) {
         struct pool_scope *scope = pool_open();
         size_t errors = scan->errors.count;
-        if (format->open == open_compressed && archive_filter_count(reader) < 2)
-            status =
-                ARCHIVE_FATAL; /* Its header was not accepted, and the bytes would come back as they are. */
+        if (is_stream && archive_filter_count(reader) < 2)
+            status = ARCHIVE_FATAL; /* Its header was not accepted, and the bytes would come back as they are. */
         else
-            scan_member(scan, reader, entry, format->open == open_archive);
+            scan_member(scan, reader, entry, !is_stream);
         pool_close(scope);
-        if (scan->errors.count > errors && (format->open == open_compressed || stream->failure))
-            status = ARCHIVE_EOF;
-        if (status == ARCHIVE_EOF)
-            break;
+        whole = !scan->stopped && scan->budget && !(scan->errors.count > errors && (is_stream || stream->failure));
     }
     if (status < ARCHIVE_WARN || status == ARCHIVE_RETRY) {
-        error_set("damaged %s data: %s", format->name,
-                  archive_error_string(reader) ? archive_error_string(reader) : "bad header");
+        error_set("damaged %s data: %s", format->name, archive_error_string(reader) ? archive_error_string(reader) : "bad header");
         scan_error(scan);
     }
+    uint64_t end = start + (uint64_t)archive_filter_bytes(reader, -1);
+    whole = whole && status == ARCHIVE_EOF && end > start;
+    stream_consume(stream, !whole || end >= stream->position + stream->window.size ? stream->window.size : end > stream->position ? (size_t)(end - stream->position) : 0);
+    stream->ended |= !whole;
+    stream->budget = budget;
     stream->failure = NULL; /* The reader has reported it. */
     archive_read_free(reader);
-}
-
-static void open_archive(struct scan *scan, struct stream *stream, const struct format *format)
-{
-    /* Text may start with cpio's digits. */
-    const char *head = stream->window.data;
-    if (text_equal(format->name, "cpio") && strspn(head, "0123456789abcdefABCDEF") < 70) {
-        scan_plain(scan, stream, UINT64_MAX, NULL, 0);
-        return;
-    }
-    struct archive *reader = archive_read_new();
-    format->enable(reader);
-    archive_read_set_option(reader, "tar", "read_concatenated_archives", "1");
-    read_members(scan, stream, reader, format);
-}
-
-static void open_compressed(struct scan *scan, struct stream *stream, const struct format *format)
-{
-    struct archive *reader = archive_read_new();
-    format->enable(reader);
-    archive_read_support_format_raw(reader);
-    archive_read_support_format_empty(reader);
-    read_members(scan, stream, reader, format);
 }
 
 /* A lead, then two headers that give their own sizes, then a compressed cpio archive. */
@@ -254,7 +220,7 @@ static void open_rpm(struct scan *scan, struct stream *stream, const struct form
 {
     enum { LEAD = 96, INTRO = 16, INDEX_ENTRY = 16 };
     (void)format;
-    scan_plain(scan, stream, LEAD, NULL, 0);
+    scan_plain(scan, stream, stream->position + LEAD, NULL, 0);
     for (int header = 0; header < 2; header++) {
         struct cursor intro = cursor_on(stream_fill(stream, INTRO), true);
         uint64_t magic = cursor_number(&intro, 8), size = cursor_number(&intro, 4) * INDEX_ENTRY;
@@ -263,29 +229,57 @@ static void open_rpm(struct scan *scan, struct stream *stream, const struct form
             break;
         scan_plain(scan, stream, stream->position + (header ? size : (size + 7) / 8 * 8), NULL, 0);
     }
-    const struct format *payload = format_of(stream_fill(stream, HEAD));
-    if (payload && (payload->open == open_compressed || payload->open == open_archive))
-        payload->open(scan, stream, payload);
-    else
+    const struct format *payload = magic_format(stream_fill(stream, MAGIC_HEAD));
+    if (!payload || !payload->enable)
         stream->failure = "damaged rpm, or one whose payload is of an unknown kind";
+}
+
+/* A Java module, or a zip file that a script starts. */
+static void skip_prefix(struct scan *scan, struct stream *stream, const struct format *format)
+{
+    struct span head = stream_fill(stream, WINDOW);
+    const char *zip = span_find(head, "PK\3\4");
+    (void)format;
+    scan_plain(scan, stream, zip && (zip[-1] == '\n' || !zip[-1]) ? stream->position + (uint64_t)(zip - head.data) : UINT64_MAX, NULL, 0);
+}
+
+static void (*const openers[])(struct scan *, struct stream *, const struct format *) = {
+    [PACKED_BINARY] = open_binary, [PACKED_ARCHIVE] = read_members, [PACKED_STREAM] = read_members,
+    [PACKED_RPM] = open_rpm, [PACKED_AFTER_PREFIX] = skip_prefix, [PACKED_OPAQUELY] = refuse};
+
+/* One archive may follow another, as in an initramfs. */
+static bool skip_padding(struct stream *stream)
+{
+    for (struct span window; (window = stream_fill(stream, MAGIC_HEAD)).size && !window.data[0];) {
+        size_t zeros = 0;
+        for (window = stream_fill(stream, WINDOW); zeros < window.size && !window.data[zeros];)
+            zeros++;
+        stream_consume(stream, zeros);
+    }
+    return stream->window.size > 0;
 }
 
 static void scan_stream(struct scan *scan, struct stream *stream)
 {
-    const struct format *format = format_of(stream_fill(stream, HEAD));
-    if (format)
-        format->open(scan, stream, format);
-    else
-        scan_plain(scan, stream, UINT64_MAX, NULL, 0);
+    do {
+        const struct format *format = magic_format(stream_fill(stream, MAGIC_HEAD));
+        if (format)
+            openers[format->packing](scan, stream, format);
+        else
+            scan_plain(scan, stream, UINT64_MAX, NULL, 0);
+    } while (!stream->failure && !scan->stopped && scan->budget && skip_padding(stream));
     if (stream->failure) {
         error_set("cannot read it: %s", stream->failure);
         scan_error(scan);
     }
-    if (!scan->budget && !scan->stopped && scan->depth == 0) {
-        error_set("it expands past the limit of %ju MiB; raise it with --max-size",
-                  (uintmax_t)(scan->options->size_limit >> 20));
-        scan_error(scan);
-    }
+}
+
+static void report_limit(struct scan *scan)
+{
+    if (scan->budget || scan->stopped)
+        return;
+    error_set("it expands past the limit of %ju MiB; raise it with --max-size", (uintmax_t)(scan->options->size_limit >> 20));
+    scan_error(scan);
 }
 
 void container_scan_memory(struct scan *scan, struct span bytes)
@@ -294,21 +288,25 @@ void container_scan_memory(struct scan *scan, struct span bytes)
         scan_binary(scan, bytes);
     else
         scan_stream(scan, &(struct stream){.memory = bytes});
+    report_limit(scan);
 }
 
 static void scan_file(struct scan *scan, const char *path)
 {
-    struct stream stream = {.descriptor = open(path, O_RDONLY | O_CLOEXEC)};
-    struct span head = stream.descriptor > 0 ? stream_fill(&stream, WINDOW) : span_of(""), whole;
+    struct stream stream = {.is_file = true, .descriptor = open(path, O_RDONLY | O_CLOEXEC)};
     if (stream.descriptor < 0) {
         error_set_errno("cannot read it");
         scan_error(scan);
-    } else if (stream.ended || !(elf_is(head) || bitcode_is(head)) || !file_map(path, &whole)) {
+        return;
+    }
+    struct span head = stream_fill(&stream, WINDOW), whole;
+    if (stream.ended || !(elf_is(head) || bitcode_is(head)) || !file_map(path, &whole)) {
         scan_stream(scan, &stream);
     } else {
         scan_binary(scan, whole);
         file_unmap(whole);
     }
+    report_limit(scan);
     close(stream.descriptor);
 }
 
@@ -319,8 +317,9 @@ void container_scan_entry(struct scan *scan, const struct tree_entry *entry)
     if (entry->error)
         vec_push(&scan->errors, entry->error);
     else if (length > 0)
-        scan_bytes(scan, (struct span){target, (size_t)length},
-                   &(struct finding){.holder = HELD_IN_LINK_TARGET});
+        scan_bytes(scan, (struct span){target, (size_t)length}, &(struct finding){.holder = HELD_IN_LINK_TARGET});
     else if (S_ISREG(entry->mode) || (entry->named && S_ISFIFO(entry->mode)))
         scan_file(scan, entry->path);
+    else if (entry->named && !S_ISDIR(entry->mode))
+        vec_push(&scan->errors, text_format("%s: a device or socket, which is not read", entry->path));
 }

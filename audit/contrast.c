@@ -1,6 +1,8 @@
 #include "audit/contrast.h"
 
 #include "audit/cause.h"
+#include "common/map.h"
+#include "common/path.h"
 #include "formats/elf.h"
 
 #include <archive.h>
@@ -68,18 +70,20 @@ static void add(const struct search_state *state, struct contrast contrast)
         vec_push(state->out, contrast);
 }
 
-/* The lines, or in binary data the runs of text, without those that hold the root. */
+/* The lines, or in binary data the runs of text, with the root taken out. */
 static strings words_of(struct span bytes, const char *root, size_t shortest)
 {
     strings words = {0};
+    map rules = {0};
+    vec_push(&rules, (struct rule){path_directory(root), "..", .plain_prefix = true});
+    vec_push(&rules, (struct rule){root, ".", .plain_prefix = true});
     for (size_t at = 0, length; at < bytes.size; at += length + 1) {
         for (length = 0; at + length < bytes.size &&
                          ((unsigned char)bytes.data[at + length] >= ' ' || bytes.data[at + length] == '\t');)
             length++;
-        if (length >= shortest && !span_find((struct span){bytes.data + at, length}, root))
-            vec_push(&words, text_copy(bytes.data + at, length));
+        if (length >= shortest)
+            vec_push(&words, map_text(&rules, text_copy(bytes.data + at, length)));
     }
-    strings_sort(&words);
     return words;
 }
 
@@ -125,17 +129,20 @@ static bool compare_data(const struct search_state *state, const char *section, 
     strings words[2] = {{0}};
     for (int side = 0; side < 2 && !is_code; side++)
         words[side] = words_of(bytes[side], state->roots[side], is_text ? 1 : SHORTEST_WORD);
-    size_t total = words[0].count;
+    bool same_order = text_equal(strings_join(&words[0], "\n"), strings_join(&words[1], "\n"));
+    strings_sort(&words[0]);
+    strings_sort(&words[1]);
     subtract(words);
+    bool reordered = is_text && !same_order && !words[0].count && !words[1].count;
     for (size_t i = 0; i < COUNT(looks); i++) {
         const char *one = first_like(&words[0], looks[i].globs), *two = first_like(&words[1], looks[i].globs);
         if (one && two)
             add(state, (struct contrast){looks[i].reason, NULL, section, one, two});
         explained |= one && two;
     }
-    if (explained || state->leaks || is_code)
+    if (explained || (state->leaks && !reordered) || is_code)
         return explained;
-    if (same_bytes_in_any_order(bytes) || (total > 1 && !words[0].count && !words[1].count && is_text))
+    if (reordered || same_bytes_in_any_order(bytes))
         add(state, (struct contrast){.reason = &order, .section = section});
     else if (words[0].count && words[1].count)
         add(state, (struct contrast){&text, NULL, section, first_like(&words[0], NULL),

@@ -22,6 +22,14 @@ static bool is_configured(const char *directory)
            path_exists(path_join(directory, "meson-info"));
 }
 
+static uint64_t state_of(const char *path)
+{
+    struct stat status = {0};
+    lstat(path, &status);
+    uint64_t fields[] = {hash_bytes(span_of(path)), status.st_ino, (uint64_t)status.st_size, (uint64_t)status.st_mtim.tv_sec, (uint64_t)status.st_mtim.tv_nsec};
+    return hash_bytes((struct span){(const char *)fields, sizeof fields});
+}
+
 bool rebuild_list_original(struct original *original, strings *left_out)
 {
     tree all = {0};
@@ -40,7 +48,26 @@ bool rebuild_list_original(struct original *original, strings *left_out)
         else
             vec_push(left_out, entry->path);
     }
+    vec_each(entry, &original->entries)
+        vec_push(&original->states, state_of(entry->path));
     return true;
+}
+
+const char *rebuild_original_change(const struct original *original)
+{
+    for (size_t i = 0; i < original->entries.count; i++)
+        if (!S_ISDIR(original->entries.at[i].mode) && state_of(original->entries.at[i].path) != original->states.at[i])
+            return original->entries.at[i].path;
+    return NULL;
+}
+
+/* A link into the original leads into the copy, by whatever way it went; one that leaves it still arrives. */
+static const char *moved_target(const char *link, const char *target, const map *moved)
+{
+    const char *physical = path_physical(link), *plain = path_normal(path_join(path_directory(link), target));
+    if (!physical || (target[0] != '/' && map_find(moved, span_of(plain)) && path_same_file(plain, physical)))
+        return map_path(moved, target);
+    return target[0] != '/' || map_find(moved, span_of(physical)) ? map_path(moved, physical) : target;
 }
 
 /* Dates are kept, because make would otherwise regenerate files that the source ships. */
@@ -54,7 +81,7 @@ static bool copy_entry(const struct tree_entry *entry, const char *copy, const m
                (chmod(copy, entry->mode | S_IRWXU) == 0 || fail_errno("%s", copy));
     if (S_ISLNK(entry->mode)) {
         if (readlink(entry->path, target, sizeof target - 1) < 0 ||
-            symlink(map_path(moved, target), copy) != 0)
+            symlink(moved_target(entry->path, target, moved), copy) != 0)
             return fail_errno("%s", entry->path);
     } else if (S_ISREG(entry->mode)) {
         bool done = file_map(entry->path, &contents) && file_write(copy, contents);
@@ -67,13 +94,24 @@ static bool copy_entry(const struct tree_entry *entry, const char *copy, const m
     return true;
 }
 
-static uint64_t state_of(const char *path)
+/* In a worktree or a submodule, .git is a file that names a directory elsewhere, with the index in it. */
+static bool copy_git_directory(const char *root, const char *place)
 {
-    struct stat status = {0};
-    lstat(path, &status);
-    uint64_t fields[] = {hash_bytes(span_of(path)), status.st_ino, (uint64_t)status.st_size,
-                         (uint64_t)status.st_mtim.tv_sec, (uint64_t)status.st_mtim.tv_nsec};
-    return hash_bytes((struct span){(const char *)fields, sizeof fields});
+    const char *line = text_after(file_head(path_join(root, ".git"), PATH_MAX).data, "gitdir: "), *copy = path_join(place, ".git");
+    const char *directory = line ? path_physical(path_join(root, text_copy(line, strcspn(line, "\r\n")))) : NULL;
+    if (!directory || unlink(copy) != 0)
+        return true;
+    tree entries = {0};
+    tree_add(&entries, directory);
+    vec_each(entry, &entries)
+        if (!copy_entry(entry, path_join(copy, path_inside(entry->path, directory)), &(map){0}))
+            return false;
+    struct buffer text = {0};
+    if (file_read(path_join(copy, "commondir"), &text))
+        return file_write(path_join(copy, "commondir"), span_of(path_join(directory, buffer_string(&text))));
+    file_read(path_join(copy, "config"), &text);
+    buffer_text(&text, "\n[core]\n\tworktree = ..\n");
+    return file_write(path_join(copy, "config"), buffer_span(&text));
 }
 
 /* Whatever names the original, in the command or the environment, names the copy instead. */
@@ -124,10 +162,28 @@ static bool run_logged(struct command *command, const char *log, struct buffer *
                              : fail("the build was killed by signal %d", WTERMSIG(status));
 }
 
+const char *rebuild_path(const struct rebuild *build, const char *name)
+{
+    return text_after(name, "../*") ? text_format("%s%s", build->root, name + strlen("../*")) : path_join(build->root, name);
+}
+
+static void note_file(struct rebuild *build, const struct tree_entry *entry, bool is_new)
+{
+    const char *name = path_relative(entry->path, build->root), *sibling = text_after(entry->path, build->root);
+    if (is_new) {
+        vec_push(&build->made, sibling && *sibling != '/' ? text_format("../*%s", sibling) : name);
+    } else if (S_ISREG(entry->mode) && (entry->mode & S_IXUSR || text_among(path_extension(name), ".o .a .so"))) {
+        struct span head = file_head(entry->path, 8);
+        if (span_starts(head, "\177ELF") || span_starts(head, "!<arch>"))
+            vec_push(&build->prebuilt, name);
+    }
+}
+
 bool rebuild_run(struct rebuild *build, const struct original *original, const char *place,
                  const strings *command, struct buffer *log_tail)
 {
-    *build = (struct rebuild){place, text_format("%s.log", place), text_format("%s.rbcc.log", place), {0}};
+    const char *parent = path_directory(place);
+    *build = (struct rebuild){place, text_format("%s.log", parent), text_format("%s.rbcc.log", parent), .made = {0}};
     map moved = {0};
     struct table copied = {0};
     vec_each(name, &original->names)
@@ -139,13 +195,14 @@ bool rebuild_run(struct rebuild *build, const struct original *original, const c
         table_put(&copied, state_of(copy), 1);
     }
     struct command run = command_in(build, original, command, &moved);
-    if (!run_logged(&run, build->log, log_tail))
+    build->command = run.words;
+    if (!copy_git_directory(original->root, place) || !run_logged(&run, build->log, log_tail))
         return false;
     tree after = {0};
-    tree_add(&after, place);
+    tree_add(&after, parent);
     vec_each(entry, &after)
-        if ((S_ISREG(entry->mode) || S_ISLNK(entry->mode)) && !table_get(&copied, state_of(entry->path)))
-            vec_push(&build->made, path_inside(entry->path, place));
+        if (S_ISREG(entry->mode) || S_ISLNK(entry->mode))
+            note_file(build, entry, !table_get(&copied, state_of(entry->path)));
     strings_sort(&build->made);
     return true;
 }

@@ -2,13 +2,16 @@
 
 #include "audit/shapes.h"
 #include "common/error.h"
+#include "common/path.h"
 
 const struct search *scan_search(const struct audit_options *options, const strings *more_roots)
 {
-    strings roots = options->guess ? shapes_directories() : (strings){0};
+    strings roots = {0}, common = options->guess ? shapes_directories() : (strings){0};
     strings_append(&roots, &options->roots);
     strings_append(&roots, more_roots);
-    return search_new(&roots);
+    struct search *search = search_new(&roots);
+    search_add_common(search, &common);
+    return search;
 }
 
 void scan_prepare(struct audit_options *options)
@@ -40,8 +43,19 @@ void scan_find(struct scan *scan, const struct search *search, struct span bytes
 {
     hits all = {0};
     search_run(search, bytes, model->holder == HELD_IN_LOADED_DATA, &all);
-    vec_each(hit, &all)
-        add_hit(bytes, hit, model, found);
+    vec_each(hit, &all) {
+        if (found->count < MOST_LISTED) {
+            add_hit(bytes, hit, model, found);
+            continue;
+        }
+        /* The rest still count, but are not kept to be explained. */
+        struct pool_scope *scope = pool_open();
+        findings one = {0};
+        add_hit(bytes, hit, model, &one);
+        scan_record(scan, one.at);
+        pool_close(scope);
+    }
+    pool_free(all.at);
     vec_each(pattern, &scan->options->matches) {
         struct span match;
         enum match result;
@@ -66,10 +80,14 @@ static bool is_excused(const struct scan *scan, const struct finding *finding, c
     if (options->guess && finding->root && !strings_contain(&options->roots, finding->root) &&
         shapes_is_directory(finding->root) && !shapes_accept(finding, file))
         return true;
+    /* A pattern for a string under the root must not also excuse every file that is stored there. */
+    const char *name = scan->path;
+    vec_each(root, &options->roots)
+        name = name[0] == '/' && path_inside(name, *root) ? path_inside(name, *root) : name;
     vec_each(pattern, &options->allowed)
         if (pattern_matches(*pattern, finding->text) ||
             pattern_matches(*pattern,
-                            scan->member ? text_format("%s!%s", scan->path, scan->member) : scan->path))
+                            scan->member ? text_format("%s!%s", name, scan->member) : name))
             return true;
     return false;
 }
@@ -104,7 +122,9 @@ void scan_record(struct scan *scan, const struct finding *finding)
     const char *file = inner ? inner + 1 : scan->member ? scan->member : scan->path;
     if (is_excused(scan, finding, file))
         return;
+    struct pool_scope *scope = pool_open();
     const struct cause *cause = cause_of(finding, file);
+    pool_close(scope);
     const char *cure = cause_cure(cause, finding);
     size_t index = 0;
     while (index < scan->entries.count &&
@@ -125,6 +145,12 @@ void scan_bytes(struct scan *scan, struct span bytes, const struct finding *mode
     scan_find(scan, scan->options->search, bytes, model, &found);
     vec_each(finding, &found)
         scan_record(scan, finding);
+}
+
+bool scan_spend(struct scan *scan, uint64_t size)
+{
+    scan->budget -= size < scan->budget ? size : scan->budget;
+    return scan->budget > 0;
 }
 
 void scan_error(struct scan *scan)

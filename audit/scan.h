@@ -11,6 +11,7 @@ enum { DEEPEST_NESTING = 16, MOST_LISTED = 100000 };
 struct audit_options {
     strings roots;
     bool guess; /* Also work roots out from each file. */
+    strings targets; /* What the map makes of the roots, which is therefore no guess. */
     patterns matches, allowed;
     defines known_defines;
     uint64_t size_limit;
@@ -51,6 +52,8 @@ void scan_find(struct scan *scan, const struct search *search, struct span bytes
 void scan_record(struct scan *scan, const struct finding *finding);
 /* Finds and records. */
 void scan_bytes(struct scan *scan, struct span bytes, const struct finding *model);
+/* Counts expanded bytes. False once they are past the limit. */
+bool scan_spend(struct scan *scan, uint64_t size);
 /* Records the error that is set, with the current member's name. */
 void scan_error(struct scan *scan);
 

@@ -59,6 +59,8 @@ static bool is_deep(const char *root, const char *path)
 
 bool shapes_accept(const struct finding *finding, const char *file)
 {
+    if (finding->spelling == SPELLED_AS_SYMBOL)
+        return true;
     if (finding->spelling == SPELLED_AS_GUARD)
         return finding->holder != HELD_IN_FILE || finding->text[0] == '#';
     const char *path = text_copy(finding->path, strcspn(finding->path, " \t\"'`:;,)"));
@@ -73,7 +75,7 @@ bool shapes_accept(const struct finding *finding, const char *file)
     switch (finding->holder) {
     case HELD_IN_FILE: /* Prose and scripts are full of made-up paths. */
         return cause_matches(build_metadata, path_base(file))
-                   ? believable || cause_matches("*-[IL]/*", finding->text)
+                   ? believable || cause_matches("*-[IL]/* *dir=/*/*/* prefix=/*/*/*", finding->text)
                    : is_source && cause_matches("#line?[0-9]* #?[0-9]*", finding->text);
     case HELD_IN_MEMBER_NAME:
         return is_source;

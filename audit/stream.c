@@ -10,7 +10,7 @@ static ssize_t read_some(struct stream *stream, char *out, size_t size)
 {
     if (stream->archive)
         return archive_read_data(stream->archive, out, size);
-    if (stream->descriptor)
+    if (stream->is_file)
         return read(stream->descriptor, out, size);
     size = size < stream->memory.size ? size : stream->memory.size;
     if (size)

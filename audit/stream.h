@@ -8,7 +8,8 @@ struct archive;
 
 struct stream {
     struct span memory;
-    int descriptor;          /* If not 0. */
+    bool is_file;
+    int descriptor;
     struct archive *archive; /* If not NULL. */
     uint64_t *budget;        /* Bytes that may still be expanded; NULL for no limit. */
 

@@ -12,14 +12,15 @@
 #include <unistd.h>
 
 /* They differ in length, depth and last name. */
-static const char *const places[] = {"first", "second-build/of-the-source"};
+static const char *const places[] = {"1/first", "2/second-build/of-the-source"};
 
 static void print_difference(const struct difference *difference, bool colour)
 {
     struct buffer out = {0};
     buffer_format(&out, "%s differs\n", text_printable(difference->name));
     vec_each(entry, &difference->leaks.entries)
-        report_entry_text(&out, "  ", "", entry, colour);
+        if (!difference->only_inherits)
+            report_entry_text(&out, "  ", "", entry, colour);
     if (difference->objects.count)
         buffer_format(&out, "  from %s\n", text_printable(strings_join(&difference->objects, ", ")));
     vec_each(contrast, &difference->others) {
@@ -76,6 +77,8 @@ static void print_text(const struct comparison *comparison)
         printf("%zu of %zu files differ\n", comparison->differences.count, comparison->compared);
     else
         printf("identical: %zu file%s\n", comparison->compared, comparison->compared == 1 ? "" : "s");
+    if (comparison->bookkeeping)
+        fprintf(stderr, "rbpath: %zu more are the build system's own, and were not compared; --artifact selects any\n", comparison->bookkeeping);
 }
 
 static bool find_original(struct original *original)
@@ -86,7 +89,7 @@ static bool find_original(struct original *original)
         return false;
     if (!roots.source || !here || !path_inside(here, roots.source))
         return fail("run it inside the source tree, or name that with RBCC_ROOT");
-    *original = (struct original){roots.source, path_inside(here, roots.source), {0}, {0}};
+    *original = (struct original){roots.source, path_inside(here, roots.source), .names = {0}};
     vec_each(rule, &roots.rules)
         if (rule->from[0] == '/' && path_same_file(rule->from, roots.source))
             vec_push(&original->names, rule->from);
@@ -112,6 +115,12 @@ static bool build_twice(const struct verify_options *options, const struct origi
                          log_tail))
             return false;
     }
+    const char *changed = rebuild_original_change(original);
+    if (changed)
+        fprintf(stderr, "rbpath: warning: %s changed during the builds; a file in the tree may name the original\n", text_printable(changed));
+    if (builds[0].prebuilt.count)
+        fprintf(stderr, "rbpath: warning: %s and %zu more were already built, and are not compared; start from a clean tree\n",
+                text_printable(builds[0].prebuilt.at[0]), builds[0].prebuilt.count - 1);
     return true;
 }
 

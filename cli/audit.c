@@ -60,6 +60,9 @@ static bool add_known_roots(struct audit_options *options)
         if (rule->from[0] == '/' && !strstr(rule->why, "working directory") &&
             !path_inside(rule->from, "/usr/lib"))
             strings_add_once(&options->roots, rule->from);
+    vec_each(rule, &roots.rules)
+        if (rule->to[0] == '/')
+            vec_push(&options->targets, rule->to);
     return options->guess = true;
 }
 

@@ -1,6 +1,7 @@
 #include "rewriter/rewrite.h"
 #include "cli/cli.h"
 #include "common/path.h"
+#include "common/process.h"
 #include "common/roots.h"
 
 /* Keeps the list ordered by length, so that the longest match wins, and of two equal ones the later. */
@@ -40,7 +41,7 @@ static bool read_options(int argc, char **argv, struct rewrite_options *options)
         {"root", required_argument, NULL, 'r'},   {"map", required_argument, NULL, 'm'},
         {"strings", no_argument, NULL, 's'},      {"check", no_argument, NULL, 'c'},
         {"output", required_argument, NULL, 'o'}, {"jobs", required_argument, NULL, 'j'},
-        {"drop-maps", no_argument, NULL, 'd'},    {0}};
+        {"drop-maps", no_argument, NULL, 'd'}, {"keep-build-id", no_argument, NULL, 'k'},    {0}};
     for (int found; (found = cli_option(argc, argv, ":o:j:", known)) != OPTIONS_END;) {
         if (found == OPTIONS_WRONG || (found == 'r' && !add_root(&options->rules, optarg)) ||
             (found == 'm' && !add_map(&options->rules, optarg)) ||
@@ -48,6 +49,7 @@ static bool read_options(int argc, char **argv, struct rewrite_options *options)
             return false;
         options->strings |= found == 's';
         options->check |= found == 'c';
+        options->keep_build_id |= found == 'k';
         options->drop_maps |= found == 'd';
         options->output = found == 'o' ? optarg : options->output;
     }
@@ -78,7 +80,10 @@ static int rewrite(int argc, char **argv)
     if (!read_options(argc, argv, &options))
         return cli_usage_error("rewrite");
     strings paths = strings_of(argv + optind);
-    return read_environment(&options) ? (int)rewrite_paths(&options, &paths) : cli_error();
+    if (!read_environment(&options))
+        return cli_error();
+    enum outcome outcome = rewrite_paths(&options, &paths);
+    return process_interrupted() ? process_exit_code(0) : (int)outcome;
 }
 
 const struct subcommand rewrite_subcommand = {
@@ -91,6 +96,7 @@ const struct subcommand rewrite_subcommand = {
     "  --map OLD=NEW      map OLD to NEW; the longest OLD wins\n"
     "  --strings          also hide the path in loaded strings, at the same length\n"
     "  --drop-maps        remove -f*-prefix-map flags from recorded command lines\n"
+    "  --keep-build-id    leave the build ID as it is\n"
     "  --check            change nothing; exit 1 if anything would change\n"
     "  -o, --output FILE  write there instead of replacing the one input\n"
     "  -j, --jobs N       use N threads; by default one a core\n\n"

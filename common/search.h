@@ -10,7 +10,8 @@ enum spelling {
     SPELLED_WITH_HASHES,
     SPELLED_IN_UTF16,
     SPELLED_IN_UTF32,
-    SPELLED_IN_PIECES
+    SPELLED_IN_PIECES,
+    SPELLED_AS_SYMBOL
 };
 
 struct hit {
@@ -25,6 +26,8 @@ struct search;
 
 /* The roots are absolute, without a final slash. A search may be shared between threads. */
 struct search *search_new(const strings *roots);
+/* Adds many short directories at the cost of one pass. They are found only plainly and in identifiers. */
+void search_add_common(struct search *search, const strings *directories);
 /* Appends the hits, in order and without overlaps. Pieces count only in machine code's files, so they are
  * optional. */
 void search_run(const struct search *search, struct span bytes, bool pieces, hits *found);

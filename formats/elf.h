@@ -47,6 +47,8 @@ struct section *elf_find(const struct elf *elf, const char *name);
 struct section *elf_find_type(const struct elf *elf, uint64_t type);
 /* Fills in the section's `data`. */
 bool elf_load(const struct elf *elf, struct section *section);
+/* The size that elf_load would give, by the section's own word. */
+uint64_t elf_stated_size(const struct elf *elf, const struct section *section);
 /* Frees what elf_load expanded. */
 void elf_unload(struct section *section);
 /* True for a separate debug file, whose loaded sections are empty shells. */

@@ -5,24 +5,29 @@
 
 #include <inttypes.h>
 
+uint64_t elf_stated_size(const struct elf *elf, const struct section *section)
+{
+    bool old_style = text_after(section->name, ".zdebug") && span_starts(section->stored, "ZLIB");
+    struct cursor size = cursor_at(cursor_on(section->stored, old_style || elf->big_endian), old_style ? 4 : elf_word(elf));
+    return old_style || section->flags & SHF_COMPRESSED ? cursor_number(&size, old_style ? 8 : elf_word(elf)) : section->stored.size;
+}
+
 bool elf_load(const struct elf *elf, struct section *section)
 {
     if (section->loaded)
         return true;
     struct cursor header = cursor_on(section->stored, elf->big_endian);
-    uint64_t size = 0;
+    uint64_t size = elf_stated_size(elf, section);
     if (section->flags & SHF_COMPRESSED && section->stored.size) {
         uint64_t type = cursor_number(&header, 4);
-        cursor_skip(&header, elf->wide ? 4 : 0);
-        size = cursor_number(&header, elf_word(elf));
+        cursor_skip(&header, elf->wide ? 12 : 4);
         section->data_alignment = cursor_number(&header, elf_word(elf));
         if (type != COMPRESSION_ZLIB && type != COMPRESSION_ZSTD)
             return fail("%s at offset 0x%" PRIx64 ": unknown compression %" PRIu64, section->name,
                         section->offset, type);
         section->compression = (enum compression)type;
     } else if (text_after(section->name, ".zdebug") && span_starts(section->stored, "ZLIB")) {
-        header = cursor_at(cursor_on(section->stored, true), 4);
-        size = cursor_number(&header, 8);
+        cursor_skip(&header, 12);
         section->compression = COMPRESSION_ZDEBUG;
     }
     struct buffer data = {0};

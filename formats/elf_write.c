@@ -249,7 +249,10 @@ bool elf_write(struct elf *elf, pieces *out)
             elf->sections_at = emit_aligned(
                 &writer, (struct span){elf->file.data + block->offset, (size_t)block->size}, elf_word(elf));
     }
-    emit(&writer, span_from(elf->file, (size_t)consumed));
+    /* nasm pads the file to a multiple of 16 bytes, which would tell the old length. */
+    struct span tail = span_from(elf->file, (size_t)consumed);
+    if (tail.size >= 16 || elf->type != ET_REL || !is_padding(tail))
+        emit(&writer, tail);
     put_headers(elf, headers);
     return elf->wide || writer.position <= UINT32_MAX || fail("it would outgrow a 32-bit file");
 }

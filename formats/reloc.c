@@ -24,6 +24,8 @@ static const struct {
     {EM_RISCV, R_RISCV_SUB32, {RELOC_SUBTRACT, 4}},
     {EM_RISCV, R_RISCV_ADD64, {RELOC_ADD, 8}},
     {EM_RISCV, R_RISCV_SUB64, {RELOC_SUBTRACT, 8}},
+    {EM_BPF, 2, {RELOC_SET, 8}}, /* R_BPF_64_ABS64 and ABS32, which older headers lack. */
+    {EM_BPF, 3, {RELOC_SET, 4}},
     {EM_MIPS, R_MIPS_32, {RELOC_SET, 4}},
 };
 

@@ -21,6 +21,8 @@ bool batch_open(const char *path, struct span bytes, struct ar *archive, images 
                              : fail("%s: not an ELF file or an ar archive", path);
     if (!ar_open(archive, bytes))
         return fail_in("%s", path);
+    if (archive->members.count && text_equal(archive->members.at[0].name, "debian-binary"))
+        return fail("%s: a package; rewrite its files before they are packed", path);
     vec_each(member, &archive->members)
         if (member->kind == MEMBER_FILE && elf_is(member->data) &&
             !add_image(out,
@@ -36,10 +38,14 @@ static bool edit(images *group, const struct rewrite_options *options, struct im
     identity_pair(group);
     if (!debug_rewrite(group, options, culprit))
         return false;
+    /* dwz makes a shared file only for two users or more. */
+    vec_each(image, group)
+        if (image_is_shared(*culprit = image) && image->changed && group->count < 3)
+            return fail(".debug_str at offset 0: other files use this dwz file; rewrite all of them in one run");
     vec_each(image, group)
         if (options->strings)
             loaded_hide(image, &options->rules);
-    if (!identity_seal(group, culprit))
+    if (!identity_seal(group, options->keep_build_id, culprit))
         return false;
     vec_each(image, group)
         if ((*culprit = image)->changed && elf_is_signed(&image->elf))
@@ -81,6 +87,10 @@ bool batch_rewrite(struct batch_file *files, size_t count, const struct rewrite_
         struct batch_file *file = &files[image->file];
         file->changed |= image->changed;
         file->hidden_strings += image->hidden_strings;
+        const char *partner = identity_absent_partner(&group, image);
+        if (partner)
+            buffer_format(&file->remains.messages, "rbpath: warning: %s %s its %s; rewrite both in one run\n", text_printable(image->name),
+                          options->check ? "would no longer match" : "no longer matches", partner);
         remains_in_image(image, options, &file->remains);
         *(image->member ? &image->member->replacement : &file->contents) = image->contents;
     }

@@ -38,7 +38,7 @@ static const char *edit_string(const void *context, const char *text)
         text = without_maps(text);
     /* A string that is one path must match by whole components, even where a space follows the root. */
     const struct rule *start = map_find_in_text(rules, span_of(text), 0);
-    if (start && !map_find(rules, span_of(text)) && text[strlen(start->from)] != ':' && !strstr(text, " -"))
+    if (start && !map_find(rules, span_of(text)) && text[strlen(start->from)] != ':')
         return text;
     return map_text(&editing->escaped, map_text(rules, text));
 }

@@ -5,14 +5,16 @@
 #include "formats/compress.h"
 #include "formats/elf_write.h"
 
-static bool is_debug_file_of(const struct image *image, const struct image *other)
+static bool is_debug_file_of(const struct image *image, struct image *other)
 {
     const char *name;
     const uint8_t *checksum = image_debug_link(image, &name);
     bool likely =
         text_equal(name, path_base(other->path)) || (image->id.size && span_equal(image->id, other->id));
-    return other != image && !other->member && likely &&
-           compress_crc32(&other->elf.file, 1) == number_load(checksum, 4, image->elf.big_endian);
+    if (other == image || other->member || !likely)
+        return false;
+    other->checksum = other->checksum ? other->checksum : compress_crc32(&other->elf.file, 1);
+    return other->checksum == number_load(checksum, 4, image->elf.big_endian);
 }
 
 void identity_pair(images *group)
@@ -21,7 +23,7 @@ void identity_pair(images *group)
         const char *name;
         struct span wanted = image_shared_link(image).id;
         bool has_link = image_debug_link(image, &name);
-        for (struct image *other = group->at; (wanted.size || has_link) && other < group->at + group->count;
+        for (struct image *other = group->at; ((wanted.size && !image->shared) || (has_link && !image->debug_file)) && other < group->at + group->count;
              other++) {
             if (wanted.size && !image->shared && other != image && span_equal(wanted, other->id) &&
                 image_is_shared(other))
@@ -152,7 +154,7 @@ static void renew_build_id(images *group, const struct image *first, bool *renew
 }
 
 /* Either the dwz files, or all the others. */
-static bool seal_some(images *group, bool shared, struct image **culprit)
+static bool seal_some(images *group, bool shared, bool keep_build_id, struct image **culprit)
 {
     bool *renewed = pool_alloc(group->count, sizeof *renewed);
     vec_each(image, group) {
@@ -169,13 +171,26 @@ static bool seal_some(images *group, bool shared, struct image **culprit)
             return false;
     }
     vec_each(image, group)
-        if (image_is_shared(image) == shared && image->changed && image->id.size &&
+        if (image_is_shared(image) == shared && image->changed && image->id.size && !keep_build_id &&
             !renewed[image - group->at])
             renew_build_id(group, image, renewed);
     return true;
 }
 
-bool identity_seal(images *group, struct image **culprit)
+const char *identity_absent_partner(const images *group, const struct image *image)
+{
+    const char *name;
+    if (!image->changed || image->member || image_is_shared(image))
+        return NULL;
+    if (image_debug_link(image, &name))
+        return image->debug_file || span_equal(image->id, image->old_id) ? NULL : "debug file";
+    vec_each(other, group)
+        if (other->debug_file == image || (image->id.size && span_equal(other->old_id, image->old_id) && !elf_is_debug_only(&other->elf)))
+            return NULL;
+    return elf_is_debug_only(&image->elf) ? "program" : NULL;
+}
+
+bool identity_seal(images *group, bool keep_build_id, struct image **culprit)
 {
     if (!renew_split_ids(group, culprit))
         return false;
@@ -183,7 +198,7 @@ bool identity_seal(images *group, struct image **culprit)
     vec_each(image, group)
         if (image->changed && image->shared && image->shared->spoilt)
             image->shared->changed = true;
-    if (!seal_some(group, true, culprit) || !seal_some(group, false, culprit))
+    if (!seal_some(group, true, false, culprit) || !seal_some(group, false, keep_build_id, culprit))
         return false;
     vec_each(image, group) {
         const struct image *debug = image->debug_file;

@@ -7,7 +7,9 @@
 /* Before any edit: finds each image's dwz file and debug file in the group. */
 void identity_pair(images *group);
 /* After the edits: gives every image its `contents`, with new identifiers wherever a partner changed. */
-bool identity_seal(images *group, struct image **culprit);
+bool identity_seal(images *group, bool keep_build_id, struct image **culprit);
+/* After that: the kind of file that this one no longer matches, because it was not in the group; or NULL. */
+const char *identity_absent_partner(const images *group, const struct image *image);
 /* The units' IDs, if the file has any to do with split DWARF. */
 bool identity_split_ids(struct image *image, split_ids *ids);
 bool identity_has_split_units(const struct image *image);

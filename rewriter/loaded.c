@@ -17,6 +17,15 @@ static bool holds_literals(const struct section *section)
            !text_equal(section->name, ".interp");
 }
 
+/* "/src/a two/x" may be another directory, which the program opens. */
+static bool continues_name(struct span rest)
+{
+    size_t length = 1;
+    while (length < rest.size && map_is_name_byte(rest.data[length]))
+        length++;
+    return length > 1 && length < rest.size && rest.data[length] == '/' && rest.data[0] && strchr(" ,=", rest.data[0]) && rest.data[1] != '-';
+}
+
 static void find_sites(const struct section *section, const map *rules, sites *found)
 {
     struct span data = section->data;
@@ -31,6 +40,8 @@ static void find_sites(const struct section *section, const map *rules, sites *f
         if (!rule || (before && !strchr(rule->from + 1, '/') && !map_find_in_text(rules, data, offset)))
             continue;
         const char *replacement = rule_replacement(rule, span_from(data, offset), &length);
+        if (continues_name(span_from(data, offset + length)))
+            continue;
         vec_push(found, (struct site){(char *)at, section->address + offset, length,
                                       *replacement || !rule->eats_slash ? replacement : "."});
         at += length - 1;

@@ -1,5 +1,6 @@
 #include "rewriter/remains.h"
 
+#include "formats/bitcode.h"
 #include "formats/compress.h"
 
 enum { SHOWN_PER_SECTION = 5 };
@@ -37,6 +38,14 @@ static const char *describe(const struct section *section, const struct rewrite_
                             : "loaded string; compile with rbcc, or hide it with --strings";
 }
 
+static bool is_in_code(const struct elf *elf, size_t offset)
+{
+    vec_each(section, &elf->sections)
+        if (section->flags & SHF_EXECINSTR && offset - section->offset < section->stored.size)
+            return true;
+    return false;
+}
+
 void remains_in_image(struct image *image, const struct rewrite_options *options, struct report *report)
 {
     struct elf *elf = &image->elf;
@@ -44,7 +53,7 @@ void remains_in_image(struct image *image, const struct rewrite_options *options
     if (!elf->sections.count)
         remains_in_bytes(image->name, elf->file, options, report);
     vec_each(section, &elf->sections) {
-        if (text_among(section->name, only_numbers))
+        if (text_among(section->name, only_numbers) || section->flags & SHF_EXECINSTR)
             continue;
         struct span bytes = elf_load(elf, section) ? section->data : section->stored;
         struct buffer expanded = {0};
@@ -56,18 +65,23 @@ void remains_in_image(struct image *image, const struct rewrite_options *options
         pool_free(expanded.data);
     }
     /* The pieces of a copied string lie in several sections. */
-    if (image->hidden_strings)
-        search_run(options->search, elf->file, true, &anywhere);
+    size_t loaded = 0;
+    vec_each(section, &elf->sections)
+        if (section->flags & SHF_ALLOC && section->stored.size && section->offset + section->stored.size > loaded)
+            loaded = (size_t)section->offset + section->stored.size;
+    search_run(options->search, (struct span){elf->file.data, loaded < elf->file.size ? loaded : elf->file.size}, true, &anywhere);
     vec_each(hit, &anywhere)
-        if (hit->spelling == SPELLED_IN_PIECES)
-            report_hits(image->name, "file", elf->file, &(hits){hit, 1, 1},
-                        "pieces of a string that code copies", report);
+        if (hit->spelling == SPELLED_IN_PIECES || is_in_code(elf, hit->offset))
+            report_hits(image->name, "file", elf->file, &(hits){hit, 1, 1}, "pieces of a string that code copies", report);
 }
 
 void remains_in_bytes(const char *name, struct span bytes, const struct rewrite_options *options,
                       struct report *report)
 {
     hits found = {0};
+    struct buffer decoded = {0};
+    bool is_bitcode = bitcode_is(bytes) && bitcode_strings(bytes, &decoded);
+    bytes = is_bitcode ? buffer_span(&decoded) : bytes;
     search_run(options->search, bytes, false, &found);
-    report_hits(name, "file", bytes, &found, "data that cannot be rewritten", report);
+    report_hits(name, "file", bytes, &found, is_bitcode ? "LLVM bitcode, which only compiling with rbcc cleans" : "data that cannot be rewritten", report);
 }

@@ -3,6 +3,7 @@
 #include "common/error.h"
 #include "common/file.h"
 #include "common/path.h"
+#include "common/process.h"
 #include "rewriter/batch.h"
 #include "rewriter/survey.h"
 
@@ -57,9 +58,10 @@ static void describe(const struct batch_file *file, bool check, struct report *r
         buffer_format(&report->results, "%s: %s\n", name, check ? "would be rewritten" : "rewritten");
     if (file->hidden_strings)
         buffer_format(&report->messages,
-                      "rbpath: %s: %zu loaded strings padded; this hides the path but keeps its length, so "
+                      "rbpath: %s: %zu loaded string%s %spadded; this hides the path but keeps its length, so "
                       "it does not make builds identical\n",
-                      name, file->hidden_strings);
+                      name, file->hidden_strings, file->hidden_strings == 1 ? "" : "s", check ? "would be " : "");
+    buffer_text(&report->messages, buffer_string(&file->remains.messages));
     buffer_text(&report->results, buffer_string(&file->remains.results));
     report_raise(report, check && file->changed ? OUTCOME_FINDINGS : file->remains.outcome);
 }
@@ -75,9 +77,9 @@ static bool rewrite_together(const subjects *group, const struct rewrite_options
         done = subject->error ? fail("%s", subject->error) : file_map(subject->path, &files[i].bytes);
     }
     done = done && batch_rewrite(files, group->count, options, culprit);
+    const char *output = options->output && !path_same_file(options->output, files[0].path) ? options->output : NULL;
     if (done && !options->check)
-        done = options->output && !files[0].changed ? copy_unchanged(files[0].path, options->output)
-                                                    : store(group, files, options->output, culprit);
+        done = output && !files[0].changed ? copy_unchanged(files[0].path, output) : store(group, files, output, culprit);
     for (size_t i = 0; i < group->count; i++) {
         if (done)
             describe(&files[i], options->check, report);
@@ -90,7 +92,7 @@ static void rewrite_group(void *context, size_t index, struct report *report)
 {
     const struct run *run = context;
     subjects group = run->all.at[index];
-    for (size_t culprit = 0; group.count && !rewrite_together(&group, run->options, report, &culprit);) {
+    for (size_t culprit = 0; group.count && !process_interrupted() && !rewrite_together(&group, run->options, report, &culprit);) {
         struct subject failed = group.at[culprit];
         report_error(report);
         memmove(&group.at[culprit], &group.at[culprit + 1], (--group.count - culprit) * sizeof failed);
@@ -107,15 +109,24 @@ static void rewrite_group(void *context, size_t index, struct report *report)
 enum outcome rewrite_paths(struct rewrite_options *options, const strings *paths)
 {
     strings roots = {0};
-    vec_each(rule, &options->rules)
-        if (rule->from[0] == '/' && !path_inside(rule->to, rule->from))
+    map fixed = {0};
+    vec_each(rule, &options->rules) {
+        /* A target inside its own source must not be mapped again. */
+        if (rule->from[0] == '/' && path_inside(rule->to, rule->from))
+            map_add(&fixed, rule->to, rule->to, rule->why);
+        else if (rule->from[0] == '/')
             strings_add_once(&roots, rule->from);
+    }
+    map_append(&options->rules, &fixed);
     options->search = search_new(&roots);
 
     struct rlimit files; /* A group holds a descriptor for each of its files. */
     if (getrlimit(RLIMIT_NOFILE, &files) == 0)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
     signal(SIGXFSZ, SIG_IGN);
+    /* Files that must match are replaced together, even when a signal comes between them. */
+    signal(SIGPIPE, SIG_IGN);
+    process_defer_signals();
     struct run run = {options, survey_paths(paths)};
     return parallel_run(
         &(struct parallel){rewrite_group, &run, run.all.count, options->jobs, "rewriting", NULL});

@@ -11,6 +11,7 @@ struct rewrite_options {
     bool strings;   /* Also hide the path in loaded strings. */
     bool check;     /* Write nothing. */
     bool drop_maps; /* Remove -f*-prefix-map from recorded command lines, as gcc does. */
+    bool keep_build_id;
     const char *output;
     uint64_t latest_date; /* For archive members. */
     unsigned jobs;

@@ -84,9 +84,9 @@ static void look_at_all(struct survey *survey, void (*note)(struct survey *, siz
 
 static const char *refusal_of(const struct tree_entry *entry, bool *passed_over)
 {
-    struct span head = S_ISREG(entry->mode) ? file_head(entry->path, 8) : span_of("");
+    struct span head = S_ISREG(entry->mode) ? file_head(entry->path, 24) : span_of("");
     *passed_over = false;
-    if (entry->error || elf_is(head) || ar_is(head))
+    if (entry->error || elf_is(head) || (ar_is(head) && (entry->named || !span_find(head, "debian-binary"))))
         return entry->error;
     if (S_ISREG(entry->mode) && !head.size && !file_map(entry->path, &head))
         return text_format("%s", error_text());

@@ -100,11 +100,11 @@ member() {
     finds other trailer.gz
 }
 
-@test "an archive's comments and hard links" {
+@test "an archive's comments, attributes and hard links" {
     need zip
     ln Makefile again
     tar -P --transform "s,^,$ROOT/,RS" -cf hard.tar Makefile again
-    tar --format=pax --pax-option "comment:=$ROOT/x" -cf pax.tar Makefile
+    tar --format=pax --pax-option "SCHILY.xattr.user.origin:=$ROOT/x" -cf pax.tar Makefile
     echo "$ROOT/x" | zip -qz comment.zip Makefile
     for file in hard.tar pax.tar comment.zip; do
         holds "$ROOT" $file

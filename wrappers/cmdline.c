@@ -180,11 +180,26 @@ static strings by_products(const struct cmdline *line, const char *extension)
     return names;
 }
 
+/* The linker takes the last of its own -o and the driver's. */
+static void add_linker_outputs(const struct cmdline *line, strings *names)
+{
+    const char *previous = "";
+    vec_each(argument, &line->arguments) {
+        strings words = strings_split(argument->meaning == MEANS_LINKER_INPUT ? argument->value : "", text_after(argument->text, "-Wl,") ? "," : "");
+        vec_each(word, &words) {
+            if (text_among(previous, "-o --output") || text_after(*word, "--output="))
+                vec_push(names, *word + (text_after(*word, "--output=") ? strlen("--output=") : 0));
+            previous = *word;
+        }
+    }
+}
+
 strings cmdline_outputs(const struct cmdline *line)
 {
     strings names = line->traits & TRAIT_SPLIT_DWARF ? by_products(line, ".dwo") : (strings){0};
     if (!text_equal(cmdline_product(line), "-"))
         vec_push(&names, cmdline_product(line));
+    add_linker_outputs(line, &names);
     return names;
 }
 

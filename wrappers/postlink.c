@@ -47,11 +47,16 @@ void postlink_clean(const struct attempt *attempt, const strings *files)
     if (!needed)
         return;
     strings words = strings_split("rewrite --drop-maps", " ");
+    vec_each(word, &attempt->line.words)
+        if (strstr(*word, "--build-id=0x"))
+            vec_push(&words, "--keep-build-id");
     size_t fixed = words.count;
     vec_each(rule, &rules) {
         /* rbpath prefers the longest rule, so each one carries the verdict of the whole list. */
         const struct rule *winner = map_find(&rules, span_of(text_format("%s/", rule->from)));
-        if (winner == rule && rule->from[0] == '/' && rule->from[1] && !strchr(rule->to, '='))
+        if (strchr(rule->to, '='))
+            settings_log(settings, "rewrite: cannot map %s to a name with '='", rule->from);
+        else if (winner == rule && rule->from[0] == '/' && rule->from[1])
             vec_push(&words, text_format("--map=%s%s=%s", rule->from, rule->eats_slash ? "/" : "", rule->to));
     }
     if (words.count == fixed)
