@@ -148,3 +148,46 @@ grammar() {
 scanner() {
     put "$1" '%option noyywrap' "${@:2}" '%%' '. { return 1; }' '%%'
 }
+
+# A program of two files with no path in its loaded strings. It prints 42.
+debug_project() {
+    put Makefile '# A build file marks the root.'
+    put include/pair.h '#define START 40' 'struct pair { int first; double second; };' 'int next(int);'
+    put next.c '#include "pair.h"' 'static int add(struct pair *p) { return p->first + (int)p->second; }' \
+        'int next(int n) { struct pair p = {n, 1}; return add(&p); }'
+    put main.c '#include "pair.h"' 'int printf(const char *, ...);' \
+        'int main(int n, char **v) { struct pair p = {START + n, 0}; printf("%d\n", next(p.first)); return !v; }'
+}
+
+# build_debug OUTPUT COMPILER...: links debug_project with absolute paths, and with no map.
+build_debug() {
+    "${@:2}" -g -I"$PWD/include" "$PWD/main.c" "$PWD/next.c" -o "$1"
+}
+
+# compile_debug NAME COMPILER...: the same for one object, NAME.o from NAME.c.
+compile_debug() {
+    "${@:2}" -g -I"$PWD/include" -c "$PWD/$1.c" -o "$1.o"
+}
+
+# rewrite ARGUMENT...: with the working directory as the root.
+rewrite() {
+    rbpath rewrite --root "$PWD" "$@"
+}
+
+build_id() {
+    readelf -wN -n "$1" 2>/dev/null | awk '/Build ID/ {print $NF}'
+}
+
+# detach PROGRAM: moves its debug data to PROGRAM.debug.
+detach() {
+    objcopy --only-keep-debug "$1" "$1.debug"
+    objcopy --strip-debug --add-gnu-debuglink="$1.debug" "$1"
+}
+
+# debuggable PROGRAM: gdb finds debug_project's types and source, and has no complaint.
+debuggable() {
+    local said
+    said=$(gdb -nx -batch -ex 'list next' -ex 'ptype struct pair' "./$1" 2>&1)
+    [[ $said != *[Ww]arning* ]] || fail "$said" || return
+    contains "$said" 'return add(&p)' && contains "$said" 'double second'
+}
