@@ -10,7 +10,7 @@ setup() {
 # The entries, files, lines and macros, without the offsets that a rewrite moves.
 meaning() {
     llvm-dwarfdump --debug-info --debug-types --debug-line --debug-macro "$1" 2>&1 |
-        sed -E "s|$PWD|.|g; s/0x[0-9a-f]{8,}(:|\)| \")/\1/g; /length|ffset|^debug_line|^$/d"
+        sed -E "s|$PWD|.|g; s|(\./)+|./|g; s/0x[0-9a-f]{8,}(:|\)| \")/\1/g; /length|ffset|^debug_line|^$/d"
 }
 
 # The samples are not optimised, because llvm-dwarfdump 14 can hang on gcc's location expressions.
