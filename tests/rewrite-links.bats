@@ -10,7 +10,7 @@ setup() {
 shared_by_two() {
     build_debug one gcc
     cp one two
-    dwz -m "$PWD/shared" "$@" one two
+    dwz -m "$PWD/shared" one two
 }
 
 # untouched_or_said FILE COMMAND...: the command leaves the file alone, or has a word on stderr.
