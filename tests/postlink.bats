@@ -42,7 +42,7 @@ link_prebuilt() {
     rbcc main.o next.o -o main
     gcc main.o next.o -o plain
     cmp main plain
-    lacks rewrite: "$RBCC_LOG"
+    lacks rewritten "$RBCC_LOG"
 }
 
 @test "the settings turn it off" {
@@ -80,7 +80,7 @@ link_prebuilt() {
     cp "$BIN/rbcc" alone/
     PATH=$PWD/alone:$PATH link_prebuilt -o main
     equal "$(./main)" 42
-    holds 'rewrite:' "$RBCC_LOG"
+    grep 'rewrite:.*rbpath' "$RBCC_LOG"
 }
 
 @test "a failed link leaves an older output alone" {
@@ -102,5 +102,5 @@ link_prebuilt() {
 
 @test "a target with '=' in it is used, or the log says why not" {
     BUILD_PATH_PREFIX_MAP=/a%+b=$PWD link_prebuilt -o main
-    clean main || holds rewrite: "$RBCC_LOG"
+    clean main || grep 'rewrite:.*/a=b' "$RBCC_LOG"
 }

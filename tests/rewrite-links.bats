@@ -125,3 +125,15 @@ untouched_or_said() {
     (ulimit -t 4 && rewrite -j1 . >/dev/null)
     equal "$(build_id copy400)" "$(build_id main.debug)"
 }
+
+@test "a debug file that is named after its build ID follows it, or is reported" {
+    by_id() {
+        build_id main | sed -E 's|(..)(.*)|debug/.build-id/\1/\2.debug|'
+    }
+    build_debug main gcc
+    detach main
+    install -D main.debug "$(by_id)"
+    rm main.debug
+    run rewrite .
+    [[ $status != 0 || -f $(by_id) ]]
+}

@@ -82,3 +82,19 @@ directory_of() {
     run -1 rewrite x.o
     contains "$output" 'LTO bytecode'
 }
+
+@test "a path in appended data is reported" {
+    printing '' gcc -g
+    echo "$PWD/appended" >>main
+    run -1 rewrite main
+    contains "$output" "$PWD/appended"
+}
+
+@test "a lambda's name in gdb's index is mapped or reported" {
+    need clang++ gdb-add-index
+    put x.cc 'template <class F> int call(F f) { return f(); }' 'int main() { return call([] { return 0; }); }'
+    clang++ -g "$PWD/x.cc" -o main
+    gdb-add-index main
+    run rewrite main
+    clean main || [[ $status == 1 && $output == *.gdb_index* ]]
+}
