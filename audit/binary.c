@@ -103,15 +103,18 @@ static void find_in_stored_bytes(struct scan *scan, const struct search *search,
 /* Each unit's record has a header, then its file names, which may be compressed. */
 static void expand_coverage_names(const struct elf *elf, const struct section *section, struct buffer *out)
 {
-    for (struct cursor cursor = elf_cursor(elf, section); cursor_skip(&cursor, 4); cursor_skip(&cursor, -cursor.at & 7)) {
+    for (struct cursor cursor = elf_cursor(elf, section); cursor_skip(&cursor, 4);
+         cursor_skip(&cursor, -cursor.at & 7)) {
         uint64_t size = cursor_number(&cursor, 4);
         cursor_skip(&cursor, 8);
         struct cursor names = cursor_take(&cursor, size);
         struct buffer plain = {0};
         cursor_leb(&names);
         uint64_t stated = cursor_leb(&names);
-        if (cursor_leb(&names) && stated < 64 * size && compress_expand(CODEC_ZLIB, cursor_rest(names), stated, &plain))
-            for (struct cursor list = cursor_on(buffer_span(&plain), false); cursor_more(&list); buffer_byte(out, 0)) {
+        if (cursor_leb(&names) && stated < 64 * size &&
+            compress_expand(CODEC_ZLIB, cursor_rest(names), stated, &plain))
+            for (struct cursor list = cursor_on(buffer_span(&plain), false); cursor_more(&list);
+                 buffer_byte(out, 0)) {
                 struct span name = cursor_rest(cursor_take(&list, cursor_leb(&list)));
                 buffer_add(out, name.data, name.size);
             }
@@ -138,7 +141,8 @@ static void find_in_packed_section(struct scan *scan, const struct search *searc
         expand_coverage_names(elf, section, &expanded);
         model.holder = HELD_IN_UNLOADED_DATA;
         scan_find(scan, search, buffer_span(&expanded), &model, &all);
-    } else if (scan->budget && text_after(section->name, ".gnu.lto_") && compress_is_stream(section->stored)) {
+    } else if (scan->budget && text_after(section->name, ".gnu.lto_") &&
+               compress_is_stream(section->stored)) {
         if (compress_expand_lto(section->stored, &expanded) || fail_in("%s", section->name))
             scan_find(scan, search, buffer_span(&expanded), &model, &all);
         else

@@ -30,10 +30,14 @@ static const struct cause causes[] = {
      "do not ship a build with --coverage or -fprofile-generate", .text = "*.gcda *.profraw"},
     {"profile-name", "a path that gcc mangled into a profile's name",
      "do not ship a build with -fprofile-generate=DIR", .spellings = 1 << SPELLED_WITH_HASHES},
-    {"profile-name", "a source name in clang's coverage mapping", "do not ship a build with -fcoverage-mapping", .section = "__llvm_covmap"},
-    {"embedded-file", "a symbol that was named after an embedded file", "run ld -b binary or objcopy in that file's directory", .spellings = 1 << SPELLED_AS_SYMBOL},
-    {"lto", "a source path in LTO bytecode, which prefix maps do not reach", COMPILE_WITH_DEFINES, .section = ".gnu.lto_* .gnu.debuglto_*"},
-    {"lto", "a source path in LLVM bitcode, which prefix maps do not reach", COMPILE_WITH_DEFINES, .holders = 1 << HELD_IN_BITCODE},
+    {"profile-name", "a source name in clang's coverage mapping",
+     "do not ship a build with -fcoverage-mapping", .section = "__llvm_covmap"},
+    {"embedded-file", "a symbol that was named after an embedded file",
+     "run ld -b binary or objcopy in that file's directory", .spellings = 1 << SPELLED_AS_SYMBOL},
+    {"lto", "a source path in LTO bytecode, which prefix maps do not reach", COMPILE_WITH_DEFINES,
+     .section = ".gnu.lto_* .gnu.debuglto_*"},
+    {"lto", "a source path in LLVM bitcode, which prefix maps do not reach", COMPILE_WITH_DEFINES,
+     .holders = 1 << HELD_IN_BITCODE},
     {"run-path", "a run path into the build tree",
      "link with -Wl,-rpath,'$ORIGIN/...'; in CMake, set CMAKE_BUILD_RPATH_USE_ORIGIN",
      .attribute = "DT_RUNPATH DT_RPATH"},
@@ -56,8 +60,8 @@ static const struct cause causes[] = {
     {"file-symbol", "a source file's symbol", COMPILE_OR_REWRITE, .section = ".strtab"},
     {"dwz-link", "the name of a dwz file", "run rbpath rewrite, or give dwz the installed name with -M",
      .section = ".gnu_debugaltlink"},
-    {"copied-string", "pieces of a path that code copies, as an inlined strcpy does",
-     COMPILE_WITH_DEFINES, .spellings = 1 << SPELLED_IN_PIECES},
+    {"copied-string", "pieces of a path that code copies, as an inlined strcpy does", COMPILE_WITH_DEFINES,
+     .spellings = 1 << SPELLED_IN_PIECES},
     {"lambda-name", "clang's name for a lambda or an unnamed type", "build with CXX=rbc++", LOADED,
      .text = "*(lambda?at?* *(unnamed*at?/* *(anonymous*at?/*"},
     {"openmp-location", "a source location for the OpenMP runtime", COMPILE, LOADED, .text = "*;/*;*;;"},
@@ -65,7 +69,8 @@ static const struct cause causes[] = {
      .text = FORTRAN " At?line*of?file* In?file*"},
     {"build-flags", "build flags that the project records",
      "keep paths out of the recorded flags; CC=rbcc needs no flag", LOADED,
-     .text = "*[[:blank:]\'\"]-[IL]/* -[IL]/* *-prefix-map=* *configure?--* *[[:blank:]]--enable-* *[[:blank:]]--with-*"},
+     .text = "*[[:blank:]\'\"]-[IL]/* -[IL]/* *-prefix-map=* *configure?--* *[[:blank:]]--enable-* "
+             "*[[:blank:]]--with-*"},
     {"sanitizer-location", "a source location for a sanitizer, or __FILE__", COMPILE, LOADED, .text = SOURCES,
      .needs_sanitizer = true},
     {"file-macro", "the value of __FILE__", COMPILE, LOADED, .text = SOURCES " *.[ch]:* *.[ch]pp:* *.cc:*"},
@@ -125,7 +130,8 @@ static bool fits(const struct cause *cause, const struct finding *finding, const
            (!cause->needs_macro || finding->macro) && (!cause->needs_sanitizer || finding->sanitized) &&
            (!cause->needs_pattern || !finding->root) && cause_matches(cause->section, finding->section) &&
            cause_matches(cause->attribute, finding->attribute) &&
-           cause_matches(cause->file, path_base(file)) && (cause_matches(cause->text, finding->text) || cause_matches(cause->text, bare_path(finding)));
+           cause_matches(cause->file, path_base(file)) &&
+           (cause_matches(cause->text, finding->text) || cause_matches(cause->text, bare_path(finding)));
 }
 
 const struct cause *cause_of(const struct finding *finding, const char *file)

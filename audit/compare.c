@@ -47,12 +47,15 @@ static bool is_bookkeeping(const struct rebuild *build, const char *name)
 /* A script's -DNAME="$PWD" stands for the root, as the shell or make would have expanded it. */
 static void add_defines_in(const char *text, const char *root, defines *out)
 {
-    static const char directories[] = "?PWD ??PWD? ?*pwd* ??CURDIR? ??abs* ??realpath* ??*_SOURCE_DIR? ??*_BINARY_DIR?";
+    static const char directories[] =
+        "?PWD ??PWD? ?*pwd* ??CURDIR? ??abs* ??realpath* ??*_SOURCE_DIR? ??*_BINARY_DIR?";
     struct pool_scope *scope = pool_open();
     struct buffer expanded = {0};
     for (size_t length; *text; text += length) {
         bool is_variable = strchr("$`", *text), is_bare = *text == '$' && !strchr("({", text[1]);
-        length = 1 + (!is_variable ? strcspn(text + 1, "$`") : is_bare ? strspn(text + 1, "PWD") : strcspn(text + 1, ")}`$\n"));
+        length = 1 + (!is_variable ? strcspn(text + 1, "$`")
+                      : is_bare    ? strspn(text + 1, "PWD")
+                                   : strcspn(text + 1, ")}`$\n"));
         length += is_variable && !is_bare && text[length] && strchr(")}`", text[length]);
         bool is_root = is_variable && cause_matches(directories, text_copy(text, length));
         buffer_add(&expanded, is_root ? root : text, is_root ? strlen(root) : length);
@@ -121,8 +124,8 @@ static bool compare_file(const struct rebuild builds[2], const struct audit_opti
         vec_push(&difference.others, contrast_missing(present[0]));
     } else if (differs) {
         scan_start(&difference.leaks, options, name);
-        container_scan_entry(&difference.leaks, &(struct tree_entry){rebuild_path(&builds[0], name),
-                                                                     .mode = status[0].st_mode});
+        container_scan_entry(&difference.leaks,
+                             &(struct tree_entry){rebuild_path(&builds[0], name), .mode = status[0].st_mode});
         contrast_find(sides, has_leaks(&difference.leaks), &difference.others);
         /* A blanked run path is reason enough for other bytes. */
         if (difference.leaks.entries.count && difference.others.count == 1 &&
@@ -155,7 +158,8 @@ static void find_origins(const struct comparison *comparison, struct difference 
     product->only_inherits = true;
     vec_each(entry, &product->leaks.entries) {
         bool inherited = false;
-        for (const struct difference *object = comparison->differences.at; is_object(object->name) && !inherited; object++)
+        for (const struct difference *object = comparison->differences.at;
+             is_object(object->name) && !inherited; object++)
             if ((inherited = has_same_leak(&object->leaks, entry)) && product->objects.count < MOST_ORIGINS)
                 strings_add_once(&product->objects, object->name);
         product->only_inherits &= inherited;
@@ -194,7 +198,8 @@ bool compare_builds(const struct rebuild builds[2], const strings *globs, struct
         return false;
     for (int objects = 1; objects >= 0; objects--) {
         vec_each(name, &names) {
-            if ((name > names.at && text_equal(*name, name[-1])) || is_object(*name) != objects || (globs->count && !is_selected(globs, *name)))
+            if ((name > names.at && text_equal(*name, name[-1])) || is_object(*name) != objects ||
+                (globs->count && !is_selected(globs, *name)))
                 continue;
             bool counts = globs->count || !is_bookkeeping(&builds[0], *name);
             ++*(counts ? &out->compared : &out->bookkeeping);
@@ -205,5 +210,6 @@ bool compare_builds(const struct rebuild builds[2], const strings *globs, struct
     vec_each(product, &out->differences)
         if (!is_object(product->name))
             find_origins(out, product);
-    return out->compared || fail("the command made nothing to compare; if the tree is already built, clean it first");
+    return out->compared ||
+           fail("the command made nothing to compare; if the tree is already built, clean it first");
 }

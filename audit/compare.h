@@ -10,7 +10,7 @@ struct difference {
     const char *name;
     struct scan leaks; /* The audit of the first build's file. */
     contrasts others;
-    strings objects; /* Differing objects that hold the same leaks, and so probably brought them. */
+    strings objects;    /* Differing objects that hold the same leaks, and so probably brought them. */
     bool only_inherits; /* They account for every leak. */
 };
 

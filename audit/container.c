@@ -163,7 +163,8 @@ static void scan_member(struct scan *scan, struct archive *reader, struct archiv
                            : name),
                &(struct finding){.holder = HELD_IN_MEMBER_NAME});
     if (archive_entry_hardlink(entry))
-        scan_bytes(scan, span_of(archive_entry_hardlink(entry)), &(struct finding){.holder = HELD_IN_MEMBER_NAME});
+        scan_bytes(scan, span_of(archive_entry_hardlink(entry)),
+                   &(struct finding){.holder = HELD_IN_MEMBER_NAME});
     const char *attribute;
     struct span value;
     archive_entry_xattr_reset(entry);
@@ -192,23 +193,29 @@ static void read_members(struct scan *scan, struct stream *stream, const struct 
     }
     stream->budget = NULL; /* Only the innermost bytes count. */
     int status = stream_feed(stream, reader);
-    while (whole && status >= ARCHIVE_WARN && (status = next_header(reader, &entry)) >= ARCHIVE_WARN && status != ARCHIVE_EOF) {
+    while (whole && status >= ARCHIVE_WARN && (status = next_header(reader, &entry)) >= ARCHIVE_WARN &&
+           status != ARCHIVE_EOF) {
         struct pool_scope *scope = pool_open();
         size_t errors = scan->errors.count;
         if (is_stream && archive_filter_count(reader) < 2)
-            status = ARCHIVE_FATAL; /* Its header was not accepted, and the bytes would come back as they are. */
+            status =
+                ARCHIVE_FATAL; /* Its header was not accepted, and the bytes would come back as they are. */
         else
             scan_member(scan, reader, entry, !is_stream);
         pool_close(scope);
-        whole = !scan->stopped && scan->budget && !(scan->errors.count > errors && (is_stream || stream->failure));
+        whole = !scan->stopped && scan->budget &&
+                !(scan->errors.count > errors && (is_stream || stream->failure));
     }
     if (status < ARCHIVE_WARN || status == ARCHIVE_RETRY) {
-        error_set("damaged %s data: %s", format->name, archive_error_string(reader) ? archive_error_string(reader) : "bad header");
+        error_set("damaged %s data: %s", format->name,
+                  archive_error_string(reader) ? archive_error_string(reader) : "bad header");
         scan_error(scan);
     }
     uint64_t end = start + (uint64_t)archive_filter_bytes(reader, -1);
     whole = whole && status == ARCHIVE_EOF && end > start;
-    stream_consume(stream, !whole || end >= stream->position + stream->window.size ? stream->window.size : end > stream->position ? (size_t)(end - stream->position) : 0);
+    stream_consume(stream, !whole || end >= stream->position + stream->window.size ? stream->window.size
+                           : end > stream->position ? (size_t)(end - stream->position)
+                                                    : 0);
     stream->ended |= !whole;
     stream->budget = budget;
     stream->failure = NULL; /* The reader has reported it. */
@@ -240,12 +247,15 @@ static void skip_prefix(struct scan *scan, struct stream *stream, const struct f
     struct span head = stream_fill(stream, WINDOW);
     const char *zip = span_find(head, "PK\3\4");
     (void)format;
-    scan_plain(scan, stream, zip && (zip[-1] == '\n' || !zip[-1]) ? stream->position + (uint64_t)(zip - head.data) : UINT64_MAX, NULL, 0);
+    scan_plain(scan, stream,
+               zip && (zip[-1] == '\n' || !zip[-1]) ? stream->position + (uint64_t)(zip - head.data)
+                                                    : UINT64_MAX,
+               NULL, 0);
 }
 
 static void (*const openers[])(struct scan *, struct stream *, const struct format *) = {
-    [PACKED_BINARY] = open_binary, [PACKED_ARCHIVE] = read_members, [PACKED_STREAM] = read_members,
-    [PACKED_RPM] = open_rpm, [PACKED_AFTER_PREFIX] = skip_prefix, [PACKED_OPAQUELY] = refuse};
+    [PACKED_BINARY] = open_binary, [PACKED_ARCHIVE] = read_members,     [PACKED_STREAM] = read_members,
+    [PACKED_RPM] = open_rpm,       [PACKED_AFTER_PREFIX] = skip_prefix, [PACKED_OPAQUELY] = refuse};
 
 /* One archive may follow another, as in an initramfs. */
 static bool skip_padding(struct stream *stream)
@@ -278,7 +288,8 @@ static void report_limit(struct scan *scan)
 {
     if (scan->budget || scan->stopped)
         return;
-    error_set("it expands past the limit of %ju MiB; raise it with --max-size", (uintmax_t)(scan->options->size_limit >> 20));
+    error_set("it expands past the limit of %ju MiB; raise it with --max-size",
+              (uintmax_t)(scan->options->size_limit >> 20));
     scan_error(scan);
 }
 
@@ -317,7 +328,8 @@ void container_scan_entry(struct scan *scan, const struct tree_entry *entry)
     if (entry->error)
         vec_push(&scan->errors, entry->error);
     else if (length > 0)
-        scan_bytes(scan, (struct span){target, (size_t)length}, &(struct finding){.holder = HELD_IN_LINK_TARGET});
+        scan_bytes(scan, (struct span){target, (size_t)length},
+                   &(struct finding){.holder = HELD_IN_LINK_TARGET});
     else if (S_ISREG(entry->mode) || (entry->named && S_ISFIFO(entry->mode)))
         scan_file(scan, entry->path);
     else if (entry->named && !S_ISDIR(entry->mode))

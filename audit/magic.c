@@ -34,7 +34,8 @@ static bool is_lzma(struct span head)
 {
     struct cursor cursor = cursor_at(cursor_on(head, false), 1);
     uint64_t dictionary = cursor_number(&cursor, 4), size = cursor_number(&cursor, 8);
-    return dictionary >= 4096 && dictionary / (dictionary & -dictionary) <= 3 && (size == UINT64_MAX || (size && size >> 38 == 0)) && !cursor_number(&cursor, 1);
+    return dictionary >= 4096 && dictionary / (dictionary & -dictionary) <= 3 &&
+           (size == UINT64_MAX || (size && size >> 38 == 0)) && !cursor_number(&cursor, 1);
 }
 
 static bool is_squashfs(struct span head)
@@ -42,7 +43,10 @@ static bool is_squashfs(struct span head)
     return head.size > 30 && head.data[28] > 0 && head.data[28] <= 4 && !head.data[29];
 }
 
-#define MAGIC(text) {text, sizeof(text) - 1}
+#define MAGIC(text)                                                                                          \
+    {                                                                                                        \
+        text, sizeof(text) - 1                                                                               \
+    }
 #define ARCHIVE(name) PACKED_ARCHIVE, .enable = archive_read_support_format_##name
 #define STREAM(name) PACKED_STREAM, .enable = archive_read_support_filter_##name
 
@@ -84,7 +88,8 @@ const struct format *magic_format(struct span head)
 {
     for (const struct format *format = formats; format < formats + COUNT(formats); format++)
         if (head.size >= format->offset + format->magic.size &&
-            span_equal((struct span){head.data + format->offset, format->magic.size}, format->magic) && (!format->confirm || format->confirm(head)))
+            span_equal((struct span){head.data + format->offset, format->magic.size}, format->magic) &&
+            (!format->confirm || format->confirm(head)))
             return format;
     return NULL;
 }

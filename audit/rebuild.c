@@ -26,7 +26,8 @@ static uint64_t state_of(const char *path)
 {
     struct stat status = {0};
     lstat(path, &status);
-    uint64_t fields[] = {hash_bytes(span_of(path)), status.st_ino, (uint64_t)status.st_size, (uint64_t)status.st_mtim.tv_sec, (uint64_t)status.st_mtim.tv_nsec};
+    uint64_t fields[] = {hash_bytes(span_of(path)), status.st_ino, (uint64_t)status.st_size,
+                         (uint64_t)status.st_mtim.tv_sec, (uint64_t)status.st_mtim.tv_nsec};
     return hash_bytes((struct span){(const char *)fields, sizeof fields});
 }
 
@@ -56,7 +57,8 @@ bool rebuild_list_original(struct original *original, strings *left_out)
 const char *rebuild_original_change(const struct original *original)
 {
     for (size_t i = 0; i < original->entries.count; i++)
-        if (!S_ISDIR(original->entries.at[i].mode) && state_of(original->entries.at[i].path) != original->states.at[i])
+        if (!S_ISDIR(original->entries.at[i].mode) &&
+            state_of(original->entries.at[i].path) != original->states.at[i])
             return original->entries.at[i].path;
     return NULL;
 }
@@ -97,8 +99,10 @@ static bool copy_entry(const struct tree_entry *entry, const char *copy, const m
 /* In a worktree or a submodule, .git is a file that names a directory elsewhere, with the index in it. */
 static bool copy_git_directory(const char *root, const char *place)
 {
-    const char *line = text_after(file_head(path_join(root, ".git"), PATH_MAX).data, "gitdir: "), *copy = path_join(place, ".git");
-    const char *directory = line ? path_physical(path_join(root, text_copy(line, strcspn(line, "\r\n")))) : NULL;
+    const char *line = text_after(file_head(path_join(root, ".git"), PATH_MAX).data, "gitdir: "),
+               *copy = path_join(place, ".git");
+    const char *directory =
+        line ? path_physical(path_join(root, text_copy(line, strcspn(line, "\r\n")))) : NULL;
     if (!directory || unlink(copy) != 0)
         return true;
     tree entries = {0};
@@ -164,15 +168,18 @@ static bool run_logged(struct command *command, const char *log, struct buffer *
 
 const char *rebuild_path(const struct rebuild *build, const char *name)
 {
-    return text_after(name, "../*") ? text_format("%s%s", build->root, name + strlen("../*")) : path_join(build->root, name);
+    return text_after(name, "../*") ? text_format("%s%s", build->root, name + strlen("../*"))
+                                    : path_join(build->root, name);
 }
 
 static void note_file(struct rebuild *build, const struct tree_entry *entry, bool is_new)
 {
-    const char *name = path_relative(entry->path, build->root), *sibling = text_after(entry->path, build->root);
+    const char *name = path_relative(entry->path, build->root),
+               *sibling = text_after(entry->path, build->root);
     if (is_new) {
         vec_push(&build->made, sibling && *sibling != '/' ? text_format("../*%s", sibling) : name);
-    } else if (S_ISREG(entry->mode) && (entry->mode & S_IXUSR || text_among(path_extension(name), ".o .a .so"))) {
+    } else if (S_ISREG(entry->mode) &&
+               (entry->mode & S_IXUSR || text_among(path_extension(name), ".o .a .so"))) {
         struct span head = file_head(entry->path, 8);
         if (span_starts(head, "\177ELF") || span_starts(head, "!<arch>"))
             vec_push(&build->prebuilt, name);
@@ -183,7 +190,8 @@ bool rebuild_run(struct rebuild *build, const struct original *original, const c
                  const strings *command, struct buffer *log_tail)
 {
     const char *parent = path_directory(place);
-    *build = (struct rebuild){place, text_format("%s.log", parent), text_format("%s.rbcc.log", parent), .made = {0}};
+    *build = (struct rebuild){place, text_format("%s.log", parent), text_format("%s.rbcc.log", parent),
+                              .made = {0}};
     map moved = {0};
     struct table copied = {0};
     vec_each(name, &original->names)

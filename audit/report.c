@@ -4,8 +4,9 @@
 #include <unistd.h>
 
 static const char *const spellings[] = {
-    [SPELLED_PLAINLY] = "plain",   [SPELLED_AS_GUARD] = "guard",  [SPELLED_WITH_HASHES] = "hashes",
-    [SPELLED_IN_UTF16] = "utf-16", [SPELLED_IN_UTF32] = "utf-32", [SPELLED_IN_PIECES] = "pieces", [SPELLED_AS_SYMBOL] = "symbol",
+    [SPELLED_PLAINLY] = "plain",    [SPELLED_AS_GUARD] = "guard",  [SPELLED_WITH_HASHES] = "hashes",
+    [SPELLED_IN_UTF16] = "utf-16",  [SPELLED_IN_UTF32] = "utf-32", [SPELLED_IN_PIECES] = "pieces",
+    [SPELLED_AS_SYMBOL] = "symbol",
 };
 
 bool report_wants_colour(void)

@@ -86,8 +86,7 @@ static bool is_excused(const struct scan *scan, const struct finding *finding, c
         name = name[0] == '/' && path_inside(name, *root) ? path_inside(name, *root) : name;
     vec_each(pattern, &options->allowed)
         if (pattern_matches(*pattern, finding->text) ||
-            pattern_matches(*pattern,
-                            scan->member ? text_format("%s!%s", name, scan->member) : name))
+            pattern_matches(*pattern, scan->member ? text_format("%s!%s", name, scan->member) : name))
             return true;
     return false;
 }

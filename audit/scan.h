@@ -10,7 +10,7 @@ enum { DEEPEST_NESTING = 16, MOST_LISTED = 100000 };
 
 struct audit_options {
     strings roots;
-    bool guess; /* Also work roots out from each file. */
+    bool guess;      /* Also work roots out from each file. */
     strings targets; /* What the map makes of the roots, which is therefore no guess. */
     patterns matches, allowed;
     defines known_defines;

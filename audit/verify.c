@@ -78,7 +78,10 @@ static void print_text(const struct comparison *comparison)
     else
         printf("identical: %zu file%s\n", comparison->compared, comparison->compared == 1 ? "" : "s");
     if (comparison->bookkeeping)
-        fprintf(stderr, "rbpath: %zu more are the build system's own, and were not compared; --artifact selects any\n", comparison->bookkeeping);
+        fprintf(
+            stderr,
+            "rbpath: %zu more are the build system's own, and were not compared; --artifact selects any\n",
+            comparison->bookkeeping);
 }
 
 static bool find_original(struct original *original)
@@ -117,9 +120,13 @@ static bool build_twice(const struct verify_options *options, const struct origi
     }
     const char *changed = rebuild_original_change(original);
     if (changed)
-        fprintf(stderr, "rbpath: warning: %s changed during the builds; a file in the tree may name the original\n", text_printable(changed));
+        fprintf(stderr,
+                "rbpath: warning: %s changed during the builds; a file in the tree may name the original\n",
+                text_printable(changed));
     if (builds[0].prebuilt.count)
-        fprintf(stderr, "rbpath: warning: %s and %zu more were already built, and are not compared; start from a clean tree\n",
+        fprintf(stderr,
+                "rbpath: warning: %s and %zu more were already built, and are not compared; start from a "
+                "clean tree\n",
                 text_printable(builds[0].prebuilt.at[0]), builds[0].prebuilt.count - 1);
     return true;
 }

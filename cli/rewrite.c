@@ -37,11 +37,15 @@ static bool add_map(map *rules, const char *value)
 
 static bool read_options(int argc, char **argv, struct rewrite_options *options)
 {
-    static const struct option known[] = {
-        {"root", required_argument, NULL, 'r'},   {"map", required_argument, NULL, 'm'},
-        {"strings", no_argument, NULL, 's'},      {"check", no_argument, NULL, 'c'},
-        {"output", required_argument, NULL, 'o'}, {"jobs", required_argument, NULL, 'j'},
-        {"drop-maps", no_argument, NULL, 'd'}, {"keep-build-id", no_argument, NULL, 'k'},    {0}};
+    static const struct option known[] = {{"root", required_argument, NULL, 'r'},
+                                          {"map", required_argument, NULL, 'm'},
+                                          {"strings", no_argument, NULL, 's'},
+                                          {"check", no_argument, NULL, 'c'},
+                                          {"output", required_argument, NULL, 'o'},
+                                          {"jobs", required_argument, NULL, 'j'},
+                                          {"drop-maps", no_argument, NULL, 'd'},
+                                          {"keep-build-id", no_argument, NULL, 'k'},
+                                          {0}};
     for (int found; (found = cli_option(argc, argv, ":o:j:", known)) != OPTIONS_END;) {
         if (found == OPTIONS_WRONG || (found == 'r' && !add_root(&options->rules, optarg)) ||
             (found == 'm' && !add_map(&options->rules, optarg)) ||

@@ -131,7 +131,8 @@ bool replace_commit_in_place(struct replacement *replacement)
     const char *path = replacement->path, *spare = replacement->path = text_format("%s.rbcc-new", path);
     struct span contents;
     if (path_exists(spare))
-        return fail("%s: %s is in the way; if a rewrite was cut short, it holds the good contents", path, spare);
+        return fail("%s: %s is in the way; if a rewrite was cut short, it holds the good contents", path,
+                    spare);
     if (!replace_commit(replacement, &(strings){0}) || !file_map(spare, &contents))
         return false;
     sigset_t all, old;

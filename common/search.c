@@ -91,13 +91,15 @@ struct search *search_new(const strings *roots)
 void search_add_common(struct search *search, const strings *directories)
 {
     vec_each(directory, directories) {
-        vec_push(&search->common, (struct needle){*directory, SPELLED_PLAINLY, span_of(*directory), 1, 1, strcspn(*directory + 1, "/")});
+        vec_push(&search->common, (struct needle){*directory, SPELLED_PLAINLY, span_of(*directory), 1, 1,
+                                                  strcspn(*directory + 1, "/")});
         search->starts_common[(uint8_t)(*directory)[1]] = true;
         add_identifiers(search, *directory);
     }
 }
 
-/* The length of the character of a file's name that starts here, or 0. A stray high byte is a number's or an instruction's. */
+/* The length of the character of a file's name that starts here, or 0. A stray high byte is a number's or an
+ * instruction's. */
 static size_t name_character(struct span bytes, size_t offset)
 {
     char character[5] = "";
@@ -169,21 +171,26 @@ static bool is_identifier_byte(char byte)
 
 /* Capitals and underscores are everywhere, so only the whole shape counts: bison's YY_..._INCLUDED, or the
  * linker's _binary_... for an embedded file. */
-static bool match_identifier(const struct search *search, const struct needle *mark, struct span bytes, size_t at, struct hit *hit)
+static bool match_identifier(const struct search *search, const struct needle *mark, struct span bytes,
+                             size_t at, struct hit *hit)
 {
     size_t left = at;
-    while (mark->spelling == SPELLED_AS_GUARD && left && at - left < 4096 && is_identifier_byte(bytes.data[left - 1]))
+    while (mark->spelling == SPELLED_AS_GUARD && left && at - left < 4096 &&
+           is_identifier_byte(bytes.data[left - 1]))
         left--;
     struct span name = {bytes.data + left, at + 1 - left};
     const char *start = mark->spelling == SPELLED_AS_GUARD ? span_find(name, "YY_") : NULL;
     struct span after = span_from(bytes, at + mark->text.size);
     *hit = (struct hit){0};
     vec_each(needle, &search->identifiers) {
-        const char *found = needle->spelling != mark->spelling ? NULL
-                            : start ? span_find(span_from(name, (size_t)(start - name.data)), needle->text.data)
-                            : mark->spelling == SPELLED_AS_SYMBOL && span_starts(after, needle->text.data) ? after.data : NULL;
+        const char *found =
+            needle->spelling != mark->spelling ? NULL
+            : start ? span_find(span_from(name, (size_t)(start - name.data)), needle->text.data)
+            : mark->spelling == SPELLED_AS_SYMBOL && span_starts(after, needle->text.data) ? after.data
+                                                                                           : NULL;
         if (found && needle->text.size > hit->length)
-            *hit = (struct hit){(size_t)(found - bytes.data), needle->text.size, needle->spelling, needle->root};
+            *hit =
+                (struct hit){(size_t)(found - bytes.data), needle->text.size, needle->spelling, needle->root};
     }
     return hit->length > 0;
 }
@@ -202,13 +209,15 @@ static bool match_wide(const struct needle *needle, struct span bytes, size_t at
     for (; more < 2 && end + more * unit < bytes.size; more++)
         after[more] = bytes.data[end + more * unit];
     *hit = (struct hit){at, needle->text.size, needle->spelling, needle->root};
-    return starts_a_path((struct span){before + CONTEXT - count, count}, count, needle->root, '/') && ends_a_path((struct span){after, more}, 0);
+    return starts_a_path((struct span){before + CONTEXT - count, count}, count, needle->root, '/') &&
+           ends_a_path((struct span){after, more}, 0);
 }
 
 /* True if the byte before `at` ends x86-64's opcode for a move of eight immediate bytes. */
 static bool follows_movabs(struct span bytes, size_t at)
 {
-    return at >= 2 && ((uint8_t)bytes.data[at - 2] & 0xfe) == 0x48 && ((uint8_t)bytes.data[at - 1] & 0xf8) == 0xb8;
+    return at >= 2 && ((uint8_t)bytes.data[at - 2] & 0xfe) == 0x48 &&
+           ((uint8_t)bytes.data[at - 1] & 0xf8) == 0xb8;
 }
 
 /* A piece that stands alone, as an operand or a constant does, and not as part of a longer path. The last
@@ -216,20 +225,24 @@ static bool follows_movabs(struct span bytes, size_t at)
 static bool has_lone_piece(struct span bytes, const char *root, size_t offset, size_t size)
 {
     const char *found = bytes.data, *end = bytes.data + bytes.size;
-    for (int tries = 0; tries < 4096 && (found = memmem(found, (size_t)(end - found), root + offset, size)); found++, tries++) {
+    for (int tries = 0; tries < 4096 && (found = memmem(found, (size_t)(end - found), root + offset, size));
+         found++, tries++) {
         size_t at = (size_t)(found - bytes.data), overlap = 0;
         while (overlap < offset && overlap < at && bytes.data[at - 1 - overlap] == root[offset - 1 - overlap])
             overlap++;
         size_t start = at - overlap;
         uint8_t before = start ? (uint8_t)bytes.data[start - 1] : 0;
-        if (overlap < offset && overlap < 2 * (size_t)PIECE && (follows_movabs(bytes, start) || start % PIECE == 0 || (overlap + size <= 4 && before && !isalpha(before))))
+        if (overlap < offset && overlap < 2 * (size_t)PIECE &&
+            (follows_movabs(bytes, start) || at % PIECE <= overlap ||
+             (overlap + size <= 4 && before && !isalpha(before))))
             return true;
     }
     return false;
 }
 
 /* An inlined strcpy keeps the start of a path in one place, and the rest in operands. */
-static bool match_pieces(const struct needle *needle, struct span bytes, size_t at, struct hit *hit, unsigned *tries)
+static bool match_pieces(const struct needle *needle, struct span bytes, size_t at, struct hit *hit,
+                         unsigned *tries)
 {
     enum { NEARBY = 64 };
     size_t same = 0, size = needle->text.size;
@@ -243,9 +256,11 @@ static bool match_pieces(const struct needle *needle, struct span bytes, size_t 
     struct span after = span_from(bytes, at + whole);
     /* Too little may be left to look for everywhere. Then the cut must not be the end of a shorter path. */
     if (size < whole + 4 && in_code)
-        return span_find((struct span){after.data, after.size < NEARBY ? after.size : NEARBY}, needle->root + whole);
+        return span_find((struct span){after.data, after.size < NEARBY ? after.size : NEARBY},
+                         needle->root + whole);
     if (size < whole + 4)
-        return whole > PIECE && (!after.size || (!isgraph((unsigned char)after.data[0]) && (after.data[0] || needle->root[whole] != '/')));
+        return whole > PIECE && (!after.size || (!isgraph((unsigned char)after.data[0]) &&
+                                                 (after.data[0] || needle->root[whole] != '/')));
     for (; whole + 4 <= size; whole += PIECE)
         if (!has_lone_piece(bytes, needle->root, whole, size - whole < PIECE ? size - whole : PIECE) &&
             !has_lone_piece(bytes, needle->root, whole, 4))
@@ -264,12 +279,13 @@ static void check(struct pass *pass, const struct needle *needle, size_t at)
 {
     struct span bytes = pass->bytes;
     struct hit hit;
-    if (bytes.size - at < needle->anchor_size || memcmp(bytes.data + at, needle->text.data + needle->anchor, needle->anchor_size) != 0)
+    if (bytes.size - at < needle->anchor_size ||
+        memcmp(bytes.data + at, needle->text.data + needle->anchor, needle->anchor_size) != 0)
         return;
-    if (needle->spelling == SPELLED_PLAINLY ? match_plain(needle, bytes, at, &hit)
-        : !needle->root ? match_identifier(pass->search, needle, bytes, at, &hit)
+    if (needle->spelling == SPELLED_PLAINLY     ? match_plain(needle, bytes, at, &hit)
+        : !needle->root                         ? match_identifier(pass->search, needle, bytes, at, &hit)
         : needle->spelling == SPELLED_IN_PIECES ? match_pieces(needle, bytes, at, &hit, &pass->piece_tries)
-        : match_wide(needle, bytes, at, &hit))
+                                                : match_wide(needle, bytes, at, &hit))
         vec_push(&pass->found, hit);
 }
 

@@ -41,7 +41,8 @@ static bool edit(images *group, const struct rewrite_options *options, struct im
     /* dwz makes a shared file only for two users or more. */
     vec_each(image, group)
         if (image_is_shared(*culprit = image) && image->changed && group->count < 3)
-            return fail(".debug_str at offset 0: other files use this dwz file; rewrite all of them in one run");
+            return fail(
+                ".debug_str at offset 0: other files use this dwz file; rewrite all of them in one run");
     vec_each(image, group)
         if (options->strings)
             loaded_hide(image, &options->rules);
@@ -86,10 +87,12 @@ bool batch_rewrite(struct batch_file *files, size_t count, const struct rewrite_
     vec_each(image, &group) {
         struct batch_file *file = &files[image->file];
         file->changed |= image->changed;
+        file->new_path = identity_new_path(image);
         file->hidden_strings += image->hidden_strings;
         const char *partner = identity_absent_partner(&group, image);
         if (partner)
-            buffer_format(&file->remains.messages, "rbpath: warning: %s %s its %s; rewrite both in one run\n", text_printable(image->name),
+            buffer_format(&file->remains.messages, "rbpath: warning: %s %s its %s; rewrite both in one run\n",
+                          text_printable(image->name),
                           options->check ? "would no longer match" : "no longer matches", partner);
         remains_in_image(image, options, &file->remains);
         *(image->member ? &image->member->replacement : &file->contents) = image->contents;

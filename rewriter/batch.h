@@ -6,7 +6,8 @@
 
 struct batch_file {
     const char *path;
-    struct span bytes; /* Writable, and spoilt by the rewrite. */
+    const char *new_path; /* If it must move. */
+    struct span bytes;    /* Writable, and spoilt by the rewrite. */
     struct ar archive;
     pieces contents;
     size_t hidden_strings;

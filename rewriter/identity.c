@@ -23,7 +23,9 @@ void identity_pair(images *group)
         const char *name;
         struct span wanted = image_shared_link(image).id;
         bool has_link = image_debug_link(image, &name);
-        for (struct image *other = group->at; ((wanted.size && !image->shared) || (has_link && !image->debug_file)) && other < group->at + group->count;
+        for (struct image *other = group->at;
+             ((wanted.size && !image->shared) || (has_link && !image->debug_file)) &&
+             other < group->at + group->count;
              other++) {
             if (wanted.size && !image->shared && other != image && span_equal(wanted, other->id) &&
                 image_is_shared(other))
@@ -126,6 +128,35 @@ static uint8_t *linked_checksum(const struct image *image)
     return image_debug_link(image, &name);
 }
 
+static const char *hexadecimal(struct span id)
+{
+    struct buffer text = {0};
+    for (size_t i = 0; i < id.size; i++)
+        buffer_format(&text, "%02x", (uint8_t)id.data[i]);
+    return buffer_string(&text);
+}
+
+/* Debian names a debug file after its ID, less the first byte, in the link too. */
+static void rename_debug_link(const struct image *image, struct span from, struct span to)
+{
+    const char *name;
+    if (from.size > 1 && image_debug_link(image, &name) && text_after(name, hexadecimal(from) + 2))
+        memcpy((char *)name, hexadecimal(to) + 2, to.size * 2 - 2);
+}
+
+const char *identity_new_path(const struct image *image)
+{
+    if (image->member || image->id.size < 2 || span_equal(image->id, image->old_id))
+        return NULL;
+    const char *old = hexadecimal(image->old_id), *new = hexadecimal(image->id),
+               *physical = path_physical(image->path);
+    const char *name = text_format("/.build-id/%.2s/%s", old, old + 2),
+               *place = physical ? strstr(physical, name) : NULL;
+    return place ? text_format("%.*s/.build-id/%.2s/%s%s", (int)(place - physical), physical, new, new + 2,
+                               place + strlen(name))
+                 : NULL;
+}
+
 /* A program and its debug file share an ID, which must follow the contents of both. */
 static void renew_build_id(images *group, const struct image *first, bool *renewed)
 {
@@ -135,6 +166,8 @@ static void renew_build_id(images *group, const struct image *first, bool *renew
         if (!span_equal(image->old_id, first->old_id))
             continue;
         memset((char *)image->id.data, 0, image->id.size);
+        if (image->debug_file)
+            rename_debug_link(image, image->old_id, image->id);
         if (image->debug_file &&
             (image->debug_file->changed || span_equal(image->debug_file->old_id, first->old_id)))
             memset(linked_checksum(image), 0, 4);
@@ -149,6 +182,9 @@ static void renew_build_id(images *group, const struct image *first, bool *renew
     vec_each(bearer, &bearers) {
         hash_spread(hash_parts(distinct.at, distinct.count), (uint8_t *)(*bearer)->id.data,
                     (*bearer)->id.size);
+        if ((*bearer)->debug_file)
+            rename_debug_link(*bearer, (struct span){pool_alloc(first->id.size, 1), first->id.size},
+                              (*bearer)->id);
         (*bearer)->changed = renewed[*bearer - group->at] = true;
     }
 }
@@ -185,7 +221,8 @@ const char *identity_absent_partner(const images *group, const struct image *ima
     if (image_debug_link(image, &name))
         return image->debug_file || span_equal(image->id, image->old_id) ? NULL : "debug file";
     vec_each(other, group)
-        if (other->debug_file == image || (image->id.size && span_equal(other->old_id, image->old_id) && !elf_is_debug_only(&other->elf)))
+        if (other->debug_file == image ||
+            (image->id.size && span_equal(other->old_id, image->old_id) && !elf_is_debug_only(&other->elf)))
             return NULL;
     return elf_is_debug_only(&image->elf) ? "program" : NULL;
 }

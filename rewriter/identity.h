@@ -8,6 +8,8 @@
 void identity_pair(images *group);
 /* After the edits: gives every image its `contents`, with new identifiers wherever a partner changed. */
 bool identity_seal(images *group, bool keep_build_id, struct image **culprit);
+/* After that: where a file belongs that was stored under its build ID; else NULL. */
+const char *identity_new_path(const struct image *image);
 /* After that: the kind of file that this one no longer matches, because it was not in the group; or NULL. */
 const char *identity_absent_partner(const images *group, const struct image *image);
 /* The units' IDs, if the file has any to do with split DWARF. */

@@ -17,6 +17,12 @@ bool image_open(struct image *image, struct span bytes)
 {
     if (!elf_open(&image->elf, bytes))
         return false;
+    const struct elf *elf = &image->elf;
+    uint64_t end = elf->sections_at + elf->sections.count * elf->section_size;
+    vec_each(section, &elf->sections)
+        if (section->stored.size && section->offset + section->stored.size > end)
+            end = section->offset + section->stored.size;
+    image->appended = span_from(bytes, end < bytes.size ? (size_t)end : bytes.size);
     image->id = elf_build_id(&image->elf);
     if (!image->id.size)
         image->id = read_supplement(&image->elf, true).id;

@@ -13,12 +13,13 @@ struct image {
     struct member *member; /* NULL outside an archive. */
     size_t file;           /* Its number in the group. */
 
+    struct span appended;     /* What follows the sections and their headers. */
     struct span id;           /* The build ID, in the file's memory. */
     struct span old_id;       /* A copy from before any edit. */
     struct image *shared;     /* The dwz file that it uses, if that is in the group. */
     struct image *debug_file; /* What its .gnu_debuglink names, if that is in the group. */
     struct dwarf *dwarf;      /* NULL while its debug data needs no edit. */
-    uint32_t checksum; /* Of the file as it was, once that is known. */
+    uint32_t checksum;        /* Of the file as it was, once that is known. */
     bool changed;
     bool spoilt; /* Its strings were reordered in place, so it must be laid out anew even if no path was
                     found. */

@@ -23,7 +23,8 @@ static bool continues_name(struct span rest)
     size_t length = 1;
     while (length < rest.size && map_is_name_byte(rest.data[length]))
         length++;
-    return length > 1 && length < rest.size && rest.data[length] == '/' && rest.data[0] && strchr(" ,=", rest.data[0]) && rest.data[1] != '-';
+    return length > 1 && length < rest.size && rest.data[length] == '/' && rest.data[0] &&
+           strchr(" ,=", rest.data[0]) && rest.data[1] != '-';
 }
 
 static void find_sites(const struct section *section, const map *rules, sites *found)

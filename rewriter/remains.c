@@ -50,8 +50,7 @@ void remains_in_image(struct image *image, const struct rewrite_options *options
 {
     struct elf *elf = &image->elf;
     hits anywhere = {0};
-    if (!elf->sections.count)
-        remains_in_bytes(image->name, elf->file, options, report);
+    remains_in_bytes(image->name, elf->sections.count ? image->appended : elf->file, options, report);
     vec_each(section, &elf->sections) {
         if (text_among(section->name, only_numbers) || section->flags & SHF_EXECINSTR)
             continue;
@@ -67,12 +66,16 @@ void remains_in_image(struct image *image, const struct rewrite_options *options
     /* The pieces of a copied string lie in several sections. */
     size_t loaded = 0;
     vec_each(section, &elf->sections)
-        if (section->flags & SHF_ALLOC && section->stored.size && section->offset + section->stored.size > loaded)
+        if (section->flags & SHF_ALLOC && section->stored.size &&
+            section->offset + section->stored.size > loaded)
             loaded = (size_t)section->offset + section->stored.size;
-    search_run(options->search, (struct span){elf->file.data, loaded < elf->file.size ? loaded : elf->file.size}, true, &anywhere);
+    search_run(options->search,
+               (struct span){elf->file.data, loaded < elf->file.size ? loaded : elf->file.size}, true,
+               &anywhere);
     vec_each(hit, &anywhere)
         if (hit->spelling == SPELLED_IN_PIECES || is_in_code(elf, hit->offset))
-            report_hits(image->name, "file", elf->file, &(hits){hit, 1, 1}, "pieces of a string that code copies", report);
+            report_hits(image->name, "file", elf->file, &(hits){hit, 1, 1},
+                        "pieces of a string that code copies", report);
 }
 
 void remains_in_bytes(const char *name, struct span bytes, const struct rewrite_options *options,
@@ -83,5 +86,8 @@ void remains_in_bytes(const char *name, struct span bytes, const struct rewrite_
     bool is_bitcode = bitcode_is(bytes) && bitcode_strings(bytes, &decoded);
     bytes = is_bitcode ? buffer_span(&decoded) : bytes;
     search_run(options->search, bytes, false, &found);
-    report_hits(name, "file", bytes, &found, is_bitcode ? "LLVM bitcode, which only compiling with rbcc cleans" : "data that cannot be rewritten", report);
+    report_hits(name, "file", bytes, &found,
+                is_bitcode ? "LLVM bitcode, which only compiling with rbcc cleans"
+                           : "data that cannot be rewritten",
+                report);
 }

@@ -8,12 +8,22 @@
 #include "rewriter/survey.h"
 
 #include <signal.h>
+#include <stdio.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 struct run {
     const struct rewrite_options *options;
     groups all;
 };
+
+static bool move(const char *path, const char *new_path)
+{
+    if (!file_make_directories(path_directory(new_path)) || rename(path, new_path) != 0)
+        return fail_errno("cannot move %s to %s", path, new_path);
+    rmdir(path_directory(path));
+    return true;
+}
 
 /* Every file is on the disk before the first one takes its place, so a full disk cannot split a group. */
 static bool store(const subjects *group, struct batch_file *files, const char *output, size_t *culprit)
@@ -34,6 +44,8 @@ static bool store(const subjects *group, struct batch_file *files, const char *o
             done = !output && subject->has_unseen_names
                        ? replace_commit_in_place(&prepared[i])
                        : replace_commit(&prepared[i], output ? &(strings){0} : &subject->other_names);
+        if (done && !output && files[i].new_path)
+            done = move(files[i].path, files[i].new_path);
         replace_abandon(&prepared[i]);
     }
     return done;
@@ -57,10 +69,11 @@ static void describe(const struct batch_file *file, bool check, struct report *r
     if (file->changed)
         buffer_format(&report->results, "%s: %s\n", name, check ? "would be rewritten" : "rewritten");
     if (file->hidden_strings)
-        buffer_format(&report->messages,
-                      "rbpath: %s: %zu loaded string%s %spadded; this hides the path but keeps its length, so "
-                      "it does not make builds identical\n",
-                      name, file->hidden_strings, file->hidden_strings == 1 ? "" : "s", check ? "would be " : "");
+        buffer_format(
+            &report->messages,
+            "rbpath: %s: %zu loaded string%s %spadded; this hides the path but keeps its length, so "
+            "it does not make builds identical\n",
+            name, file->hidden_strings, file->hidden_strings == 1 ? "" : "s", check ? "would be " : "");
     buffer_text(&report->messages, buffer_string(&file->remains.messages));
     buffer_text(&report->results, buffer_string(&file->remains.results));
     report_raise(report, check && file->changed ? OUTCOME_FINDINGS : file->remains.outcome);
@@ -77,9 +90,11 @@ static bool rewrite_together(const subjects *group, const struct rewrite_options
         done = subject->error ? fail("%s", subject->error) : file_map(subject->path, &files[i].bytes);
     }
     done = done && batch_rewrite(files, group->count, options, culprit);
-    const char *output = options->output && !path_same_file(options->output, files[0].path) ? options->output : NULL;
+    const char *output =
+        options->output && !path_same_file(options->output, files[0].path) ? options->output : NULL;
     if (done && !options->check)
-        done = output && !files[0].changed ? copy_unchanged(files[0].path, output) : store(group, files, output, culprit);
+        done = output && !files[0].changed ? copy_unchanged(files[0].path, output)
+                                           : store(group, files, output, culprit);
     for (size_t i = 0; i < group->count; i++) {
         if (done)
             describe(&files[i], options->check, report);
@@ -92,7 +107,8 @@ static void rewrite_group(void *context, size_t index, struct report *report)
 {
     const struct run *run = context;
     subjects group = run->all.at[index];
-    for (size_t culprit = 0; group.count && !process_interrupted() && !rewrite_together(&group, run->options, report, &culprit);) {
+    for (size_t culprit = 0; group.count && !process_interrupted() &&
+                             !rewrite_together(&group, run->options, report, &culprit);) {
         struct subject failed = group.at[culprit];
         report_error(report);
         memmove(&group.at[culprit], &group.at[culprit + 1], (--group.count - culprit) * sizeof failed);

@@ -185,7 +185,8 @@ static void add_linker_outputs(const struct cmdline *line, strings *names)
 {
     const char *previous = "";
     vec_each(argument, &line->arguments) {
-        strings words = strings_split(argument->meaning == MEANS_LINKER_INPUT ? argument->value : "", text_after(argument->text, "-Wl,") ? "," : "");
+        strings words = strings_split(argument->meaning == MEANS_LINKER_INPUT ? argument->value : "",
+                                      text_after(argument->text, "-Wl,") ? "," : "");
         vec_each(word, &words) {
             if (text_among(previous, "-o --output") || text_after(*word, "--output="))
                 vec_push(names, *word + (text_after(*word, "--output=") ? strlen("--output=") : 0));

@@ -55,7 +55,7 @@ void postlink_clean(const struct attempt *attempt, const strings *files)
         /* rbpath prefers the longest rule, so each one carries the verdict of the whole list. */
         const struct rule *winner = map_find(&rules, span_of(text_format("%s/", rule->from)));
         if (strchr(rule->to, '='))
-            settings_log(settings, "rewrite: cannot map %s to a name with '='", rule->from);
+            settings_log(settings, "rewrite: cannot map %s to %s, which has a '='", rule->from, rule->to);
         else if (winner == rule && rule->from[0] == '/' && rule->from[1])
             vec_push(&words, text_format("--map=%s%s=%s", rule->from, rule->eats_slash ? "/" : "", rule->to));
     }
