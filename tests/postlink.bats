@@ -102,5 +102,11 @@ link_prebuilt() {
 
 @test "a target with '=' in it is used, or the log says why not" {
     BUILD_PATH_PREFIX_MAP=/a%+b=$PWD link_prebuilt -o main
-    clean main || grep 'rewrite:.*/a=b' "$RBCC_LOG"
+    clean main || grep "rewrite: cannot map $PWD" "$RBCC_LOG"
+}
+
+@test "a build ID that the caller fixed is kept" {
+    link_prebuilt -Wl,--build-id=0x1234abcd -o main
+    clean main
+    equal "$(build_id main)" 1234abcd
 }

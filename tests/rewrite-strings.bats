@@ -66,6 +66,13 @@ directory_of() {
     equal "$(directory_of main)" "$PWD/x"
 }
 
+@test "a longer map wins inside another map's target" {
+    put x/y/x.c 'int x;'
+    (cd x/y && gcc -g -c x.c)
+    rbpath rewrite --map "$PWD=$PWD/x" --map "$PWD/x/y=/inner" x/y/x.o
+    equal "$(directory_of x/y/x.o)" /inner
+}
+
 @test "a directory beside the root is not the root" {
     put "$ROOT - copy/x.c" 'int x;'
     (cd "$ROOT - copy" && gcc -g -c x.c -o "$ROOT/x.o")
