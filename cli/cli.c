@@ -35,6 +35,27 @@ bool cli_root_names(const char *root, strings *names)
     return true;
 }
 
+bool cli_latest_date(uint64_t *date)
+{
+    const char *epoch = getenv("SOURCE_DATE_EPOCH");
+    if (epoch && (epoch[strspn(epoch, "0123456789")] || strlen(epoch) > 12))
+        return fail("SOURCE_DATE_EPOCH: '%s' is not a number of seconds", epoch);
+    *date = epoch ? strtoull(epoch, NULL, 10) : 0;
+    return true;
+}
+
+bool cli_sort_rules(orders *rules)
+{
+    struct roots roots;
+    sort_rules written = {0};
+    if (!roots_find(&roots, &(struct mentions){0}) || !sort_rules_from(&roots.settings, &written))
+        return false;
+    vec_each(rule, &written)
+        if (!orders_add(rules, rule, 0))
+            return false;
+    return rules->count || fail("RBCC_SORT has no rule to sort by");
+}
+
 int cli_error(void)
 {
     fflush(stdout);

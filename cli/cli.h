@@ -4,6 +4,7 @@
 
 #include "common/error.h"
 #include "common/parallel.h"
+#include "rewriter/order.h"
 
 #include <getopt.h>
 
@@ -14,7 +15,7 @@ struct subcommand {
 };
 
 extern const struct subcommand run_subcommand, explain_subcommand, rewrite_subcommand, audit_subcommand,
-    verify_subcommand;
+    verify_subcommand, sort_subcommand;
 
 enum { OPTIONS_END = -1, OPTIONS_WRONG = '?' };
 
@@ -23,6 +24,10 @@ int cli_option(int argc, char **argv, const char *letters, const struct option *
 bool cli_jobs(const char *value, unsigned *jobs);
 /* Appends the absolute names of a --root, which need not exist here. */
 bool cli_root_names(const char *root, strings *names);
+/* SOURCE_DATE_EPOCH, or 0. */
+bool cli_latest_date(uint64_t *date);
+/* The rules that rbcc would apply in the working directory. */
+bool cli_sort_rules(orders *rules);
 /* Prints the error that is set, and returns OUTCOME_ERROR. */
 int cli_error(void);
 /* The same for a mistake in the command line, with a pointer to --help. */

@@ -35,23 +35,21 @@ static bool add_map(map *rules, const char *value)
     return true;
 }
 
-static bool read_options(int argc, char **argv, struct rewrite_options *options)
+static bool read_options(int argc, char **argv, struct rewrite_options *options, bool *sorts)
 {
-    static const struct option known[] = {{"root", required_argument, NULL, 'r'},
-                                          {"map", required_argument, NULL, 'm'},
-                                          {"strings", no_argument, NULL, 's'},
-                                          {"check", no_argument, NULL, 'c'},
-                                          {"output", required_argument, NULL, 'o'},
-                                          {"jobs", required_argument, NULL, 'j'},
-                                          {"drop-maps", no_argument, NULL, 'd'},
-                                          {"keep-build-id", no_argument, NULL, 'k'},
-                                          {0}};
+    static const struct option known[] = {
+        {"root", required_argument, NULL, 'r'},    {"map", required_argument, NULL, 'm'},
+        {"strings", no_argument, NULL, 's'},       {"check", no_argument, NULL, 'c'},
+        {"output", required_argument, NULL, 'o'},  {"jobs", required_argument, NULL, 'j'},
+        {"sort", no_argument, NULL, 't'},          {"drop-maps", no_argument, NULL, 'd'},
+        {"keep-build-id", no_argument, NULL, 'k'}, {0}};
     for (int found; (found = cli_option(argc, argv, ":o:j:", known)) != OPTIONS_END;) {
         if (found == OPTIONS_WRONG || (found == 'r' && !add_root(&options->rules, optarg)) ||
             (found == 'm' && !add_map(&options->rules, optarg)) ||
             (found == 'j' && !cli_jobs(optarg, &options->jobs)))
             return false;
         options->strings |= found == 's';
+        *sorts |= found == 't';
         options->check |= found == 'c';
         options->keep_build_id |= found == 'k';
         options->drop_maps |= found == 'd';
@@ -63,12 +61,10 @@ static bool read_options(int argc, char **argv, struct rewrite_options *options)
            fail("-o takes one input file");
 }
 
-static bool read_environment(struct rewrite_options *options)
+static bool read_environment(struct rewrite_options *options, bool sorts)
 {
-    const char *epoch = getenv("SOURCE_DATE_EPOCH");
-    if (epoch && (epoch[strspn(epoch, "0123456789")] || strlen(epoch) > 12))
-        return fail("SOURCE_DATE_EPOCH: '%s' is not a number of seconds", epoch);
-    options->latest_date = epoch ? strtoull(epoch, NULL, 10) : 0;
+    if (!cli_latest_date(&options->latest_date) || (sorts && !cli_sort_rules(&options->sort)))
+        return false;
     if (options->rules.count)
         return true;
     struct roots roots;
@@ -81,10 +77,11 @@ static bool read_environment(struct rewrite_options *options)
 static int rewrite(int argc, char **argv)
 {
     struct rewrite_options options = {0};
-    if (!read_options(argc, argv, &options))
+    bool sorts = false;
+    if (!read_options(argc, argv, &options, &sorts))
         return cli_usage_error("rewrite");
     strings paths = strings_of(argv + optind);
-    if (!read_environment(&options))
+    if (!read_environment(&options, sorts))
         return cli_error();
     enum outcome outcome = rewrite_paths(&options, &paths);
     return process_interrupted() ? process_exit_code(0) : (int)outcome;
@@ -99,6 +96,7 @@ const struct subcommand rewrite_subcommand = {
     "  --root DIR         map DIR to '.'; by default the roots are found as rbcc would\n"
     "  --map OLD=NEW      map OLD to NEW; the longest OLD wins\n"
     "  --strings          also hide the path in loaded strings, at the same length\n"
+    "  --sort             also sort tables, by the rules of RBCC_SORT\n"
     "  --drop-maps        remove -f*-prefix-map flags from recorded command lines\n"
     "  --keep-build-id    leave the build ID as it is\n"
     "  --check            change nothing; exit 1 if anything would change\n"

@@ -13,7 +13,8 @@ static const struct sort_rule built_in[] = {
      {perf_keys, 1, 0},
      END_LAST_ROW,
      true,
-     "pme_test_cpu",
+     "pme_test_",
+     "pmu_events_table",
      ".json",
      "pmu_event",
      4},
@@ -64,6 +65,11 @@ bool sort_rule_parse(const char *text, struct sort_rule *rule)
         if (!take_word(rule, *word))
             return false;
     return (rule->table && rule->keys.count) || fail("the rule '%s' needs table=REGEX and key=FIELD", text);
+}
+
+size_t sort_rule_key_number(const char *key)
+{
+    return key[strspn(key, "0123456789")] ? 0 : strtoul(key, NULL, 10);
 }
 
 bool sort_rules_from(const struct settings *settings, sort_rules *rules)

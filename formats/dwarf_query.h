@@ -1,4 +1,4 @@
-/* Questions about DWARF, answered by libdwarf. This is the only file that knows its two interfaces. */
+/* Questions about DWARF, answered by libdwarf. */
 #ifndef RBCC_DWARF_QUERY_H
 #define RBCC_DWARF_QUERY_H
 
@@ -15,5 +15,24 @@ typedef bool dwarf_string_visitor(void *context, const struct dwarf_string *stri
 /* Visits the string attributes of each unit's first entry, or with `deep` of every entry, as far as they can
  * be read. In an object, this applies the debug relocations in memory. */
 void dwarf_query_strings(struct elf *elf, bool deep, dwarf_string_visitor *visit, void *context);
+
+struct dwarf_member {
+    const char *name;
+    size_t offset, size;
+    enum { MEMBER_OTHER, MEMBER_SIGNED, MEMBER_UNSIGNED, MEMBER_STRING, MEMBER_CHARACTERS } kind;
+};
+
+typedef VEC(struct dwarf_member) dwarf_members;
+
+/* An element that is no structure is its own one member. */
+struct dwarf_array {
+    const char *name, *type;
+    size_t row_size;
+    dwarf_members members;
+};
+
+/* Visits the variables that are arrays and whose names are wanted. The file is not changed. */
+void dwarf_query_arrays(const struct elf *elf, bool (*is_wanted)(void *context, const char *name),
+                        void (*visit)(void *context, const struct dwarf_array *array), void *context);
 
 #endif

@@ -52,6 +52,14 @@ void elf_rename_symbols(struct elf *elf, struct section *symbols, const char *co
     rebuild_names(elf, elf_section(elf, symbols->link), symbols, names);
 }
 
+void elf_rename_sections(struct elf *elf)
+{
+    struct section *names =
+        elf_section(elf, elf->names_index == SHN_XINDEX ? elf->sections.at[0].link : elf->names_index);
+    if (names)
+        rebuild_names(elf, names, NULL, NULL);
+}
+
 static bool is_debug_section(const struct section *section)
 {
     return !(section->flags & SHF_ALLOC) &&
@@ -79,8 +87,6 @@ static bool compress_section(const struct elf *elf, const struct section *sectio
 /* In the old style the name says whether a section is compressed, and its relocations' name follows. */
 static void rename_for_zdebug(struct elf *elf)
 {
-    struct section *names =
-        elf_section(elf, elf->names_index == SHN_XINDEX ? elf->sections.at[0].link : elf->names_index);
     vec_each(section, &elf->sections)
         if (is_debug_section(section) && section->edited)
             section->name =
@@ -90,8 +96,7 @@ static void rename_for_zdebug(struct elf *elf)
         if ((section->type == SHT_REL || section->type == SHT_RELA) && target && is_debug_section(target))
             section->name = text_format(".rel%s%s", section->type == SHT_RELA ? "a" : "", target->name);
     }
-    if (names)
-        rebuild_names(elf, names, NULL, NULL);
+    elf_rename_sections(elf);
 }
 
 /* Tools compress a section only if that makes it smaller, so the choice is made again for the new contents.

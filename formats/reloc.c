@@ -61,6 +61,36 @@ void reloc_put(const struct elf *elf, const struct section *table, size_t index,
         cursor_put(&cursor, elf_word(elf), relocation.addend);
 }
 
+void reloc_put_whole(const struct elf *elf, const struct section *table, size_t index,
+                     struct relocation relocation)
+{
+    struct cursor cursor = cursor_at(elf_cursor(elf, table), index * entry_size(elf, table) + elf_word(elf));
+    cursor_put(&cursor, elf_word(elf), relocation.symbol << (elf->wide ? 32 : 8) | relocation.type);
+    reloc_put(elf, table, index, relocation);
+}
+
+struct numbered {
+    struct relocation relocation;
+    size_t number;
+};
+
+static int by_offset(const void *a, const void *b)
+{
+    const struct numbered *first = a, *second = b;
+    int order = ORDER(first->relocation.offset, second->relocation.offset);
+    return order ? order : ORDER(first->number, second->number);
+}
+
+void reloc_sort(const struct elf *elf, const struct section *table)
+{
+    VEC(struct numbered) entries = {0};
+    for (size_t i = 0; i < reloc_count(elf, table); i++)
+        vec_push(&entries, (struct numbered){reloc_get(elf, table, i), i});
+    vec_sort(&entries, by_offset);
+    for (size_t i = 0; i < entries.count; i++)
+        reloc_put_whole(elf, table, i, entries.at[i].relocation);
+}
+
 struct reloc_kind reloc_kind(const struct elf *elf, uint64_t type)
 {
     for (size_t i = 0; i < COUNT(kinds); i++)

@@ -26,6 +26,11 @@ struct relocation reloc_get(const struct elf *elf, const struct section *table, 
 /* Stores the offset and the addend. */
 void reloc_put(const struct elf *elf, const struct section *table, size_t index,
                struct relocation relocation);
+/* Stores the symbol and the type too. Not for 64-bit MIPS. */
+void reloc_put_whole(const struct elf *elf, const struct section *table, size_t index,
+                     struct relocation relocation);
+/* Stably, by offset. */
+void reloc_sort(const struct elf *elf, const struct section *table);
 struct reloc_kind reloc_kind(const struct elf *elf, uint64_t type);
 
 #endif

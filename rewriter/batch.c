@@ -1,10 +1,12 @@
 #include "rewriter/batch.h"
 
 #include "common/error.h"
+#include "common/hash.h"
 #include "rewriter/debug.h"
 #include "rewriter/identity.h"
 #include "rewriter/loaded.h"
 #include "rewriter/remains.h"
+#include "rewriter/sort_elf.h"
 
 static bool add_image(images *out, struct image image, struct span bytes)
 {
@@ -33,10 +35,18 @@ bool batch_open(const char *path, struct span bytes, struct ar *archive, images 
     return true;
 }
 
-static bool edit(images *group, const struct rewrite_options *options, struct image **culprit)
+static bool edit(struct batch_file *files, images *group, const struct rewrite_options *options,
+                 struct image **culprit)
 {
     identity_pair(group);
-    if (!debug_rewrite(group, options, culprit))
+    struct digest *before = pool_alloc(group->count, sizeof *before);
+    for (size_t i = 0; options->sort.count && i < group->count; i++) {
+        struct image *image = *culprit = &group->at[i];
+        before[i] = hash_parts(&image->elf.file, 1);
+        if (!sort_elf(image, &options->sort, &files[image->file].sorting))
+            return false;
+    }
+    if (options->rules.count && !debug_rewrite(group, options, culprit))
         return false;
     /* dwz makes a shared file only for two users or more. */
     vec_each(image, group)
@@ -48,6 +58,11 @@ static bool edit(images *group, const struct rewrite_options *options, struct im
             loaded_hide(image, &options->rules);
     if (!identity_seal(group, options->keep_build_id, culprit))
         return false;
+    /* Sorting lays a file out anew without asking whether that changes it. */
+    for (size_t i = 0; options->sort.count && i < group->count; i++) {
+        struct digest after = hash_parts(group->at[i].contents.at, group->at[i].contents.count);
+        group->at[i].changed = group->at[i].changed && memcmp(&before[i], &after, sizeof after) != 0;
+    }
     vec_each(image, group)
         if ((*culprit = image)->changed && elf_is_signed(&image->elf))
             return fail("offset 0x%zx: a signed module; rewrite it before it is signed",
@@ -58,7 +73,7 @@ static bool edit(images *group, const struct rewrite_options *options, struct im
 static bool assemble_archive(struct batch_file *file, const struct rewrite_options *options)
 {
     vec_each(member, &file->archive.members)
-        if (member->kind <= MEMBER_LONG_NAMES && !elf_is(member->data))
+        if (options->rules.count && member->kind <= MEMBER_LONG_NAMES && !elf_is(member->data))
             remains_in_bytes(text_format("%s(%s)", file->path, member->name), member->data, options,
                              &file->remains);
     if (file->changed)
@@ -80,7 +95,7 @@ bool batch_rewrite(struct batch_file *files, size_t count, const struct rewrite_
             group.at[i].file = *culprit;
     }
     struct image *failed = NULL;
-    if (group.count && !edit(&group, options, &failed)) {
+    if (group.count && !edit(files, &group, options, &failed)) {
         *culprit = failed->file;
         return fail_in("%s", failed->name);
     }
@@ -94,7 +109,8 @@ bool batch_rewrite(struct batch_file *files, size_t count, const struct rewrite_
             buffer_format(&file->remains.messages, "rbpath: warning: %s %s its %s; rewrite both in one run\n",
                           text_printable(image->name),
                           options->check ? "would no longer match" : "no longer matches", partner);
-        remains_in_image(image, options, &file->remains);
+        if (options->rules.count)
+            remains_in_image(image, options, &file->remains);
         *(image->member ? &image->member->replacement : &file->contents) = image->contents;
     }
     for (*culprit = 0; *culprit < count; ++*culprit)

@@ -11,6 +11,7 @@ struct batch_file {
     struct ar archive;
     pieces contents;
     size_t hidden_strings;
+    struct sorting sorting;
     bool changed;
     struct report remains;
 };

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 struct run {
-    const struct rewrite_options *options;
+    struct rewrite_options *options;
     groups all;
 };
 
@@ -63,10 +63,27 @@ static bool copy_unchanged(const char *path, const char *output)
     return done;
 }
 
-static void describe(const struct batch_file *file, bool check, struct report *report)
+static void describe_sorting(const struct batch_file *file, struct rewrite_options *options, bool alone,
+                             struct report *report)
+{
+    const struct sorting *sorting = &file->sorting;
+    options->tables_found += sorting->tables;
+    if (alone && !sorting->tables && sorting->lacks_symbols) {
+        error_set("%s: it is stripped, so its tables cannot be found; sort it before stripping", file->path);
+        report_error(report);
+    } else if (sorting->tables || alone) {
+        buffer_format(&report->results, "%s: %s\n", text_printable(file->path),
+                      order_describe(sorting, options->check));
+        report_raise(report, options->check && sorting->disordered ? OUTCOME_FINDINGS : OUTCOME_CLEAN);
+    }
+}
+
+static void describe(const struct batch_file *file, const struct rewrite_options *options,
+                     struct report *report)
 {
     const char *name = text_printable(file->path);
-    if (file->changed)
+    bool check = options->check, rewritten = file->changed && options->rules.count;
+    if (rewritten)
         buffer_format(&report->results, "%s: %s\n", name, check ? "would be rewritten" : "rewritten");
     if (file->hidden_strings)
         buffer_format(
@@ -76,11 +93,11 @@ static void describe(const struct batch_file *file, bool check, struct report *r
             name, file->hidden_strings, file->hidden_strings == 1 ? "" : "s", check ? "would be " : "");
     buffer_text(&report->messages, buffer_string(&file->remains.messages));
     buffer_text(&report->results, buffer_string(&file->remains.results));
-    report_raise(report, check && file->changed ? OUTCOME_FINDINGS : file->remains.outcome);
+    report_raise(report, check && rewritten ? OUTCOME_FINDINGS : file->remains.outcome);
 }
 
-static bool rewrite_together(const subjects *group, const struct rewrite_options *options,
-                             struct report *report, size_t *culprit)
+static bool rewrite_together(const subjects *group, struct rewrite_options *options, struct report *report,
+                             size_t *culprit)
 {
     struct batch_file *files = pool_alloc(group->count, sizeof *files);
     bool done = true;
@@ -92,12 +109,14 @@ static bool rewrite_together(const subjects *group, const struct rewrite_options
     done = done && batch_rewrite(files, group->count, options, culprit);
     const char *output =
         options->output && !path_same_file(options->output, files[0].path) ? options->output : NULL;
-    if (done && !options->check)
+    if (done && !options->check && !(output && options->must_find_tables && !files[0].sorting.tables))
         done = output && !files[0].changed ? copy_unchanged(files[0].path, output)
                                            : store(group, files, output, culprit);
     for (size_t i = 0; i < group->count; i++) {
+        if (done && options->sort.count)
+            describe_sorting(&files[i], options, group->at[i].is_named && !options->rules.count, report);
         if (done)
-            describe(&files[i], options->check, report);
+            describe(&files[i], options, report);
         file_unmap(files[i].bytes);
     }
     return done;

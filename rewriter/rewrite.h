@@ -1,10 +1,11 @@
-/* Removes build paths from ELF files and archives. */
+/* Removes build paths from ELF files and archives, and sorts their tables. Either job may have no rules. */
 #ifndef RBCC_REWRITE_H
 #define RBCC_REWRITE_H
 
 #include "common/map.h"
 #include "common/parallel.h"
 #include "common/search.h"
+#include "rewriter/order.h"
 
 struct rewrite_options {
     map rules;
@@ -12,6 +13,9 @@ struct rewrite_options {
     bool check;     /* Write nothing. */
     bool drop_maps; /* Remove -f*-prefix-map from recorded command lines, as gcc does. */
     bool keep_build_id;
+    orders sort;
+    bool must_find_tables;
+    _Atomic size_t tables_found;
     const char *output;
     uint64_t latest_date; /* For archive members. */
     unsigned jobs;

@@ -120,7 +120,7 @@ static subjects list_files(const strings *paths)
             file->has_unseen_names = entry->links > file->other_names.count + 1;
             continue;
         }
-        vec_push(&files, (struct subject){entry->path, error, {0}, entry->links > 1, true});
+        vec_push(&files, (struct subject){entry->path, error, {0}, entry->links > 1, entry->named, true});
         table_put(&by_inode, key, files.count);
     }
     return files;

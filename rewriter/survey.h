@@ -9,6 +9,7 @@ struct subject {
     const char *error;   /* Why it cannot be rewritten, or NULL. */
     strings other_names; /* Hard links among the paths. */
     bool has_unseen_names;
+    bool is_named;     /* It is one of the paths, not inside one. */
     bool stands_alone; /* Its group can go on without it. */
 };
 

@@ -90,7 +90,7 @@ bool job_sort(struct job *job)
     const struct call *call = job->call;
     const char *source = call->with_tables.at[0], *place = job_place(job),
                *copy = place ? path_join(place, "sorted") : NULL;
-    strings words = strings_split("sort --quiet -o", " ");
+    strings words = strings_split("sort --for-wrapper -o", " ");
     struct buffer said = {0}, text = {0};
     sort_rules all = {0};
     if (!copy || !sort_rules_from(&call->roots.settings, &all))

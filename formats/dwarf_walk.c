@@ -1,9 +1,6 @@
-#include "formats/dwarf_query.h"
+#include "formats/dwarf_walk.h"
 
 #include "formats/reloc.h"
-
-#include <dwarf.h>
-#include <libdwarf.h>
 
 enum { DEEPEST_ENTRY = 512 };
 
@@ -15,13 +12,6 @@ struct object {
     const struct elf *elf;
     VEC(const struct section *) sections; /* The first is a placeholder, as in ELF. */
     strings names;
-};
-
-struct query {
-    Dwarf_Debug debug;
-    const char *unit;
-    dwarf_string_visitor *visit;
-    void *context;
 };
 
 static int load_section(void *object, size_t index, Dwarf_Small **data)
@@ -147,98 +137,66 @@ static void choose_sections(struct elf *elf, struct object *object, const char *
     }
 }
 
-static bool succeeded(const struct query *query, int result, Dwarf_Error *error)
+bool dwarf_walk_succeeded(const struct dwarf_walk *walk, int result, Dwarf_Error *error)
 {
     if (result == DW_DLV_ERROR)
-        dwarf_dealloc_error(query->debug, *error);
+        dwarf_dealloc_error(walk->debug, *error);
     *error = NULL;
     return result == DW_DLV_OK;
 }
 
-static bool is_string(Dwarf_Half form)
-{
-    return form == DW_FORM_string || form == DW_FORM_strp || form == DW_FORM_line_strp ||
-           form == DW_FORM_strx || (form >= DW_FORM_strx1 && form <= DW_FORM_strx4) ||
-           form == DW_FORM_GNU_str_index;
-}
-
-static bool visit_attributes(const struct query *query, Dwarf_Die entry)
-{
-    Dwarf_Error error = NULL;
-    Dwarf_Attribute *list;
-    Dwarf_Signed count;
-    bool more = true;
-    if (!succeeded(query, dwarf_attrlist(entry, &list, &count, &error), &error))
-        return true;
-    for (Dwarf_Signed i = 0; i < count; i++) {
-        struct dwarf_string string = {query->unit, "an attribute", NULL};
-        Dwarf_Half form, number;
-        char *text;
-        if (more && succeeded(query, dwarf_whatform(list[i], &form, &error), &error) && is_string(form) &&
-            succeeded(query, dwarf_whatattr(list[i], &number, &error), &error) &&
-            succeeded(query, dwarf_formstring(list[i], &text, &error), &error)) {
-            dwarf_get_AT_name(number, &string.attribute);
-            string.text = text;
-            more = query->visit(query->context, &string);
-        }
-        dwarf_dealloc_attribute(list[i]);
-    }
-    dwarf_dealloc(query->debug, list, DW_DLA_LIST);
-    return more;
-}
-
-static bool visit_children(const struct query *query, Dwarf_Die parent, int depth)
+static bool visit_children(const struct dwarf_walk *walk, Dwarf_Die parent, int depth)
 {
     Dwarf_Error error = NULL;
     Dwarf_Die entry, next = NULL;
-    bool more = true,
-         present = depth < DEEPEST_ENTRY && succeeded(query, dwarf_child(parent, &entry, &error), &error);
+    bool more = true, present = depth < DEEPEST_ENTRY &&
+                                dwarf_walk_succeeded(walk, dwarf_child(parent, &entry, &error), &error);
     for (; present; entry = next) {
-        more = visit_attributes(query, entry) && visit_children(query, entry, depth + 1);
-        present =
-            more && succeeded(query, dwarf_siblingof_b(query->debug, entry, true, &next, &error), &error);
+        more = walk->visit(walk, entry) && visit_children(walk, entry, depth + 1);
+        present = more && dwarf_walk_succeeded(
+                              walk, dwarf_siblingof_b(walk->debug, entry, true, &next, &error), &error);
         dwarf_dealloc_die(entry);
     }
     return more;
 }
 
-static bool visit_units(struct query *query, bool deep)
+static bool visit_units(struct dwarf_walk *walk, bool deep)
 {
     Dwarf_Error error = NULL;
     Dwarf_Die entry;
     Dwarf_Unsigned next;
     Dwarf_Half type;
     bool more = true;
-    while (more && succeeded(query,
-                             dwarf_next_cu_header_d(query->debug, true, NULL, NULL, NULL, NULL, NULL, NULL,
-                                                    NULL, NULL, &next, &type, &error),
-                             &error)) {
+    while (more && dwarf_walk_succeeded(walk,
+                                        dwarf_next_cu_header_d(walk->debug, true, NULL, NULL, NULL, NULL,
+                                                               NULL, NULL, NULL, NULL, &next, &type, &error),
+                                        &error)) {
         char *name = NULL;
-        if (!succeeded(query, dwarf_siblingof_b(query->debug, NULL, true, &entry, &error), &error))
+        if (!dwarf_walk_succeeded(walk, dwarf_siblingof_b(walk->debug, NULL, true, &entry, &error), &error))
             continue;
-        query->unit = succeeded(query, dwarf_diename(entry, &name, &error), &error) ? name : NULL;
-        more = visit_attributes(query, entry) && (!deep || visit_children(query, entry, 0));
+        walk->unit = dwarf_walk_succeeded(walk, dwarf_diename(entry, &name, &error), &error) ? name : NULL;
+        more = walk->visit(walk, entry) && (!deep || visit_children(walk, entry, 0));
         dwarf_dealloc_die(entry);
     }
     return more;
 }
 
-void dwarf_query_strings(struct elf *elf, bool deep, dwarf_string_visitor *visit, void *context)
+void dwarf_walk(struct elf *elf, bool deep, dwarf_entry_visitor *visit, void *context)
 {
     for (int split = 0, more = true; more && split < 2; split++) {
         struct object object = {.elf = elf};
-        struct query query = {.visit = visit, .context = context};
+        struct dwarf_walk walk = {.visit = visit, .context = context};
         Dwarf_Error error = NULL;
         choose_sections(elf, &object, split ? ".dwo" : "");
         interface access = {&object, &methods};
         int opened = object.sections.count > 2
-                         ? dwarf_object_init_b(&access, NULL, NULL, DW_GROUPNUMBER_ANY, &query.debug, &error)
+                         ? dwarf_object_init_b(&access, NULL, NULL, DW_GROUPNUMBER_ANY, &walk.debug, &error)
                          : DW_DLV_NO_ENTRY;
         if (opened == DW_DLV_ERROR)
             dwarf_dealloc_error(NULL, error);
         if (opened != DW_DLV_OK)
             continue;
-        more = visit_units(&query, deep);
-        finish(query.debug, &error);
+        more = visit_units(&walk, deep);
+        finish(walk.debug, &error);
     }
 }

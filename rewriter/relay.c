@@ -1,0 +1,270 @@
+#include "rewriter/relay.h"
+
+#include "formats/elf_order.h"
+
+enum { LARGEST_ALIGNMENT = 4096, WIDE_CHARACTER = 4 };
+
+/* A variable or a string, which moves as a whole. */
+struct atom {
+    uint64_t offset, size, new_offset;
+    const char *text;              /* Of a string. */
+    const struct elf_table *table; /* If its rule orders the tables. */
+    bool is_used;
+};
+
+struct relay {
+    struct elf *elf;
+    struct section *section, *symbols;
+    VEC(struct atom) atoms;
+};
+
+static int by_offset(const void *a, const void *b)
+{
+    return ORDER(((const struct atom *)a)->offset, ((const struct atom *)b)->offset);
+}
+
+/* Variables as they were, then tables by name, then strings by their text. */
+static int by_new_place(const void *a, const void *b)
+{
+    const struct atom *first = a, *second = b;
+    int order = ORDER(first->text ? 2 : first->table != NULL, second->text ? 2 : second->table != NULL);
+    if (!order && first->text)
+        order = strcmp(first->text, second->text);
+    else if (!order && first->table)
+        order = order_compare_tables(first->table->order, first->table->name, second->table->name);
+    return order ? order : by_offset(a, b);
+}
+
+static struct atom *atom_at(const struct relay *relay, uint64_t offset)
+{
+    size_t low = 0;
+    for (size_t high = relay->atoms.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (relay->atoms.at[middle].offset <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low && offset - relay->atoms.at[low - 1].offset < relay->atoms.at[low - 1].size
+               ? &relay->atoms.at[low - 1]
+               : NULL;
+}
+
+static bool is_for_strings(const struct section *section)
+{
+    return (section->flags & (SHF_MERGE | SHF_STRINGS)) == (SHF_MERGE | SHF_STRINGS) &&
+           section->entry_size == 1;
+}
+
+static bool is_here(const struct relay *relay, uint64_t symbol)
+{
+    return elf_symbol_section(relay->elf, relay->symbols, symbol) == relay->section;
+}
+
+static bool find_variables(struct relay *relay, const elf_tables *tables)
+{
+    const struct elf *elf = relay->elf;
+    for (size_t i = 0, count = elf_symbol_count(elf, relay->symbols);
+         i < count && !is_for_strings(relay->section); i++) {
+        struct symbol symbol = elf_symbol(elf, relay->symbols, i);
+        if (!symbol.size || !is_here(relay, i))
+            continue;
+        const struct elf_table *table = elf_tables_at(tables, memory_symbol(elf, relay->symbols, i));
+        if (symbol.value > relay->section->data.size ||
+            symbol.size > relay->section->data.size - symbol.value)
+            return false;
+        vec_push(&relay->atoms,
+                 (struct atom){symbol.value, symbol.size,
+                               .table = table && table->order->rule.orders_tables ? table : NULL,
+                               .is_used = true});
+    }
+    vec_sort(&relay->atoms, by_offset);
+    vec_each(atom, &relay->atoms)
+        if (atom > relay->atoms.at && atom->offset < atom[-1].offset + atom[-1].size)
+            return false;
+    return true;
+}
+
+/* What lies between the variables must be strings. A NUL alone is a string until it proves to be padding. */
+static bool find_strings(struct relay *relay)
+{
+    struct span bytes = relay->section->data;
+    for (size_t i = 0, count = relay->atoms.count, at = 0; i <= count; i++) {
+        size_t end = i < count ? (size_t)relay->atoms.at[i].offset : bytes.size;
+        for (size_t length; at < end; at += length + 1) {
+            if ((length = strnlen(bytes.data + at, end - at)) == end - at)
+                return false;
+            vec_push(&relay->atoms, (struct atom){at, length + 1, .text = bytes.data + at});
+        }
+        at = i < count ? end + (size_t)relay->atoms.at[i].size : end;
+    }
+    vec_sort(&relay->atoms, by_offset);
+    return true;
+}
+
+/* Notes which atoms a table of relocations refers to, or with `store` gives it their new places. */
+static bool follow_table(struct relay *relay, const struct section *table, bool store)
+{
+    const struct elf *elf = relay->elf;
+    struct section *subject = elf_section(elf, table->info);
+    for (size_t i = 0, count = reloc_count(elf, table); i < count; i++) {
+        struct relocation relocation = reloc_get(elf, table, i);
+        if (!is_here(relay, relocation.symbol))
+            continue;
+        struct symbol symbol = elf_symbol(elf, relay->symbols, relocation.symbol);
+        bool is_word = memory_is_word_type(elf, relocation.type),
+             by_section = ELF64_ST_TYPE(symbol.info) == STT_SECTION;
+        /* Code may reach several variables from one address, but the linker too moves merged strings. */
+        if (!subject || !elf_load(elf, subject) ||
+            (!is_for_strings(relay->section) && !symbol.size &&
+             (!is_word || subject->flags & SHF_EXECINSTR)) ||
+            (by_section && table->type == SHT_REL && !is_word))
+            return false;
+        struct cursor field = cursor_at(elf_cursor(elf, subject), relocation.offset), reader = field;
+        uint64_t target = !by_section              ? symbol.value
+                          : table->type == SHT_REL ? cursor_number(&reader, elf_word(elf))
+                                                   : relocation.addend;
+        struct atom *atom = atom_at(relay, target);
+        /* A pointer to the end of one variable looks like a pointer to the next. */
+        if (!atom || (by_section && !atom->text && target == atom->offset && atom > relay->atoms.at &&
+                      !atom[-1].text && subject->flags & SHF_ALLOC))
+            return false;
+        atom->is_used = true;
+        relocation.addend = target - atom->offset + atom->new_offset;
+        if (store && by_section && table->type == SHT_REL)
+            cursor_put(&field, elf_word(elf), relocation.addend);
+        if (store && by_section)
+            reloc_put(elf, table, i, relocation);
+        subject->edited |= store && table->type == SHT_REL;
+    }
+    return true;
+}
+
+static bool follow_references(struct relay *relay, bool store)
+{
+    vec_each(table, &relay->elf->sections) {
+        if (reloc_is_table(table) && !follow_table(relay, table, store))
+            return false;
+        for (size_t i = 0; reloc_is_table(table) && elf_section(relay->elf, table->info) == relay->section &&
+                           i < reloc_count(relay->elf, table);
+             i++) {
+            struct relocation relocation = reloc_get(relay->elf, table, i);
+            const struct atom *atom = atom_at(relay, relocation.offset);
+            if (!atom || atom->text || !memory_is_word_type(relay->elf, relocation.type))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* Unmerged text that nothing points to is part of something else, such as a wide string. */
+static bool is_all_explained(const struct relay *relay)
+{
+    size_t zeros = 0;
+    vec_each(atom, &relay->atoms) {
+        if (!atom->is_used && atom->size > 1 && !is_for_strings(relay->section))
+            return false;
+        zeros = atom->is_used || atom->size > 1 ? 0 : zeros + 1;
+        if (zeros >= relay->section->alignment + 2 * (uint64_t)WIDE_CHARACTER + WIDE_CHARACTER)
+            return false;
+    }
+    return true;
+}
+
+static void pad(struct buffer *out, size_t size)
+{
+    memset(buffer_extend(out, size), 0, size);
+}
+
+static void choose_places(struct relay *relay, struct buffer *out)
+{
+    bool merged = is_for_strings(relay->section);
+    uint64_t alignment = relay->section->alignment ? relay->section->alignment : 1;
+    vec_sort(&relay->atoms, by_new_place);
+    vec_each(atom, &relay->atoms) {
+        bool loose = atom->text && !merged;
+        if (!atom->is_used && atom->size == 1)
+            continue;
+        pad(out, -out->size % (size_t)(loose && alignment > WIDE_CHARACTER ? WIDE_CHARACTER : alignment));
+        atom->new_offset = out->size;
+        buffer_add(out, relay->section->data.data + atom->offset, (size_t)atom->size);
+        /* It may be a wide string of one character, whose zeros looked like padding. */
+        pad(out, !loose                        ? 0
+                 : atom->size > WIDE_CHARACTER ? 1
+                                               : 2 * (size_t)WIDE_CHARACTER - (size_t)atom->size);
+    }
+    vec_sort(&relay->atoms, by_offset);
+}
+
+static uint64_t moved(const struct relay *relay, uint64_t offset)
+{
+    const struct atom *atom = atom_at(relay, offset);
+    return atom ? offset - atom->offset + atom->new_offset : offset;
+}
+
+static void move_contents(struct relay *relay, struct buffer *out)
+{
+    const struct elf *elf = relay->elf;
+    for (size_t i = 0, count = elf_symbol_count(elf, relay->symbols); i < count; i++) {
+        struct symbol symbol = elf_symbol(elf, relay->symbols, i);
+        if (!is_here(relay, i) || ELF64_ST_TYPE(symbol.info) == STT_SECTION)
+            continue;
+        /* Arm marks where data starts. */
+        bool is_mark =
+            *elf_string(elf_section(elf, relay->symbols->link), symbol.name) == '$' && !symbol.size;
+        symbol.value = is_mark ? 0 : moved(relay, symbol.value);
+        elf_put_symbol(elf, relay->symbols, i, symbol);
+    }
+    vec_each(table, &elf->sections) {
+        if (!reloc_is_table(table) || elf_section(elf, table->info) != relay->section)
+            continue;
+        for (size_t i = 0; i < reloc_count(elf, table); i++) {
+            struct relocation relocation = reloc_get(elf, table, i);
+            relocation.offset = moved(relay, relocation.offset);
+            reloc_put(elf, table, i, relocation);
+        }
+        reloc_sort(elf, table);
+    }
+    relay->section->data = buffer_span(out);
+    relay->section->edited = relay->section->loaded = true;
+}
+
+static void relay_section(struct elf *elf, struct section *section, const elf_tables *tables)
+{
+    struct relay relay = {elf, section, elf_find_type(elf, SHT_SYMTAB), {0}};
+    struct buffer out = {0};
+    /* In a section of the program's own naming, the linker may join the variables into an array. */
+    if (!relay.symbols || !(text_after(section->name, ".rodata") || text_after(section->name, ".data")) ||
+        text_after(section->name, ".data..") || section->alignment > LARGEST_ALIGNMENT ||
+        section->flags & (SHF_EXECINSTR | SHF_GROUP) ||
+        (section->flags & SHF_MERGE && !is_for_strings(section)) || !find_variables(&relay, tables) ||
+        !find_strings(&relay) || !follow_references(&relay, false) || !is_all_explained(&relay))
+        return;
+    choose_places(&relay, &out);
+    follow_references(&relay, true);
+    /* That may have changed addends in this very section. */
+    vec_each(atom, &relay.atoms)
+        if (!atom->text)
+            memcpy(out.data + atom->new_offset, section->data.data + atom->offset, (size_t)atom->size);
+    move_contents(&relay, &out);
+}
+
+bool relay_object(struct elf *elf, const elf_tables *tables)
+{
+    struct memory memory;
+    bool *involved = pool_alloc(elf->sections.count, sizeof *involved);
+    if (!memory_open(&memory, elf))
+        return false;
+    vec_each(table, tables)
+        involved[elf_index(elf, memory_section(elf, table->address))] |= table->order->rule.orders_tables;
+    vec_each(pointer, &memory.pointers) {
+        const struct section *target = memory_section(elf, pointer->target);
+        if (target && !(target->flags & SHF_WRITE) && elf_tables_at(tables, pointer->place))
+            involved[elf_index(elf, target)] = true;
+    }
+    vec_each(section, &elf->sections)
+        if (involved[elf_index(elf, section)])
+            relay_section(elf, section, tables);
+    elf_order_object(elf);
+    return true;
+}
