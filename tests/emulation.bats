@@ -1,0 +1,222 @@
+#!/usr/bin/env bats
+# One test for each cell of the table in docs/emulation.md.
+source "$BATS_TEST_DIRNAME/emulation.bash"
+
+debug_information() {
+    use RBCC_CC "$1"
+    put "$TREE/src/answer.c" 'int answer(void) { return 42; }'
+    build() { rbcc -g -c "$S/src/answer.c" -o answer.o; }
+    everywhere build
+    all_agree answer.o
+    holds src "$ONE/out/answer.o"
+}
+@test "debug information: gcc" { debug_information gcc; }
+@test "debug information: clang" { debug_information clang; }
+@test "debug information: gcc 7" { debug_information gcc-7; }
+@test "debug information: clang 9" { debug_information clang-9; }
+@test "debug information: tcc" { debug_information tcc; }
+
+file_macro() {
+    use RBCC_CC "$1"
+    sources
+    everywhere program -g
+    all_agree main.o made.o main
+    prints_mapped_names main
+}
+@test "__FILE__: gcc" { file_macro gcc; }
+@test "__FILE__: clang" { file_macro clang; }
+@test "__FILE__: gcc 7" { file_macro gcc-7; }
+@test "__FILE__: clang 9" { file_macro clang-9; }
+@test "__FILE__: tcc" { file_macro tcc; }
+
+# Line markers keep the real names, as they do under the flag.
+preprocessing() {
+    use RBCC_CC "$1"
+    sources
+    enter out
+    echo "const char *literal = \"$S/src/main.c\";" >>"$S/src/main.c"
+    rbcc -E -I"$S/include" "$S/src/main.c" >main.i
+    holds 'return "./include/where.h"' main.i
+    holds 'sizeof "./src/main.c"' main.i
+    holds "literal = \"$S/src/main.c\"" main.i
+    holds "# 1 \"$S/include/where.h\"" main.i
+    lacks /proc/self main.i
+}
+@test "-E: gcc" { preprocessing gcc; }
+@test "-E: clang" { preprocessing clang; }
+@test "-E: gcc 7" { preprocessing gcc-7; }
+@test "-E: clang 9" { preprocessing clang-9; }
+@test "-E: tcc" { preprocessing tcc; }
+
+own_maps() {
+    use RBCC_CC "$1"
+    sources
+    enter out
+    program -g -ffile-prefix-map="$S/include=/headers" -fmacro-prefix-map="$S/src/="
+    equal "$(./main)" 'main.c /headers/where.h ./build/made.c 7'
+    clean main
+}
+@test "the caller's maps: gcc" { own_maps gcc; }
+@test "the caller's maps: clang" { own_maps clang; }
+@test "the caller's maps: gcc 7" { own_maps gcc-7; }
+@test "the caller's maps: clang 9" { own_maps clang-9; }
+@test "the caller's maps: tcc" { own_maps tcc; }
+
+sanitizers() {
+    use RBCC_CC "$1"
+    sources
+    put "$TREE/include/add.h" 'int table[4];' 'static int add(int a, int b) { return a + table[b]; }'
+    put "$TREE/src/main.c" '#include "add.h"' 'const char *name = __FILE__;' 'int sum(int n) { return add(n, n); }'
+    everywhere objects -g -fsanitize=address,undefined
+    all_agree main.o made.o
+    holds ./include/add.h "$ONE/out/main.o"
+    holds ./build/made.c "$ONE/out/made.o"
+    lacks /proc/self "$ONE"/{out,"$TREE"/obj}/{main,made}.o
+}
+@test "sanitizers: gcc" { sanitizers gcc; }
+@test "sanitizers: clang" { sanitizers clang; }
+@test "sanitizers: gcc 7" { sanitizers gcc-7; }
+@test "sanitizers: clang 9" { sanitizers clang-9; }
+
+# lto_archive COMPILER FLAG...
+lto_archive() {
+    use RBCC_CC "$1"
+    sources
+    build() {
+        objects -g -O1 "$@"
+        ar rcSD lib.a main.o made.o
+    }
+    everywhere build "${@:2}"
+    all_agree lib.a
+}
+@test "LTO: gcc, slim" { lto_archive gcc -flto; }
+@test "LTO: gcc, fat" { lto_archive gcc -flto -ffat-lto-objects; }
+@test "LTO: clang, full" { lto_archive clang -flto; }
+@test "LTO: clang, thin" { lto_archive clang -flto=thin; }
+@test "LTO: gcc 7, slim" { lto_archive gcc-7 -flto; }
+@test "LTO: gcc 7, fat" { lto_archive gcc-7 -flto -ffat-lto-objects; }
+@test "LTO: clang 9" { lto_archive clang-9 -flto; }
+
+split_dwarf() {
+    use RBCC_CC "$1"
+    need gdb
+    sources
+    echo 'struct pair { int first; double second; } pair;' >>"$TREE/src/main.c"
+    everywhere program -g -gsplit-dwarf
+    all_agree main.o main.dwo made.dwo main
+    equal "$(cd "$ONE/$TREE" && gdb -nx -batch -ex 'output sizeof pair.second' obj/main 2>&1)" 8
+    equal "$(cd "$ONE/out" && gdb -nx -batch -ex 'output sizeof pair.second' main 2>&1)" 8
+}
+@test "split DWARF: gcc" { split_dwarf gcc; }
+@test "split DWARF: clang" { split_dwarf clang; }
+@test "split DWARF: gcc 7" { split_dwarf gcc-7; }
+@test "split DWARF: clang 9" { split_dwarf clang-9; }
+
+# assembly COMPILER FLAG...
+assembly() {
+    use RBCC_CC "$1"
+    local stack='.section .note.GNU-stack,"",@progbits'
+    put "$TREE/src/plain.s" .text '.globl plain' 'plain: ret' "$stack"
+    put "$TREE/src/macros.S" .text '.globl main' 'main: ret' .data '.asciz __FILE__' "$stack"
+    build() {
+        rbcc "$@" -c "$S/src/plain.s" -o plain.o
+        rbcc "$@" -c "$S/src/macros.S" -o macros.o
+        rbcc "$@" "$S/src/plain.s" "$S/src/macros.S" -o main
+    }
+    everywhere build "${@:2}"
+    all_agree plain.o macros.o main
+    holds ./src/macros.S "$ONE/out/main"
+}
+@test "assembly: gcc" { assembly gcc -gdwarf-5; }
+@test "assembly: clang" { assembly clang -gdwarf-5; }
+@test "assembly: gcc 7" { assembly gcc-7 -g; }
+@test "assembly: clang 9" { assembly clang-9 -gdwarf-5; }
+# tcc 0.9.27 crashes on assembly under -g.
+@test "assembly: tcc" { assembly tcc; }
+
+recorded_switches() {
+    use RBCC_CC "$1"
+    sources
+    everywhere objects -g -O1 -grecord-gcc-switches -frecord-gcc-switches
+    all_agree main.o made.o
+    holds -O1 "$ONE/out/main.o"
+    holds ./src/main.c "$ONE/out/main.o"
+}
+@test "recorded switches: gcc" { recorded_switches gcc; }
+@test "recorded switches: clang" { recorded_switches clang; }
+@test "recorded switches: gcc 7" { recorded_switches gcc-7; }
+@test "recorded switches: clang 9" { recorded_switches clang-9; }
+
+# clang_names COMPILER SOURCE TEXT FLAG...: the object holds TEXT, where % stands for the source's mapped name.
+clang_names() {
+    use RBCC_CC "$1"
+    build() {
+        cp "$S/src/$1" .
+        rbcc "${@:2}" -c "$S/src/$1" -o source.o
+        rbcc "${@:2}" -c "$PWD/$1" -o copy.o
+    }
+    everywhere build "$2" "${@:4}"
+    all_agree source.o copy.o
+    holds "${3/\%/./src/$2}" "$ONE/out/source.o"
+    holds "${3/\%/./build/$2}" "$ONE/out/copy.o"
+}
+
+lambda_names() {
+    put "$TREE/src/name.cc" 'template <class T> const char *name(T) { return __PRETTY_FUNCTION__; }' \
+        'const char *lambda() { return name([] {}); }'
+    clang_names "$1" name.cc '(lambda at %:2:' -g
+}
+@test "lambda names: clang" { lambda_names clang; }
+@test "lambda names: clang 9" { lambda_names clang-9; }
+
+openmp() {
+    put "$TREE/src/team.c" 'void work(void);' 'void team(void) {' '#pragma omp parallel' 'work(); }'
+    clang_names "$1" team.c ';%;team;3;' -g -fopenmp
+}
+@test "OpenMP: clang" { openmp clang; }
+@test "OpenMP: clang 9" { openmp clang-9; }
+
+@test "Fortran: gfortran" {
+    need gfortran
+    put "$TREE/src/unit.f90" 'module unit' contains 'subroutine fault' "open(1, file='none', status='old')" \
+        'end subroutine' 'end module'
+    put "$TREE/src/main.F90" 'use unit' "print '(a)', __FILE__" 'flush(6)' 'call fault' end
+    build() {
+        cp "$S/src/main.F90" .
+        rbfc -g -c "$S/src/unit.f90"
+        rbfc -g "$PWD/main.F90" unit.o -o main
+    }
+    everywhere build
+    all_agree unit.o unit.mod main
+    GFORTRAN_ERROR_BACKTRACE=0 run -2 "$ONE/out/main"
+    equal "${lines[0]}" ./build/main.F90
+    contains "${lines[1]}" 'At line 4 of file ./src/unit.f90'
+}
+
+# foreign_objects COMPILER [SOURCE]: the source is in the build directory, unless one in the root is named.
+foreign_objects() {
+    use RBCC_CC "$1"
+    put "$TREE/src/main.c" 'int main(void) { return 0; }'
+    build() {
+        cp "$S/src/main.c" .
+        local source=${1:+$S/$1}
+        "$TOOL" -g -c "${source:-$PWD/main.c}" -o main.o
+        rbcc -g main.o -o main
+    }
+    everywhere build "${2-}"
+    holds "$ONE" "$ONE/out/main.o"
+    all_agree main
+    "$ONE/out/main"
+}
+@test "foreign objects: gcc" { foreign_objects gcc; }
+@test "foreign objects: clang" { foreign_objects clang; }
+@test "foreign objects: gcc 7" { foreign_objects gcc-7; }
+@test "foreign objects: clang 9" { foreign_objects clang-9; }
+@test "foreign objects: tcc" { foreign_objects tcc; }
+@test "foreign objects: clang's, which name the parent of both roots" { foreign_objects clang src/main.c; }
+
+@test "a root with '=': gcc" { TREE='a=b c' file_macro gcc; }
+@test "a root with '=': clang" { TREE='a=b c' file_macro clang; }
+@test "a root with '=': gcc 7" { TREE='a=b c' file_macro gcc-7; }
+@test "a root with '=': clang 9" { TREE='a=b c' file_macro clang-9; }
+@test "a root with '=': tcc" { TREE='a=b c' file_macro tcc; }
