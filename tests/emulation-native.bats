@@ -2,10 +2,10 @@
 # A new compiler that is made to look old gives the code and data that its own flag gives.
 source "$BATS_TEST_DIRNAME/emulation.bash"
 
-# loaded OBJECT: the bytes and relocations of everything that is loaded.
-loaded() {
-    objcopy --strip-debug "$1" "$WORK/loaded.o"
-    objdump -s -r "$WORK/loaded.o"
+# describe NAME: writes NAME.txt, the bytes and relocations of NAME.o without its debug information.
+describe() {
+    objcopy --strip-debug "$1.o" bare.o
+    objdump -s -r bare.o >"$1.txt"
 }
 
 # like_native COMPILER SOURCE FLAG...: the source is named absolutely from the root and from below it, and then
@@ -19,7 +19,9 @@ like_native() {
     compare() {
         "$native" "${flags[@]}" -ffile-prefix-map="$S/=./" -ffile-prefix-map="$ROOT/out/=./build/" -c "$1" -o native.o
         rbcc "$old" "${flags[@]}" -c "$1" -o emulated.o
-        diff <(loaded native.o) <(loaded emulated.o) || fail "for $1 in $PWD"
+        describe native
+        describe emulated
+        diff native.txt emulated.txt || fail "for $1 in $PWD"
     }
     enter "$TREE/obj"
     compare "$S/src/$source"
