@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <pty.h>
 #include <signal.h>
 #include <stdio.h>
@@ -132,6 +133,18 @@ static bool make_terminal(int ends[2])
            fcntl(ends[0], F_SETFD, FD_CLOEXEC) == 0 && fcntl(ends[1], F_SETFD, FD_CLOEXEC) == 0;
 }
 
+/* After a signal, a grandchild such as cc1 may hold the pipe open for long. */
+static void read_until_interrupted(int descriptor, struct buffer *out)
+{
+    enum { MILLISECONDS = 200 };
+    char chunk[1 << 14];
+    for (ssize_t size = 1; size > 0 && !noted_signal;) {
+        if (poll(&(struct pollfd){descriptor, POLLIN, 0}, 1, MILLISECONDS) > 0 &&
+            (size = read(descriptor, chunk, sizeof chunk)) > 0)
+            buffer_add(out, chunk, (size_t)size);
+    }
+}
+
 bool process_run(const struct command *command, int *status)
 {
     int capture[2], report[2];
@@ -154,7 +167,7 @@ bool process_run(const struct command *command, int *status)
     close(report[1]);
     file_read_descriptor(report[0], &failure);
     if (command->captured)
-        file_read_descriptor(capture[0], command->captured);
+        read_until_interrupted(capture[0], command->captured);
     close(capture[0]);
     close(report[0]);
     *status = W_EXITCODE(0, noted_signal);

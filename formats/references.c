@@ -87,12 +87,13 @@ static void scan_words(struct finder *finder, const struct section *section)
     for (size_t at = (size_t)(-section->address % word); at + word <= section->stored.size; at += word) {
         uint64_t value = number_load(bytes + at, word, elf->big_endian);
         uint64_t place = section->address + at;
-        while (next < variables.count && variables.at[next].value + variables.at[next].size <= place)
+        while (next < variables.count && variables.at[next].value + variables.at[next].size < place + word)
             next++;
         bool is_named = next < variables.count && variables.at[next].value <= place;
         finder->among_constants =
             !(section->flags & SHF_WRITE) && !(is_named && variables.at[next].size <= SMALL_VARIABLE);
-        if (section->flags & SHF_WRITE || is_named || !is_text(bytes + at, word))
+        bool may_be_text = (at && isprint(bytes[at - 1])) || !(is_named || section->flags & SHF_WRITE);
+        if (!may_be_text || !is_text(bytes + at, word))
             note(finder, place, value);
     }
     finder->among_constants = false;

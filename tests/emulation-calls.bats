@@ -167,7 +167,7 @@ lto_program() {
     put "$TREE/src/part.c" 'int part(void) { return 1; }'
     build() {
         put unity.c "#include \"$S/src/part.c\""
-        rbcc -g -flto -c "$PWD/unity.c"
+        rbcc -gdwarf-4 -flto -c "$PWD/unity.c"
     }
     everywhere build
     all_agree unity.o

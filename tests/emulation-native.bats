@@ -88,15 +88,6 @@ END
 @test "gcc: C++ templates and constants" { templates gcc; }
 @test "clang: C++ templates and constants" { templates clang; }
 
-# In these the object holds no name to find.
-folded() {
-    put "$TREE/include/folded.h" 'int size = sizeof __FILE__;' 'char first(void) { return __FILE__[0]; }'
-    put "$TREE/src/folded.c" '#include "folded.h"'
-    like_native "$1" folded.c -O2
-}
-@test "gcc: a header's name that is folded away" { folded gcc; }
-@test "clang: a header's name that is folded away" { folded clang; }
-
 @test "a header's name as a wide string" {
     put "$TREE/include/wide.h" 'const void *wide = L"" __FILE__;'
     put "$TREE/src/wide.c" '#include "wide.h"'

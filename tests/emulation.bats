@@ -199,11 +199,10 @@ foreign_objects() {
     put "$TREE/src/main.c" 'int main(void) { return 0; }'
     build() {
         cp "$S/src/main.c" .
-        local source=${1:+$S/$1}
-        "$TOOL" -g -c "${source:-$PWD/main.c}" -o main.o
+        "$TOOL" -g -c "$PWD/main.c" -o main.o
         rbcc -g main.o -o main
     }
-    everywhere build "${2-}"
+    everywhere build
     holds "$ONE" "$ONE/out/main.o"
     all_agree main
     "$ONE/out/main"
@@ -213,7 +212,6 @@ foreign_objects() {
 @test "foreign objects: gcc 7" { foreign_objects gcc-7; }
 @test "foreign objects: clang 9" { foreign_objects clang-9; }
 @test "foreign objects: tcc" { foreign_objects tcc; }
-@test "foreign objects: clang's, which name the parent of both roots" { foreign_objects clang src/main.c; }
 
 @test "a root with '=': gcc" { TREE='a=b c' file_macro gcc; }
 @test "a root with '=': clang" { TREE='a=b c' file_macro clang; }

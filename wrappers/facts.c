@@ -1,9 +1,12 @@
 #include "wrappers/facts.h"
 
+#include "common/file.h"
 #include "common/path.h"
+#include "formats/elf.h"
 #include "wrappers/flags.h"
 #include "wrappers/launchers.h"
 #include "wrappers/spelling.h"
+#include "wrappers/witness.h"
 
 static const struct {
     unsigned traits, languages;
@@ -82,6 +85,25 @@ static bool records_paths(const struct call *call)
     return traits & (TRAIT_RECORDED_IN_SECTION | TRAIT_RECORDED_IN_DWARF);
 }
 
+/* The first object speaks for all. Our seed tells that it is ours. */
+static bool links_hidden_lto(const struct cmdline *line)
+{
+    bool hidden = line->traits & TRAIT_LTO;
+    vec_each(argument, &line->arguments) {
+        struct span bytes;
+        struct elf elf;
+        if (argument->meaning != MEANS_INPUT || !text_ends(argument->value, ".o") ||
+            !witness_can_see(argument->value) || !file_map(argument->value, &bytes))
+            continue;
+        const struct section *options =
+            elf_is(bytes) && elf_open(&elf, bytes) ? elf_find(&elf, ".gnu.lto_.opts") : NULL;
+        hidden = options ? span_find(options->stored, "-frandom-seed=") != NULL : hidden;
+        file_unmap(bytes);
+        break;
+    }
+    return hidden;
+}
+
 facts facts_of(const struct call *call)
 {
     const struct settings *settings = &call->roots.settings;
@@ -93,6 +115,7 @@ facts facts_of(const struct call *call)
                   when(settings->postlink && settings->kinds & MAP_DEBUG, POSTLINK_ON) |
                   when(records_paths(call), RECORDS_SWITCHES) | when(call->with_tables.count, HAS_TABLES) |
                   when(settings->profile, HAS_RECORDING);
+    found |= when(found & LINKS && found & BY_GCC && links_hidden_lto(&call->line), LINKS_HIDDEN_LTO);
     /* This one asks the disk, so an ordinary compile does without it. */
     bool may_matter = found & (NO_MACRO_FLAG | SANITIZES | USES_OPENMP | USES_LTO | IN_FORTRAN);
     return found | when(may_matter && found & MAPPED_SOURCE && spelling_movable_root(call), MOVABLE);

@@ -158,6 +158,7 @@ static const struct option_row options[] = {
     JOINED("-fmodule", .sets = TRAIT_SHOWS_NAMES),
     JOINED("-fdiagnostics-format=sarif", .sets = TRAIT_SHOWS_NAMES),
     JOINED("-fdiagnostics-absolute-paths", .sets = TRAIT_SHOWS_NAMES),
+    JOINED("-fcallgraph-info", .sets = TRAIT_SHOWS_NAMES),
     JOINED("-fstack-usage", .sets = TRAIT_SHOWS_NAMES),
     SEPARATE("--serialize-diagnostics", .sets = TRAIT_SHOWS_NAMES),
     SEPARATE("-aux-info", .sets = TRAIT_SHOWS_NAMES),

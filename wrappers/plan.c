@@ -87,6 +87,7 @@ static const struct row {
      .any = BY_GCC | BY_CLANG,
      .none = COVERS | TRAINS,
      .adds = DO_HIDE_DIRECTORY},
+    {.all = LINKS_HIDDEN_LTO, .none = COVERS | TRAINS, .adds = DO_HIDE_DIRECTORY},
     {.all = EQUALS_IN_ROOT, .any = MAKES_CODE | LINKS, .none = COVERS | TRAINS, .adds = DO_HIDE_DIRECTORY},
     {.all = MAKES_CODE | RECORDS_SWITCHES,
      .none = NO_RESPELLING | TRAINS,

@@ -10,14 +10,14 @@
 
 #include <limits.h>
 
-/* A directory, or a file that does not exist, is the program's own string. */
-static bool names_a_file(struct span text)
+/* A directory is the program's own string. So is a missing file, unless #line could have given the name. */
+static bool names_a_file(const struct job *job, struct span text)
 {
     const char *path = text_copy(text.data, strnlen(text.data, text.size < PATH_MAX ? text.size : PATH_MAX));
     for (size_t end = 0; path[end]; end += path[end] != '\0')
         if (witness_can_see(text_copy(path, end += strcspn(path + end, ":;'\"\\ "))))
             return true;
-    return false;
+    return job->set & EMULATES && *path_extension(path) && !path_is_directory(path);
 }
 
 static bool holds_a_name(const struct job *job, struct span bytes)
@@ -26,11 +26,14 @@ static bool holds_a_name(const struct job *job, struct span bytes)
     if (job->set & DO_ALIAS && job->set & (NEEDS_NAMES | IN_CXX) &&
         span_find(bytes, job->set & EMULATES ? "/proc/se" : SPELLING_ALIASES))
         return true;
+    if (job->set & DO_ALIAS && job->set & EMULATES &&
+        memmem(bytes.data, bytes.size, L"/proc/self/fd", sizeof L"/proc/self/fd" - sizeof(wchar_t)))
+        return true;
     vec_each(prefix, &job->call->maps[MAP_MACRO].all) {
         struct span rest = bytes;
         for (const char *at; prefix->from[0] && (at = span_find(rest, prefix->from));
              rest = span_from(rest, 1))
-            if (names_a_file(rest = span_from(rest, (size_t)(at - rest.data))))
+            if (names_a_file(job, rest = span_from(rest, (size_t)(at - rest.data))))
                 return true;
     }
     return false;

@@ -18,7 +18,8 @@ static bool starts_moved_name(const struct spelling *spelling, struct span text,
         return false;
     for (size_t end = at; end < text.size && end - at < PATH_MAX && text.data[end] != '\n'; end++)
         if (text.data[end] == (in_json ? '"' : ':') &&
-            path_exists(path_join(spelling->root, text_copy(text.data + at, end - at))))
+            (path_exists(path_join(spelling->root, text_copy(text.data + at, end - at))) ||
+             span_starts(span_from(text, end), ": No such file or directory [-W")))
             return true;
     return false;
 }
@@ -118,7 +119,11 @@ struct span restore_dependencies(const struct spelling *spelling, const struct c
     for (size_t length; text.size; text = span_from(text, length)) {
         if ((length = word_length(text))) {
             const char *word = restored_word(spelling, text_copy(text.data, length), in_targets, call);
-            if (layout && column)
+            /* gfortran names its object twice if the spellings differ. */
+            if (in_targets && text_ends(word, ":") &&
+                text_ends(buffer_string(&out), text_format(" %.*s", (int)strlen(word) - 1, word)))
+                word = ":";
+            else if (layout && column)
                 add_separator(&out, layout, &column,
                               shown_length(word, layout) - (in_targets && text_ends(word, ":")));
             buffer_text(&out, word);

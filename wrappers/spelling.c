@@ -4,6 +4,7 @@
 #include "common/file.h"
 #include "common/path.h"
 #include "wrappers/flags.h"
+#include "wrappers/witness.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -25,6 +26,13 @@ static bool may_be_relative_path(const struct argument *argument)
            (strpbrk(value, "./") || path_exists(value));
 }
 
+/* The assembler looks for the files that inline assembly names in its working directory. */
+static bool may_embed_files(const char *source)
+{
+    struct buffer text = {0};
+    return file_read(source, &text) && (strcasestr(text.data, "incbin") || strstr(text.data, ".include"));
+}
+
 static bool depends_on_directory(const struct call *call)
 {
     static const char *const variables[] = {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "COMPILER_PATH",
@@ -35,7 +43,8 @@ static bool depends_on_directory(const struct call *call)
             if (*item != '/')
                 return true;
     vec_each(argument, &call->line.arguments)
-        if (may_be_relative_path(argument))
+        if (may_be_relative_path(argument) ||
+            (is_source(argument) && witness_can_see(argument->value) && may_embed_files(argument->value)))
             return true;
     return call->line.stage == STAGE_LINK || call->tool.path[0] != '/' ||
            call->line.traits & TRAIT_WRITES_HERE;
@@ -65,6 +74,9 @@ const char *spelling_movable_root(const struct call *call)
     }
     bool agrees = root && *root->from && maps_to_dot(&call->maps[MAP_MACRO].all, root->from) &&
                   (!(call->line.traits & TRAIT_DEBUG) || maps_to_dot(&call->maps[MAP_DEBUG].all, root->from));
+    /* The name of a .dwo file must lead to it from the root, or from where it was made. */
+    agrees = agrees && (!(call->line.traits & TRAIT_SPLIT_DWARF) ||
+                        path_inside(call->roots.working_directory, root->from));
     vec_each(argument, &call->line.arguments)
         agrees = agrees && !(argument->meaning == MEANS_INCLUDE_FILE && may_be_relative_path(argument));
     return agrees && (path_same_file(root->from, ".") || !depends_on_directory(call)) ? root->from : NULL;
