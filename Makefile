@@ -11,7 +11,7 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS)
 RBCC_LIBS = -linih
 RBPATH_LIBS = $(RBCC_LIBS) -larchive -ldwarf -ljansson -lpcre2-8 -lz -lzstd -pthread
 
-PARTS = common formats wrappers rewriter audit
+PARTS = common formats profile wrappers rewriter audit
 WRAPPERS = rbc++ rbfc rbbison rbyacc rbflex
 LIBRARY_SOURCES = $(filter-out %/main.c,$(sort $(wildcard $(PARTS:=/*.c))))
 CLI_SOURCES = $(sort $(wildcard cli/*.c))

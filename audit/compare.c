@@ -6,6 +6,7 @@
 #include "common/file.h"
 #include "common/path.h"
 #include "common/settings.h"
+#include "profile/diff.h"
 
 #include <limits.h>
 #include <sys/stat.h>
@@ -16,7 +17,8 @@ static const char bookkeeping_files[] =
     "GNUmakefile config.status "
     "config.cache libtool CMakeCache.txt cmake_install.cmake CTestTestfile.cmake DartConfiguration.tcl "
     "CPack*Config.cmake "
-    "install_manifest*.txt *.ninja .ninja_* compile_commands.json *.symbols .sconsign* *.gcno";
+    "install_manifest*.txt *.ninja .ninja_* compile_commands.json *.symbols .sconsign* *.gcno *.rbno *.gcda "
+    "*.profraw *.profdata";
 static const char bookkeeping_directories[] =
     ".git .hg .svn .deps .cache .ccache .cmake __pycache__ autom4te.cache meson-info meson-logs "
     "meson-private meson-uninstalled Testing .debhelper";
@@ -183,6 +185,17 @@ static bool each_glob_selects(const strings *globs, const strings *names)
     return true;
 }
 
+/* Their bytes always differ, by their stamps. A profile that cannot be read explains nothing. */
+static void compare_profiles(const struct rebuild builds[2], const strings *names, struct comparison *out)
+{
+    struct recording first, second;
+    bool any = false;
+    vec_each(name, names)
+        any |= text_among(path_extension(*name), ".gcda .profraw .profdata");
+    if (any && diff_load(builds[0].root, &first) && diff_load(builds[1].root, &second))
+        out->profile_changes = diff_recordings(&first, &second);
+}
+
 bool compare_builds(const struct rebuild builds[2], const strings *globs, struct comparison *out)
 {
     struct audit_options *options = pool_alloc(1, sizeof *options);
@@ -210,6 +223,7 @@ bool compare_builds(const struct rebuild builds[2], const strings *globs, struct
     vec_each(product, &out->differences)
         if (!is_object(product->name))
             find_origins(out, product);
+    compare_profiles(builds, &names, out);
     return out->compared ||
            fail("the command made nothing to compare; if the tree is already built, clean it first");
 }

@@ -17,6 +17,7 @@ struct difference {
 struct comparison {
     size_t compared, bookkeeping;
     VEC(struct difference) differences; /* Objects first. */
+    strings profile_changes;            /* As `rbpath profile diff` prints them. */
 };
 
 /* Without globs, everything counts but the build system's bookkeeping. */

@@ -58,21 +58,28 @@ static json_t *difference_json(const struct difference *difference)
 
 static void print_json(const struct comparison *comparison, const strings *kept, const char *error)
 {
-    json_t *differences = json_array(), *trees = json_array();
+    json_t *differences = json_array(), *trees = json_array(), *profiles = json_array();
     vec_each(difference, &comparison->differences)
         json_array_append_new(differences, difference_json(difference));
     vec_each(directory, kept)
         json_array_append_new(trees, report_string(*directory));
-    report_print_json(json_pack("{si sb sI so so so}", "version", REPORT_JSON_VERSION, "identical",
+    vec_each(line, &comparison->profile_changes)
+        json_array_append_new(profiles, report_string(*line));
+    report_print_json(json_pack("{si sb sI so so so so}", "version", REPORT_JSON_VERSION, "identical",
                                 !error && !comparison->differences.count, "files",
-                                (json_int_t)comparison->compared, "differences", differences, "trees", trees,
-                                "error", report_string(error)));
+                                (json_int_t)comparison->compared, "differences", differences,
+                                "profile_changes", profiles, "trees", trees, "error", report_string(error)));
 }
 
 static void print_text(const struct comparison *comparison)
 {
     vec_each(difference, &comparison->differences)
         print_difference(difference, report_wants_colour());
+    if (comparison->profile_changes.count)
+        printf("the training profiles differ\n  %s\n  see all: run with --keep, then 'rbpath profile diff' "
+               "on the two trees\n"
+               "  cure: 'rbpath profile record' once, and build with RBCC_PROFILE\n",
+               text_printable(comparison->profile_changes.at[0]));
     if (comparison->differences.count)
         printf("%zu of %zu files differ\n", comparison->differences.count, comparison->compared);
     else

@@ -15,7 +15,7 @@ struct subcommand {
 };
 
 extern const struct subcommand run_subcommand, explain_subcommand, rewrite_subcommand, audit_subcommand,
-    verify_subcommand, sort_subcommand;
+    verify_subcommand, sort_subcommand, profile_subcommand;
 
 enum { OPTIONS_END = -1, OPTIONS_WRONG = '?' };
 

@@ -4,9 +4,9 @@
 
 #include <stdio.h>
 
-static const struct subcommand *const subcommands[] = {&run_subcommand,     &explain_subcommand,
-                                                       &rewrite_subcommand, &sort_subcommand,
-                                                       &audit_subcommand,   &verify_subcommand};
+static const struct subcommand *const subcommands[] = {
+    &run_subcommand,   &explain_subcommand, &rewrite_subcommand, &sort_subcommand,
+    &audit_subcommand, &verify_subcommand,  &profile_subcommand};
 
 static void print_help(FILE *stream)
 {

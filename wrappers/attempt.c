@@ -105,6 +105,16 @@ static void make_output_relative(struct attempt *attempt)
         attempt_set_output(attempt, path_relative(path_join(directory, path_base(output)), here));
 }
 
+static void drop_profile_paths(struct attempt *attempt)
+{
+    bool implied_use = false;
+    vec_each(argument, &attempt->line.arguments)
+        implied_use |= text_after(argument->text, "-fprofile-use=") != NULL;
+    attempt_drop(attempt, MEANS_PROFILE);
+    if (implied_use)
+        vec_push(&attempt->before, "-fprofile-use");
+}
+
 void attempt_start(struct attempt *attempt, const struct call *call, facts set)
 {
     *attempt = (struct attempt){call, set, cmdline_copy(&call->line),
@@ -115,7 +125,13 @@ void attempt_start(struct attempt *attempt, const struct call *call, facts set)
     if (call->untouched)
         return;
     map_defines(attempt);
-    steadying_add(call, &attempt->before);
+    if (!(set & IS_PROBE))
+        steadying_add(call, &attempt->before);
+    if (set & DO_DROP_PROFILE_PATHS)
+        drop_profile_paths(attempt);
+    /* The profile goes with the second compile, from preprocessed text. */
+    if (set & DO_PREPROCESS && set & USES_PROFILE && set & BY_GCC)
+        vec_push(&attempt->after, "-Wno-coverage-mismatch");
     if (set & DO_SEED) {
         const char *name = path_normal(path_join(call->roots.working_directory, call->product));
         vec_push(&attempt->before, text_format("-frandom-seed=%s", map_find(&call->roots.rules, span_of(name))
@@ -129,6 +145,15 @@ void attempt_start(struct attempt *attempt, const struct call *call, facts set)
         respell_outputs(attempt, leaves);
     else if (set & DO_RELATIVE_OUTPUT || (set & DO_MOVE && set & SPLITS_DWARF))
         make_output_relative(attempt);
+}
+
+struct attempt attempt_copy(const struct attempt *attempt)
+{
+    struct attempt copy = *attempt;
+    copy.line = cmdline_copy(&attempt->line);
+    copy.after = (strings){0};
+    strings_append(&copy.after, &attempt->after);
+    return copy;
 }
 
 void attempt_silence(struct attempt *attempt)
@@ -211,6 +236,7 @@ bool attempt_command(const struct attempt *attempt, struct command *command)
                                  : is_local             ? REACH_LOCAL
                                                         : REACH_ANY);
     command->directory = attempt->spelling.root;
+    strings_append(&command->environment, &attempt->environment);
     if (attempt->set & DO_HIDE_DIRECTORY)
         vec_push(&command->environment, "PWD=" SPELLING_HERE);
     return true;

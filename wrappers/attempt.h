@@ -10,12 +10,15 @@ struct attempt {
     facts set;
     struct cmdline line;
     strings before, after; /* Words around the caller's. */
+    strings environment;
     struct spelling spelling;
     bool reads_scratch; /* So no launcher could cache it or send it away. */
 };
 
 /* The attempt holds descriptors until spelling_close. */
 void attempt_start(struct attempt *attempt, const struct call *call, facts set);
+/* A copy that can be edited separately. It shares the descriptors. */
+struct attempt attempt_copy(const struct attempt *attempt);
 /* An argument's value, as the compiler will get it. */
 static inline const char *attempt_value(const struct attempt *attempt, size_t index)
 {

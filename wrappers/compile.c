@@ -10,6 +10,7 @@
 #include "wrappers/restore.h"
 #include "wrappers/staging.h"
 #include "wrappers/steps.h"
+#include "wrappers/training.h"
 #include "wrappers/witness.h"
 
 #include <stdio.h>
@@ -18,10 +19,18 @@
 
 #define RESPELLINGS (DO_MOVE | DO_ALIAS | DO_HIDE_DIRECTORY | DO_RELATIVE_OUTPUT | DO_OMIT_ROOTS | DO_SORT)
 
-static bool run(struct job *job, struct attempt *attempt, bool capture, struct result *result)
+/* gcc's recorded profile fits only the second run, from preprocessed text. */
+static bool starts_with_draft(const struct job *job)
 {
-    bool done = job->set & DO_STAGE_PROFILE ? staging_run(job, attempt, result)
-                                            : job_run(job, attempt, capture, NULL, result);
+    facts all = DO_PREPROCESS | DO_STAGE_PROFILE | HAS_RECORDING | BY_GCC;
+    return (job->set & all) == all;
+}
+
+static bool run(struct job *job, struct attempt *attempt, bool is_draft, bool capture, struct result *result)
+{
+    bool done = job->set & DO_STAGE_PROFILE && !is_draft ? staging_run(job, attempt, capture, result)
+                : job->set & DO_DESCRIBE                 ? training_run(job, attempt, capture, result)
+                                                         : job_run(job, attempt, capture, NULL, result);
     spelling_close(&attempt->spelling);
     return done;
 }
@@ -61,12 +70,13 @@ static bool run_first(struct job *job, struct attempt *attempt, bool quiet, int 
     struct witness *witness = witness_new(&dependency_files);
     attempt_start(attempt, job->call, job->set);
     if ((job->set & DO_SORT && !job_substitute_sorted(job, attempt)) ||
-        !run(job, attempt, quiet || job->set & (DO_ALIAS | DO_SORT), &result))
+        !run(job, attempt, !quiet && starts_with_draft(job), quiet || job->set & (DO_ALIAS | DO_SORT),
+             &result))
         return false;
     *status = result.status;
     /* The failure may be ours. If it is not, the plain command tells of it best. */
     if (WIFEXITED(*status) && *status != 0 && job->set & RESPELLINGS & ~DO_HIDE_DIRECTORY &&
-        !(job->set & DO_STAGE_PROFILE) && !process_interrupted()) {
+        !process_interrupted()) {
         if (job->set & DO_SORT)
             job->unsorted = "the source does not compile with its tables sorted";
         job->sorted = span_of("");
@@ -77,9 +87,7 @@ static bool run_first(struct job *job, struct attempt *attempt, bool quiet, int 
     if (!quiet)
         file_write_descriptor(STDERR_FILENO,
                               restore_diagnostics(&attempt->spelling, buffer_span(&result.said)));
-    strings written = job->set & (RESPELLINGS | DO_STAGE_PROFILE) & ~DO_HIDE_DIRECTORY
-                          ? witness_changed(witness)
-                          : (strings){0};
+    strings written = job->set & RESPELLINGS & ~DO_HIDE_DIRECTORY ? witness_changed(witness) : (strings){0};
     vec_each(path, &written)
         if (!restore_dependency_file(attempt, *path))
             return false;
@@ -94,14 +102,18 @@ static bool run_second(struct job *job, struct attempt *attempt, int *status)
     bool needed = false, prepared = recompile_prepare(job, &second, &needed);
     if (!prepared || !needed) {
         spelling_close(&second.spelling);
-    } else if (run(job, &second, true, &result) &&
+    } else if (run(job, &second, false, true, &result) &&
                (result.status == 0 || fail("%s", buffer_string(&result.said)))) {
         *attempt = second;
         return true;
     }
+    /* Without it there would be no PGO. */
+    if (job->set & USES_PROFILE && (!prepared || needed))
+        return false;
     if (!prepared || needed)
         settings_log(&job->call->roots.settings, "not mapped: %s", error_text());
-    return !prepared || !needed || process_interrupted() || run_first(job, attempt, true, status);
+    return ((!prepared || !needed) && !starts_with_draft(job)) || process_interrupted() ||
+           run_first(job, attempt, true, status);
 }
 
 static bool run_job(struct job *job, const strings *outputs, struct witness *witness, int *status)

@@ -5,6 +5,7 @@
 #include "formats/elf.h"
 #include "wrappers/flags.h"
 #include "wrappers/launchers.h"
+#include "wrappers/profiled.h"
 #include "wrappers/spelling.h"
 #include "wrappers/witness.h"
 
@@ -21,6 +22,7 @@ static const struct {
     {TRAIT_COVERAGE, 0, COVERS},
     {TRAIT_PROFILE_GENERATE, 0, TRAINS},
     {TRAIT_PROFILE_USE, 0, USES_PROFILE},
+    {TRAIT_PROFILE_PATH, 0, NAMES_PROFILE},
     {TRAIT_SHOWS_NAMES, 0, SHOWS_NAMES},
     {0, LANGUAGES_WITH_MACROS, HAS_MACROS},
     {0, LANGUAGE_CXX, IN_CXX},
@@ -38,12 +40,12 @@ static facts facts_of_work(const struct cmdline *line)
     bool kept = !line->output || !text_equal(line->output, "/dev/null");
     bool compiles =
         line->stage >= STAGE_COMPILE && line->source_count && !(line->languages & LANGUAGE_HEADER);
-    facts found =
-        when(kept && compiles, MAKES_CODE) | when(kept && line->stage == STAGE_LINK, LINKS | MAKES_ELF) |
-        when(kept && compiles && line->stage == STAGE_ASSEMBLE, MAKES_ELF) |
-        when(kept && line->stage == STAGE_PREPROCESS, ONLY_PREPROCESSES) |
-        when(line->source_count > 1, MANY_SOURCES) | when(cmdline_last(line, MEANS_PROFILE), NAMES_PROFILE) |
-        when(getenv("DEPENDENCIES_OUTPUT") || getenv("SUNPRO_DEPENDENCIES"), SHOWS_NAMES);
+    facts found = when(kept && compiles, MAKES_CODE) |
+                  when(kept && line->stage == STAGE_LINK, LINKS | MAKES_ELF) |
+                  when(kept && compiles && line->stage == STAGE_ASSEMBLE, MAKES_ELF) |
+                  when(kept && line->stage == STAGE_PREPROCESS, ONLY_PREPROCESSES) |
+                  when(line->source_count > 1, MANY_SOURCES) |
+                  when(getenv("DEPENDENCIES_OUTPUT") || getenv("SUNPRO_DEPENDENCIES"), SHOWS_NAMES);
     for (size_t i = 0; i < COUNT(implied); i++)
         found |=
             when(line->traits & implied[i].traits || line->languages & implied[i].languages, implied[i].fact);
@@ -116,6 +118,7 @@ facts facts_of(const struct call *call)
                   when(records_paths(call), RECORDS_SWITCHES) | when(call->with_tables.count, HAS_TABLES) |
                   when(settings->profile, HAS_RECORDING);
     found |= when(found & LINKS && found & BY_GCC && links_hidden_lto(&call->line), LINKS_HIDDEN_LTO);
+    found |= when(found & (TRAINS | USES_PROFILE) && profiled_is_probe(call), IS_PROBE);
     /* This one asks the disk, so an ordinary compile does without it. */
     bool may_matter = found & (NO_MACRO_FLAG | SANITIZES | USES_OPENMP | USES_LTO | IN_FORTRAN);
     return found | when(may_matter && found & MAPPED_SOURCE && spelling_movable_root(call), MOVABLE);

@@ -51,12 +51,14 @@ typedef uint64_t facts;
 #define POSTLINK_ON FACT(33)
 #define HAS_TABLES FACT(34)
 #define HAS_RECORDING FACT(35)
+#define IS_PROBE FACT(37)         /* A build system is testing a profile option. */
 #define LINKS_HIDDEN_LTO FACT(36) /* Its gcc LTO objects were compiled under DO_HIDE_DIRECTORY. */
 
 /* Conclusions that later rows of the planner's table build on. */
 #define EMULATES FACT(40)
-#define STORES_NAMES FACT(41) /* The compiler copies file names into its output, past every map. */
-#define NEEDS_NAMES FACT(42)  /* So the names that it sees must be the mapped ones. */
+#define STORES_NAMES FACT(41)    /* The compiler copies file names into its output, past every map. */
+#define NEEDS_NAMES FACT(42)     /* So the names that it sees must be the mapped ones. */
+#define NUMBERS_BY_NAME FACT(43) /* Training and use must spell the source and the output alike. */
 
 /* Methods. */
 #define DO_STEPS FACT(48)
@@ -73,6 +75,8 @@ typedef uint64_t facts;
 #define DO_REWRITE FACT(59)
 #define DO_SORT FACT(60)
 #define DO_STAGE_PROFILE FACT(61)
+#define DO_DROP_PROFILE_PATHS FACT(62)
+#define DO_DESCRIBE FACT(63)
 
 facts facts_of(const struct call *call);
 

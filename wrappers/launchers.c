@@ -5,6 +5,7 @@
 #include "common/path.h"
 
 #include <limits.h>
+#include <time.h>
 #include <unistd.h>
 
 static bool has_launcher(const struct tool *tool, const char *names)
@@ -64,12 +65,13 @@ static void mark_preprocessed_text(const struct call *call, strings *words)
     const struct settings *settings = &call->roots.settings;
     const char *others = text_format("%s\n%s\n%s", strings_join(&settings->defines, ","),
                                      strings_join(&settings->sort, ","), settings->postlink ? "" : "0");
-    struct span recording = span_of("");
-    if (settings->profile && call->line.traits & TRAIT_PROFILE_USE)
-        file_map(settings->profile, &recording);
+    /* It must never answer for a compile that reads a recording, or leaves a description for one. */
+    bool is_unique = call->line.traits & TRAIT_PROFILE_GENERATE ||
+                     (settings->profile && call->line.traits & TRAIT_PROFILE_USE);
+    const char *salt = is_unique ? text_format("%d %jd", getpid(), (intmax_t)time(NULL)) : "";
     int marker =
         file_in_memory(span_of(text_format("#line 1 \"/proc/rbcc/%s%s%s\"\n#pragma rbcc\n", fingerprint(call),
-                                           hash_name(span_of(others)), hash_name(recording))));
+                                           hash_name(span_of(others)), hash_name(span_of(salt)))));
     if (marker >= 0)
         vec_push(words, text_format("-include/proc/self/fd/%d", marker));
 }

@@ -58,6 +58,7 @@ enum trait {
     TRAIT_PROFILE_REPRODUCIBLE = 1 << 24,
     TRAIT_NO_NOTES = 1 << 25,
     TRAIT_THREADS = 1 << 26,
+    TRAIT_PROFILE_PATH = 1 << 27,
 };
 
 struct option_row {

@@ -5,13 +5,16 @@
 #define PROFILES (TRAINS | USES_PROFILE)
 #define NO_RESPELLING (COVERS | SHOWS_NAMES)
 #define CHANGES_THE_COMPILE                                                                                  \
-    (DO_MOVE | DO_CHECK | DO_PREPROCESS | DO_SEED | DO_REWRITE | DO_SORT | DO_STAGE_PROFILE | DO_ALIAS)
+    (DO_MOVE | DO_CHECK | DO_PREPROCESS | DO_SEED | DO_REWRITE | DO_SORT | DO_STAGE_PROFILE | DO_DESCRIBE |  \
+     DO_ALIAS)
 
 /* Each row whose conditions hold adds to the set, and later rows see that. */
 static const struct row {
     facts all, any, none, adds;
     const char *note;
 } rows[] = {
+    {.all = BY_GCC, .any = PROFILES, .adds = NUMBERS_BY_NAME},
+
     /* Where names get past the flags. */
     {.all = CODE_AND_MACROS | HAS_MACROS | NO_MACRO_FLAG,
      .adds = EMULATES | NEEDS_NAMES,
@@ -53,6 +56,10 @@ static const struct row {
      .none = NO_RESPELLING | DO_MOVE | DO_PREPROCESS,
      .adds = DO_ALIAS,
      "alias: reach each root through a descriptor"},
+    {.all = MAKES_CODE | NUMBERS_BY_NAME | MAPPED_INPUT,
+     .none = NO_RESPELLING | DO_ALIAS | DO_PREPROCESS,
+     .adds = DO_ALIAS,
+     "alias: gcc numbers static functions by their paths, and breaks ties by those numbers"},
     {.all = MAKES_CODE | EQUALS_IN_ROOT | MAPPED_INPUT,
      .none = NO_RESPELLING | DO_ALIAS | PROFILES,
      .adds = DO_ALIAS,
@@ -90,7 +97,7 @@ static const struct row {
     {.all = LINKS_HIDDEN_LTO, .none = COVERS | TRAINS, .adds = DO_HIDE_DIRECTORY},
     {.all = EQUALS_IN_ROOT, .any = MAKES_CODE | LINKS, .none = COVERS | TRAINS, .adds = DO_HIDE_DIRECTORY},
     {.all = MAKES_CODE | RECORDS_SWITCHES,
-     .none = NO_RESPELLING | TRAINS,
+     .none = NO_RESPELLING | TRAINS | NUMBERS_BY_NAME,
      .adds = DO_OMIT_ROOTS | DO_ALIAS | DO_HIDE_DIRECTORY,
      "alias: keep every root off a command line that is recorded"},
     {.all = MAKES_CODE | IN_ASSEMBLY | BY_CLANG | HAS_DEBUG_INFO,
@@ -100,13 +107,23 @@ static const struct row {
      .none = DO_MOVE | COVERS | PROFILES,
      .adds = DO_RELATIVE_OUTPUT,
      "relative output: no flag maps the name of the .dwo file"},
-    {.all = MAKES_CODE | USES_PROFILE | HAS_RECORDING,
+
+    /* Profiles. */
+    {.all = MAKES_CODE | NUMBERS_BY_NAME, .none = NO_RESPELLING | NAMES_PROFILE, .adds = DO_RELATIVE_OUTPUT},
+    {.all = MAKES_CODE | TRAINS,
+     .any = BY_GCC | BY_CLANG,
+     .none = IS_PROBE | USES_PROFILE,
+     .adds = DO_DESCRIBE,
+     "describe: note the sources, for 'rbpath profile record'"},
+    {.all = USES_PROFILE | HAS_RECORDING,
+     .any = BY_GCC | BY_CLANG,
      .adds = DO_STAGE_PROFILE,
      "replay: take the profile from RBCC_PROFILE"},
-    {.all = MAKES_CODE | USES_PROFILE | NAMES_PROFILE | BY_GCC,
-     .none = HAS_RECORDING,
-     .adds = DO_STAGE_PROFILE,
-     "stage: gcc would record the profile's path"},
+    {.all = USES_PROFILE | NAMES_PROFILE | BY_GCC,
+     .any = HAS_DEBUG_INFO | USES_LTO | HAS_RECORDING,
+     .none = TRAINS,
+     .adds = DO_STAGE_PROFILE | DO_DROP_PROFILE_PATHS,
+     "stage: gcc would record the profile's path, so link the profile beside the object"},
 
     /* What only the rewriter reaches. */
     {.all = MAKES_ELF | MAKES_CODE | MAPS_DEBUG | NO_DEBUG_FLAG,
@@ -142,10 +159,6 @@ static const struct row {
      .adds = DO_STEPS,
      "steps: assemble first, or the linker records a temporary name"},
     {.all = MAKES_CODE | LINKS, .any = DO_SORT, .adds = DO_STEPS, "steps: compile the tables first"},
-    {.all = MAKES_CODE | LINKS | USES_PROFILE,
-     .any = BY_GCC | DO_STAGE_PROFILE,
-     .adds = DO_STEPS,
-     "steps: each source has its own profile"},
 };
 
 struct plan plan_make(const struct call *call)

@@ -15,7 +15,7 @@ struct plan plan_make(const struct call *call);
 static inline bool plan_is_one_command(const struct plan *plan)
 {
     return !(plan->set & (DO_STEPS | DO_ALIAS | DO_CHECK | DO_PREPROCESS | DO_FILTER | DO_RELATIVE_OUTPUT |
-                          DO_REWRITE | DO_SORT | DO_STAGE_PROFILE));
+                          DO_REWRITE | DO_SORT | DO_STAGE_PROFILE | DO_DESCRIBE));
 }
 
 #endif

@@ -102,7 +102,8 @@ static bool replace_source(struct job *job, struct attempt *compile, size_t inde
     const map *macros = &call->maps[MAP_MACRO].all,
               *markers = from_markers || job->set & DO_CHECK ? macros : &call->maps[MAP_DEBUG].all;
     struct preprocessed mapped = preprocessed_map(buffer_span(&text), &attempt.spelling, macros, markers);
-    *needed |= mapped.changed || from_markers || (job->set & BY_CLANG && source->language == LANGUAGE_CXX);
+    *needed |= mapped.changed || from_markers || job->set & (TRAINS | USES_PROFILE) ||
+               (job->set & BY_CLANG && source->language == LANGUAGE_CXX);
     /* tcc records the name of the file that it reads. */
     const char *base = text_equal(source->value, "-") ? "stdin.c" : path_base(source->value),
                *place = job_place(job);
@@ -120,7 +121,7 @@ bool recompile_prepare(struct job *job, struct attempt *attempt, bool *needed)
     facts spelled = job->set & (DO_OMIT_ROOTS | IN_FORTRAN) ? DO_ALIAS : 0;
     attempt_start(attempt, job->call,
                   (job->set & ~(DO_MOVE | DO_ALIAS)) | spelled |
-                      (job->set & SPLITS_DWARF ? DO_RELATIVE_OUTPUT : 0));
+                      (job->set & SPLITS_DWARF && !(job->set & NAMES_PROFILE) ? DO_RELATIVE_OUTPUT : 0));
     attempt_silence(attempt);
     if (!line->output && !(job->set & (LINKS | DO_OMIT_ROOTS)))
         attempt_set_output(attempt, cmdline_product(line));

@@ -7,26 +7,8 @@
 
 static bool goes_first(const struct job *job, const struct argument *source)
 {
-    return !(job->set & LINKS) || job->set & USES_PROFILE ||
-           strings_contain(&job->call->with_tables, source->value) ||
+    return !(job->set & LINKS) || strings_contain(&job->call->with_tables, source->value) ||
            source->language & (LANGUAGE_ASSEMBLY | LANGUAGE_ASSEMBLY_WITH_MACROS);
-}
-
-/* What gcc names a source's profile after, when it compiles and links in one call. */
-static const char *name_for_object(const struct call *call, const struct argument *source)
-{
-    const char *object = path_with_extension(path_base(source->value), ".o"),
-               *program = call->line.output ? call->line.output : "a";
-    size_t inputs = 0;
-    vec_each(argument, &call->line.arguments)
-        inputs += argument->meaning == MEANS_INPUT;
-    if (!call_can(call, IS_GCC) || call->abilities.version < 11)
-        return object;
-    if (text_ends(program, ".exe") || text_equal(path_base(program), "a.out"))
-        program = path_with_extension(program, "");
-    const char *alone = text_format("%s.o", program);
-    return inputs == 1 && text_equal(path_base(alone), object) ? alone
-                                                               : text_format("%s-%s", program, object);
 }
 
 static bool run_step(const struct call *call, const struct cmdline *line, const strings *more,
@@ -75,7 +57,7 @@ static bool compile_source(struct job *job, size_t index, struct cmdline *link, 
     vec_push(&more, link->arguments.at[index].replacement);
     if (job->set & (BY_GCC | BY_CLANG))
         add_dependency_options(&call->line, name, &more);
-    return run_step(call, &line, &more, name_for_object(call, source), status);
+    return run_step(call, &line, &more, name, status);
 }
 
 bool steps_run(struct job *job, int *status)

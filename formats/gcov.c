@@ -1,0 +1,220 @@
+#include "formats/gcov.h"
+
+#include "common/error.h"
+#include "formats/cursor.h"
+
+#define TAG_FUNCTION 0x01000000U
+#define TAG_LINES 0x01450000U
+#define TAG_COUNTERS 0x01a10000U
+#define TAG_OBJECT_SUMMARY 0xa1000000U
+#define TAG_PROGRAM_SUMMARY 0xa3000000U
+
+enum { KIND_SHIFT = 17, MOST_KINDS = 10, MOST_ZERO_COUNTERS = 1 << 24 };
+
+/* What one unit of a length is. */
+static size_t unit_of(const struct gcov *file)
+{
+    return file->major >= 12 ? 1 : 4;
+}
+
+static uint32_t word(struct cursor *cursor)
+{
+    return (uint32_t)cursor_number(cursor, 4);
+}
+
+static const char *string(const struct gcov *file, struct cursor *cursor)
+{
+    struct cursor text = cursor_take(cursor, (uint64_t)word(cursor) * unit_of(file));
+    const char *found = cursor_more(&text) ? cursor_string(&text) : "";
+    cursor->overrun |= text.overrun;
+    return found;
+}
+
+bool gcov_is_counts(struct span bytes)
+{
+    return span_starts(bytes, "gcda") || span_starts(bytes, "adcg");
+}
+
+static bool read_header(struct span bytes, const char *magic, struct gcov *file, struct cursor *cursor)
+{
+    *file = (struct gcov){0};
+    *cursor = cursor_on(bytes, span_starts(bytes, magic));
+    if (word(cursor) != number_load((const uint8_t *)magic, 4, true))
+        return fail("not a .%s file", magic);
+    file->version = word(cursor);
+    unsigned tens = (file->version >> 24) - 'A', ones = (file->version >> 16 & 0xff) - '0';
+    file->major = tens * 10 + ones;
+    file->minor = (file->version >> 8 & 0xff) - '0';
+    file->stamp = word(cursor);
+    if (!cursor->overrun && (tens > 25 || ones > 9 || file->minor > 9))
+        return fail("its version is unknown; gcc %d to %d are supported", GCOV_OLDEST, GCOV_NEWEST);
+    if (!cursor->overrun && (file->major < GCOV_OLDEST || file->major > GCOV_NEWEST))
+        return fail("its version is that of gcc %u; gcc %d to %d are supported", file->major, GCOV_OLDEST,
+                    GCOV_NEWEST);
+    file->checksum = file->major >= 12 ? word(cursor) : 0;
+    return !cursor->overrun || fail("it is cut short in its header");
+}
+
+static bool damaged(size_t offset, const struct cursor *whole)
+{
+    return fail(whole->overrun ? "offset %zu: it is cut short" : "offset %zu: a damaged record", offset);
+}
+
+static struct gcov_function read_identity(struct cursor *record)
+{
+    struct gcov_function function = {.ident = word(record)};
+    function.line_checksum = word(record);
+    function.graph_checksum = word(record);
+    return function;
+}
+
+static void read_lines(struct gcov *notes, struct cursor *record)
+{
+    for (word(record); cursor_more(record);) {
+        const char *file = word(record) ? "" : string(notes, record);
+        if (*file && (!notes->files.count || !text_equal(file, notes->files.at[notes->files.count - 1])))
+            vec_push(&notes->files, file);
+    }
+}
+
+static void keep_distinct(strings *list)
+{
+    size_t kept = 0;
+    strings_sort(list);
+    vec_each(item, list)
+        if (!kept || !text_equal(*item, list->at[kept - 1]))
+            list->at[kept++] = *item;
+    list->count = kept;
+}
+
+bool gcov_read_notes(struct span bytes, struct gcov *notes)
+{
+    struct cursor cursor;
+    if (!read_header(bytes, "gcno", notes, &cursor))
+        return false;
+    notes->directory = notes->major >= 9 ? string(notes, &cursor) : NULL;
+    cursor_skip(&cursor, notes->major >= 8 ? 4 : 0);
+    while (cursor_more(&cursor)) {
+        size_t offset = cursor.at;
+        uint32_t tag = word(&cursor);
+        struct cursor record = cursor_take(&cursor, (uint64_t)word(&cursor) * unit_of(notes));
+        if (tag == TAG_FUNCTION) {
+            struct gcov_function function = read_identity(&record);
+            function.name = string(notes, &record);
+            cursor_skip(&record, notes->major >= 8 ? 4 : 0);
+            function.file = string(notes, &record);
+            function.line = word(&record);
+            record.overrun |= !*function.name;
+            vec_push(&notes->functions, function);
+        } else if (tag == TAG_LINES) {
+            read_lines(notes, &record);
+        }
+        if (record.overrun)
+            return damaged(offset, &cursor);
+    }
+    keep_distinct(&notes->files);
+    return !cursor.overrun || damaged(0, &cursor);
+}
+
+static bool read_counters(struct gcov *counts, uint32_t tag, struct cursor *record, size_t zeros)
+{
+    struct gcov_counters counters = {(tag - TAG_COUNTERS) >> KIND_SHIFT, {0}};
+    if (!counts->functions.count || tag < TAG_COUNTERS || counters.kind >= MOST_KINDS ||
+        (tag - TAG_COUNTERS) % (1 << KIND_SHIFT))
+        return false;
+    while (cursor_more(record) || counters.values.count < zeros) {
+        uint64_t low = zeros ? 0 : word(record), high = zeros ? 0 : word(record);
+        vec_push(&counters.values, high << 32 | low);
+    }
+    struct gcov_function *function = &counts->functions.at[counts->functions.count - 1];
+    if (function->counters.count && function->counters.at[function->counters.count - 1].kind >= counters.kind)
+        return false;
+    vec_push(&function->counters, counters);
+    return true;
+}
+
+bool gcov_read_counts(struct span bytes, struct gcov *counts)
+{
+    struct cursor cursor;
+    if (!read_header(bytes, "gcda", counts, &cursor))
+        return false;
+    for (size_t all_zeros = 0;;) {
+        size_t offset = cursor.at;
+        uint32_t tag = word(&cursor), length = tag ? word(&cursor) : 0;
+        if (!tag)
+            return (!cursor.overrun && counts->summaries.count) || damaged(offset, &cursor);
+        /* A negative length stands for counters that are all zero. */
+        size_t zeros = length >> 31 && counts->major >= 11 ? (size_t)-length * unit_of(counts) / 8 : 0;
+        struct cursor record = cursor_take(&cursor, zeros ? 0 : (uint64_t)length * unit_of(counts));
+        bool sound = true;
+        if ((all_zeros += zeros) > MOST_ZERO_COUNTERS)
+            return fail("offset %zu: more than %d counters", offset, MOST_ZERO_COUNTERS);
+        if (tag == TAG_OBJECT_SUMMARY || tag == TAG_PROGRAM_SUMMARY) {
+            numbers summary = {0};
+            while (cursor_more(&record))
+                vec_push(&summary, word(&record));
+            vec_push(&counts->summaries, summary);
+            sound = summary.count >= (counts->major >= 9 ? 2 : 3);
+        } else if (tag != TAG_FUNCTION) {
+            sound = read_counters(counts, tag, &record, zeros);
+        } else if (length) { /* An empty one is an inline function that the linker took from elsewhere. */
+            vec_push(&counts->functions, read_identity(&record));
+        }
+        if (!sound || record.overrun || cursor_more(&record))
+            return damaged(offset, &cursor);
+    }
+}
+
+static void put_word(struct buffer *out, uint64_t value)
+{
+    uint32_t low = (uint32_t)value;
+    buffer_add(out, &low, sizeof low);
+}
+
+static void put_record(const struct gcov *counts, struct buffer *out, uint32_t tag, size_t words)
+{
+    put_word(out, tag);
+    put_word(out, words * 4 / unit_of(counts));
+}
+
+struct span gcov_write_counts(const struct gcov *counts)
+{
+    struct buffer out = {0};
+    const uint32_t header[] = {0x67636461, counts->version, counts->stamp, counts->checksum};
+    buffer_add(&out, header, counts->major >= 12 ? 16 : 12);
+    vec_each(summary, &counts->summaries) {
+        put_record(counts, &out, counts->major >= 9 ? TAG_OBJECT_SUMMARY : TAG_PROGRAM_SUMMARY,
+                   summary->count);
+        vec_each(value, summary)
+            put_word(&out, *value);
+    }
+    vec_each(function, &counts->functions) {
+        put_record(counts, &out, TAG_FUNCTION, 3);
+        put_word(&out, function->ident);
+        put_word(&out, function->line_checksum);
+        put_word(&out, function->graph_checksum);
+        vec_each(counters, &function->counters) {
+            put_record(counts, &out, TAG_COUNTERS + (counters->kind << KIND_SHIFT),
+                       counters->values.count * 2);
+            vec_each(value, &counters->values) {
+                put_word(&out, *value);
+                put_word(&out, *value >> 32);
+            }
+        }
+    }
+    put_word(&out, 0);
+    return buffer_span(&out);
+}
+
+/* A CRC-32 with the high bit first, over the name and its NUL. */
+uint32_t gcov_public_ident(const char *name)
+{
+    uint32_t sum = 0;
+    for (size_t i = 0, size = strlen(name) + 1; i < size; i++) {
+        sum ^= (uint32_t)(unsigned char)name[i] << 24;
+        for (int bit = 0; bit < 8; bit++)
+            sum = sum << 1 ^ (sum >> 31 ? 0x04c11db7 : 0);
+    }
+    sum &= 0x7fffffff;
+    return sum ? sum : 1;
+}

@@ -1,0 +1,40 @@
+/* gcc's notes (.gcno) and counts (.gcda), from gcc 7 to 15, in either byte order. */
+#ifndef RBCC_GCOV_H
+#define RBCC_GCOV_H
+
+#include "common/text.h"
+
+enum { GCOV_OLDEST = 7, GCOV_NEWEST = 15 };
+
+typedef VEC(uint64_t) numbers;
+
+struct gcov_counters {
+    unsigned kind;
+    numbers values;
+};
+
+struct gcov_function {
+    uint32_t ident, line_checksum, graph_checksum;
+    const char *name, *file; /* Only in notes. */
+    uint32_t line;
+    VEC(struct gcov_counters) counters; /* Only in counts. */
+};
+
+struct gcov {
+    uint32_t version, stamp, checksum;
+    unsigned major, minor;
+    const char *directory;  /* Of the compile; only in notes, and NULL before gcc 9. */
+    strings files;          /* Those with code; only in notes. */
+    VEC(numbers) summaries; /* In 32-bit words; only in counts. */
+    VEC(struct gcov_function) functions;
+};
+
+bool gcov_is_counts(struct span bytes);
+/* Names point into `bytes`. */
+bool gcov_read_notes(struct span bytes, struct gcov *notes);
+bool gcov_read_counts(struct span bytes, struct gcov *counts);
+struct span gcov_write_counts(const struct gcov *counts);
+/* The identifier of a function that is not static, which depends on its name alone. */
+uint32_t gcov_public_ident(const char *name);
+
+#endif

@@ -1,0 +1,31 @@
+/* The files that go with each source of a call that trains or uses a profile. */
+#ifndef RBCC_PROFILED_H
+#define RBCC_PROFILED_H
+
+#include "wrappers/call.h"
+
+struct profiled {
+    const char *source;
+    const char *stem; /* gcc puts .gcno or .gcda after it. */
+};
+
+typedef VEC(struct profiled) profiled_sources;
+
+profiled_sources profiled_find(const struct call *call);
+/* True for a build system's test of the compiler, which no training runs. */
+bool profiled_is_probe(const struct call *call);
+/* Such as "clang 14.0.6". */
+const char *profiled_clang(const struct call *call);
+
+/* A file of the user's, moved out of gcc's way for one compile. */
+struct aside {
+    const char *path, *kept;
+};
+
+typedef VEC(struct aside) asides;
+
+/* With `keeps_name`, it stays where it is too, and is only saved from being deleted. */
+bool profiled_set_aside(asides *list, const char *path, bool keeps_name);
+void profiled_put_back(const asides *list);
+
+#endif
