@@ -22,6 +22,8 @@ static size_t initialiser_after(const struct c_source *source, size_t name)
     size_t at = name + 1;
     while (tokens[at].mark == '[')
         at = c_token_after(source, at);
+    if (tokens[at].mark == '{' && tokens[name - 1].kind == TOKEN_WORD && !c_token_is(source, name - 1, "new"))
+        return at;
     while (tokens[at].kind == TOKEN_WORD || tokens[at].mark == '(')
         at = c_token_after(source, at);
     return tokens[at].mark == '=' && tokens[at + 1].mark == '{' ? at + 1 : 0;

@@ -6,7 +6,7 @@ enum { DEEPEST_ENTRY = 512 };
 
 /* libdwarf sees only these, already decompressed and relocated, so it needs no file and no zstd of its own.
  */
-static const char wanted[] = "info abbrev str line_str str_offsets";
+static const char wanted[] = "info abbrev str line_str str_offsets addr rnglists loclists";
 
 struct object {
     const struct elf *elf;

@@ -4,12 +4,21 @@
 
 #include <ctype.h>
 
-/* Without the numbers that compilers give to local names, and C++'s mark on static ones. */
+/* Without C++'s scopes, and without the function's name or the numbers that compilers add to a local name. */
 static const char *source_name(const char *symbol)
 {
-    const char *rest = text_after(symbol, "_ZL");
-    rest = rest ? rest + strspn(rest, "0123456789") : symbol;
-    return text_copy(rest, strcspn(rest, ".@"));
+    const char *name = "";
+    for (const char *at = text_after(symbol, "_Z");
+         at && *(at += strcspn(at, "123456789._")) && isdigit((unsigned char)*at);) {
+        char *start;
+        size_t length = strtoul(at, &start, 10);
+        name = text_copy(start, strnlen(start, length));
+        at = start + strlen(name);
+    }
+    strings parts = *name ? (strings){0} : strings_split(text_copy(symbol, strcspn(symbol, "@")), ".");
+    vec_each(part, &parts)
+        name = isdigit((unsigned char)**part) || text_among(*part, "lto_priv llvm") ? name : *part;
+    return name;
 }
 
 static int by_address(const void *a, const void *b)
@@ -41,7 +50,8 @@ elf_tables elf_tables_find(const struct elf *elf, const orders *rules)
         if (ELF64_ST_TYPE(symbol.info) != STT_OBJECT || !symbol.size)
             continue;
         struct elf_table table = {source_name(elf_string(elf_section(elf, symbols->link), symbol.name)),
-                                  .address = memory_symbol(elf, symbols, i), .size = symbol.size};
+                                  .address = memory_symbol(elf, symbols, i), .size = symbol.size,
+                                  .is_local = ELF64_ST_BIND(symbol.info) == STB_LOCAL};
         if (table.address && memory_bytes(elf, table.address).size >= table.size &&
             (table.order = orders_find(&active, table.name)))
             vec_push(&all, table);
@@ -94,15 +104,15 @@ static bool read_key(const struct memory *memory, uint64_t row, const struct dwa
     return member->kind == MEMBER_CHARACTERS || key->text.size < text.size;
 }
 
-/* A word is empty if it is null, or points to an empty string. */
-static bool is_string_at(const struct memory *memory, uint64_t place, bool *empty)
+/* One to an empty string does not count. */
+static bool has_pointer(const struct memory *memory, uint64_t place)
 {
     uint64_t target;
-    bool follows = memory_follow(memory, place, &target);
-    char first = (char)(follows && target ? *memory_bytes(memory->elf, target).data : 0);
-    *empty = follows && !first &&
-             (!target || !(memory_section(memory->elf, target)->flags & (SHF_WRITE | SHF_EXECINSTR)));
-    return isprint((unsigned char)first) || first < 0;
+    size_t next = memory_first_pointer(memory, place);
+    if (!memory_follow(memory, place, &target))
+        return next < memory->pointers.count && memory->pointers.at[next].place == place;
+    return target && (*memory_bytes(memory->elf, target).data ||
+                      memory_section(memory->elf, target)->flags & (SHF_WRITE | SHF_EXECINSTR));
 }
 
 bool elf_row_is_blank(const struct memory *memory, uint64_t row, size_t size)
@@ -113,33 +123,37 @@ bool elf_row_is_blank(const struct memory *memory, uint64_t row, size_t size)
            memcmp(bytes, bytes + 1, size - 1) == 0;
 }
 
-static bool last_is_unusual(const struct memory *memory, const struct elf_table *table, size_t rows)
+static void judge_last(const struct memory *memory, const struct elf_table *table, struct table_shape *shape)
 {
-    size_t word = elf_word(memory->elf), minus_ones = 0;
-    uint64_t last = table->address + (rows - 1) * table->row_size;
-    for (size_t offset = 0; rows > 1 && offset + word <= table->row_size; offset += word) {
-        bool empty, all_have_one = !is_string_at(memory, last + offset, &empty) && empty;
-        for (uint64_t row = table->address; all_have_one && row < last; row += table->row_size)
-            all_have_one = is_string_at(memory, row + offset, &empty);
-        if (all_have_one)
-            return true;
+    size_t word = elf_word(memory->elf), minus_ones = 0, rows = shape->rows;
+    while (rows && shape->blank[rows - 1])
+        rows--;
+    if (rows < 2)
+        return;
+    uint64_t last = table->address + (rows - 1) * table->row_size, target;
+    for (size_t offset = 0; offset + word <= table->row_size; offset += word) {
+        bool is_missing =
+            memory_follow(memory, last + offset, &target) && !has_pointer(memory, last + offset);
+        for (uint64_t row = table->address; is_missing && row < last; row += table->row_size)
+            is_missing = has_pointer(memory, row + offset);
+        shape->last_lacks_pointer |= is_missing;
+        shape->last_lacks_first |= is_missing && !offset;
     }
     bool is_minus_one = false;
-    for (uint64_t row = table->address; row <= last; row += table->row_size)
-        minus_ones += is_minus_one =
-            table->row_size >= 2 && span_starts(memory_bytes(memory->elf, row),
-                                                table->row_size < 4 ? "\xff\xff" : "\xff\xff\xff\xff");
-    return is_minus_one && minus_ones == 1;
+    for (uint64_t row = table->address; row <= last && table->row_size >= 2; row += table->row_size)
+        minus_ones += is_minus_one = span_starts(memory_bytes(memory->elf, row),
+                                                 table->row_size < 4 ? "\xff\xff" : "\xff\xff\xff\xff");
+    shape->last_lacks_first |= is_minus_one && minus_ones == 1;
 }
 
 bool elf_table_order(const struct memory *memory, struct elf_table *table)
 {
     size_t rows = (size_t)table->size / table->row_size, width = table->keys.count;
-    struct table_shape shape = {rows, pool_alloc(rows, sizeof(bool)), false};
+    struct table_shape shape = {.rows = rows, .blank = pool_alloc(rows, sizeof(bool))};
     for (size_t row = 0; row < rows; row++)
         shape.blank[row] = elf_row_is_blank(memory, table->address + row * table->row_size, table->row_size);
-    shape.last_is_unusual = table->order->rule.end == END_GUESSED && !shape.blank[rows - 1] &&
-                            last_is_unusual(memory, table, rows);
+    if (table->order->rule.end == END_GUESSED)
+        judge_last(memory, table, &shape);
     if (!order_movable_rows(table->order, &shape, &table->movable_rows))
         return false;
     struct key *keys = pool_alloc(table->movable_rows * width, sizeof *keys);
@@ -150,6 +164,6 @@ bool elf_table_order(const struct memory *memory, struct elf_table *table)
                         i / width + 1, table->keys.at[i % width].offset,
                         table->keys.at[i % width].kind == MEMBER_STRING ? "pointer to a string in this file"
                                                                         : "number");
-    table->places = order_rows(table->order, keys, table->movable_rows);
-    return true;
+    table->places = order_rows(table->order, &shape, keys, table->movable_rows);
+    return table->places;
 }

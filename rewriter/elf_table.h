@@ -13,7 +13,7 @@ struct elf_table {
     size_t row_size;
     dwarf_members keys;
     size_t movable_rows, *places;
-    bool moves;
+    bool is_local, moves;
 };
 
 typedef VEC(struct elf_table) elf_tables;

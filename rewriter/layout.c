@@ -103,9 +103,9 @@ static bool take_rule(const struct memory *memory, const elf_tables *tables, str
         table->row_size = as_before ? table[-1].row_size : guess_row_size(memory, tables, table->order);
     vec_push(&table->keys, (struct dwarf_member){"", (key_word - 1) * word, word, MEMBER_STRING});
     return table->row_size ||
-           fail("%s; build with -g, or give --row-size and --key-offset",
+           fail("%s; build with plain -g, or give --row-size and --key-offset",
                 key_word ? "its rows do not look like the rule's, so the layout is in doubt"
-                         : "no DWARF gives the layout of its rows");
+                         : "no DWARF in this file gives the layout of its rows");
 }
 
 static bool same_layout(const struct dwarf_array *a, const struct dwarf_array *b)

@@ -28,7 +28,8 @@ bool order_movable_rows(const struct order *order, const struct table_shape *sha
     /* An array that is longer than its initialiser ends in several blank rows. */
     while (*count && shape->blank[*count - 1])
         --*count;
-    if (*count && (shape->last_is_unusual || (*count == rows && end == END_LAST_ROW)))
+    if (*count &&
+        (shape->last_lacks_first || (*count == rows && (end == END_LAST_ROW || shape->last_lacks_pointer))))
         --*count;
     for (size_t row = 0; *count < rows && row < *count; row++)
         if (shape->blank[row])
@@ -73,7 +74,7 @@ static struct span as_file_name(struct span text, const char *suffix)
     return span_of(name);
 }
 
-size_t *order_rows(const struct order *order, struct key *keys, size_t count)
+size_t *order_rows(const struct order *order, const struct table_shape *shape, struct key *keys, size_t count)
 {
     struct key_table table = {keys, order->rule.keys.count};
     size_t *places = pool_alloc(count, sizeof *places);
@@ -83,7 +84,16 @@ size_t *order_rows(const struct order *order, struct key *keys, size_t count)
     for (size_t i = 0; i < count; i++)
         places[i] = i;
     qsort_r(places, count, sizeof *places, by_keys, &table);
-    return places;
+    if (order->rule.end != END_GUESSED || count < shape->rows || !count || places[count - 1] == count - 1)
+        return places;
+    size_t zero_keys = 0;
+    bool is_zero = false;
+    for (size_t i = 0; i < count; i++)
+        zero_keys += is_zero = keys[i * table.width].kind == KEY_NUMBER && !keys[i * table.width].number;
+    if (!shape->last_is_doubtful && (!is_zero || zero_keys > 1))
+        return places;
+    error_set("the last row may be a terminator; say whether it is, with end=last or end=none");
+    return NULL;
 }
 
 bool order_is_kept(const size_t *places, size_t count)

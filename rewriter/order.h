@@ -30,8 +30,12 @@ struct sorting {
 /* What is known of a table's last rows. */
 struct table_shape {
     size_t rows;
-    bool *blank;          /* For each row: all its fields are zero. */
-    bool last_is_unusual; /* It lacks a string that all others have, or it alone starts with -1. */
+    bool *blank; /* For each row: all its fields are zero. */
+
+    /* Of the last row that is not blank. */
+    bool last_lacks_pointer; /* All the others have one there. */
+    bool last_lacks_first;   /* That is its first field, or it alone starts with -1. */
+    bool last_is_doubtful;   /* It is blank but for a name, which may stand for 0. */
 };
 
 bool orders_add(orders *list, const struct sort_rule *rule, size_t row_size);
@@ -39,8 +43,10 @@ bool orders_add(orders *list, const struct sort_rule *rule, size_t row_size);
 const struct order *orders_find(const orders *list, const char *name);
 /* How many rows come before the terminator. */
 bool order_movable_rows(const struct order *order, const struct table_shape *shape, size_t *count);
-/* For each place, the row that belongs there. `keys` has the rule's keys for one row after another. */
-size_t *order_rows(const struct order *order, struct key *keys, size_t count);
+/* For each place, the row that belongs there. `keys` has the rule's keys for one row after another. NULL if
+ * it is in doubt whether the last row may move. */
+size_t *order_rows(const struct order *order, const struct table_shape *shape, struct key *keys,
+                   size_t count);
 const char *order_describe(const struct sorting *result, bool check);
 bool order_is_kept(const size_t *places, size_t count);
 int order_compare_tables(const struct order *order, const char *first, const char *second);

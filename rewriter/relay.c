@@ -2,7 +2,7 @@
 
 #include "formats/elf_order.h"
 
-enum { LARGEST_ALIGNMENT = 4096, WIDE_CHARACTER = 4 };
+enum { LARGEST_ALIGNMENT = 4096, WIDE_CHARACTER = 4, SPARE_ZEROS = 7 };
 
 /* A variable or a string, which moves as a whole. */
 struct atom {
@@ -157,18 +157,19 @@ static bool follow_references(struct relay *relay, bool store)
     return true;
 }
 
-/* Unmerged text that nothing points to is part of something else, such as a wide string. */
+/* Unmerged text that nothing points to is part of something else, such as a wide string. So are more zeros
+ * than alignment accounts for. */
 static bool is_all_explained(const struct relay *relay)
 {
     size_t zeros = 0;
     vec_each(atom, &relay->atoms) {
-        if (!atom->is_used && atom->size > 1 && !is_for_strings(relay->section))
+        bool is_zero = !atom->is_used && atom->size == 1;
+        if (!is_zero &&
+            (!atom->is_used || (zeros > SPARE_ZEROS && (atom->text || zeros >= relay->section->alignment))))
             return false;
-        zeros = atom->is_used || atom->size > 1 ? 0 : zeros + 1;
-        if (zeros >= relay->section->alignment + 2 * (uint64_t)WIDE_CHARACTER + WIDE_CHARACTER)
-            return false;
+        zeros = is_zero ? zeros + 1 : 0;
     }
-    return true;
+    return zeros <= SPARE_ZEROS;
 }
 
 static void pad(struct buffer *out, size_t size)
@@ -188,10 +189,8 @@ static void choose_places(struct relay *relay, struct buffer *out)
         pad(out, -out->size % (size_t)(loose && alignment > WIDE_CHARACTER ? WIDE_CHARACTER : alignment));
         atom->new_offset = out->size;
         buffer_add(out, relay->section->data.data + atom->offset, (size_t)atom->size);
-        /* It may be a wide string of one character, whose zeros looked like padding. */
-        pad(out, !loose                        ? 0
-                 : atom->size > WIDE_CHARACTER ? 1
-                                               : 2 * (size_t)WIDE_CHARACTER - (size_t)atom->size);
+        /* What looked like padding after it may have been its own. */
+        pad(out, loose ? SPARE_ZEROS : 0);
     }
     vec_sort(&relay->atoms, by_offset);
 }
@@ -238,7 +237,8 @@ static void relay_section(struct elf *elf, struct section *section, const elf_ta
         text_after(section->name, ".data..") || section->alignment > LARGEST_ALIGNMENT ||
         section->flags & (SHF_EXECINSTR | SHF_GROUP) ||
         (section->flags & SHF_MERGE && !is_for_strings(section)) || !find_variables(&relay, tables) ||
-        !find_strings(&relay) || !follow_references(&relay, false) || !is_all_explained(&relay))
+        !find_strings(&relay) || !follow_references(&relay, false) ||
+        (!is_for_strings(section) && !is_all_explained(&relay)))
         return;
     choose_places(&relay, &out);
     follow_references(&relay, true);

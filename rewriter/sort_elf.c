@@ -53,6 +53,41 @@ static bool check_first_row(const struct memory *memory, const struct elf_table 
     return true;
 }
 
+static bool note_optimiser(void *found, const struct dwarf_string *string)
+{
+    const char *level = text_equal(string->attribute, "DW_AT_producer") ? strstr(string->text, " -O") : NULL;
+    return !(*(bool *)found = level && level[3] != '0');
+}
+
+/* Outside x86 the same has to be told from the circumstances: only optimised code beside it uses the table.
+ */
+static bool check_circumstances(const struct memory *memory, const elf_tables *tables)
+{
+    const struct elf *elf = memory->elf;
+    struct table listed = {0};
+    struct elf copy;
+    bool optimised = false;
+    vec_each(pointer, &memory->pointers) {
+        const struct section *from = memory_section(elf, pointer->place);
+        if (from && (text_after(from->name, ".data") || text_after(from->name, ".rodata")))
+            table_put(&listed, pointer->target, 1);
+    }
+    vec_each(table, tables) {
+        const struct section *section = memory_section(elf, table->address);
+        if (elf->machine == EM_X86_64 || elf->machine == EM_386 || !table->moves || !table->places[0] ||
+            !table->is_local || table->order->rule.row_type ||
+            (section->flags & SHF_WRITE && !text_after(section->name, ".data.rel.ro")) ||
+            table_get(&listed, table->address))
+            continue;
+        if (elf_open(&copy, (struct span){text_copy(elf->file.data, elf->file.size), elf->file.size}))
+            dwarf_query_strings(&copy, false, note_optimiser, &optimised);
+        return !optimised || fail("%s: it is static and constant, so the optimiser may have compiled its "
+                                  "first row in; sort the source instead",
+                                  table->name);
+    }
+    return true;
+}
+
 static bool check_symbols(const struct elf *elf, const elf_tables *tables)
 {
     const struct section *symbols =
@@ -91,7 +126,7 @@ static bool check_references(const struct memory *memory, const elf_tables *tabl
     vec_each(table, tables)
         if (table->moves && !check_first_row(memory, table, &from_code))
             return false;
-    return check_symbols(elf, tables);
+    return check_symbols(elf, tables) && check_circumstances(memory, tables);
 }
 
 static bool move_pointers(struct memory *memory, const elf_tables *tables)

@@ -145,7 +145,15 @@ static bool sort_all_rows(struct sorter *sorter)
     return true;
 }
 
-/* Refuses `table[3]` and `table + 3`, and notes the tables whose rows name another table. */
+static bool is_in_capitals(struct span word)
+{
+    for (size_t i = 0; i < word.size; i++)
+        if (islower((unsigned char)word.data[i]))
+            return false;
+    return word.size && isupper((unsigned char)word.data[0]);
+}
+
+/* Refuses `table[3]`, `table[THIRD]` and `table + 3`, and notes the tables whose rows name another table. */
 static bool check_uses(struct sorter *sorter)
 {
     const struct c_source *source = &sorter->source;
@@ -167,7 +175,11 @@ static bool check_uses(struct sorter *sorter)
         const struct found_table *table = &sorter->tables.at[number - 1];
         struct span digits = c_token_text(source, at + 2);
         size_t row = strtoul(text_copy(digits.data, digits.size), NULL, 0);
-        if ((tokens[at + 1].mark == '[' || tokens[at + 1].mark == '+') && row && row < table->movable_rows)
+        bool is_declared = tokens[at - 1].mark == '*' ||
+                           (tokens[at - 1].kind == TOKEN_WORD && !c_token_is(source, at - 1, "return")),
+             by_constant = tokens[at + 1].partner == at + 3 && is_in_capitals(digits) && !is_declared;
+        if (tokens[at + 1].mark == '[' ? by_constant || (row && row < table->movable_rows)
+                                       : tokens[at + 1].mark == '+' && row && row < table->movable_rows)
             return fail("%s: line %zu: it refers to a row by its number", table->name,
                         c_token_line(source, at));
     }

@@ -43,60 +43,119 @@ static struct key key_of(const struct c_source *source, struct c_range value)
     return (struct key){KEY_TEXT, 0, span_of(buffer_string(&text))};
 }
 
+static bool is_null_word(const struct c_source *source, size_t token)
+{
+    return c_token_is(source, token, "NULL") || c_token_is(source, token, "nullptr");
+}
+
+enum content { HOLDS_ZERO, HOLDS_NULL, HOLDS_NAME, HOLDS_NUMBER, HOLDS_STRING };
+
+/* The most telling token in a value. Names in brackets are taken for a cast. */
+static enum content content_of(const struct c_source *source, struct c_range value)
+{
+    enum content most = HOLDS_ZERO;
+    for (size_t at = value.first; at < value.end; at++) {
+        const struct token *token = &source->tokens.at[at];
+        struct span text = c_token_text(source, at);
+        enum content content = HOLDS_ZERO;
+        if (token->mark == '(' && token->partner && token->partner + 1 < value.end && at == value.first)
+            at = token->partner;
+        else if (token->kind == TOKEN_STRING)
+            content = text.size > 2 ? HOLDS_STRING : HOLDS_NULL;
+        else if (token->kind == TOKEN_CHARACTER)
+            content = key_of(source, (struct c_range){at, at + 1}).number ? HOLDS_NUMBER : HOLDS_ZERO;
+        else if (token->kind == TOKEN_NUMBER)
+            content = strtod(text_copy(text.data, text.size), NULL) != 0 || span_find(text, "1")
+                          ? HOLDS_NUMBER
+                          : HOLDS_ZERO;
+        else if (token->kind == TOKEN_WORD && token[-1].mark != '.' && !c_token_is(source, at, "false"))
+            content = is_null_word(source, at) ? HOLDS_NULL : HOLDS_NAME;
+        most = content > most ? content : most;
+    }
+    return most;
+}
+
 static bool is_blank(const struct c_source *source, const c_fields *fields)
 {
-    vec_each(field, fields) {
-        size_t first = field->value.first;
-        if (source->tokens.at[first].kind == TOKEN_STRING && c_token_text(source, first).size > 2)
+    vec_each(field, fields)
+        if (content_of(source, field->value) > HOLDS_NULL)
             return false;
-        struct key key = key_of(source, field->value);
-        if (key.number || key.text.size)
-            return false;
-    }
     return true;
 }
 
-/* How a row starts, and which of its fields hold a string. */
+/* What the rows before the last have in common. */
 struct habits {
-    struct table strings; /* For each field, the number of rows in which it is one. */
+    struct table strings,
+        filled; /* For each field, the number of rows in which it is a string, or not zero. */
     size_t rows, minus_ones;
 };
+
+static uint64_t identity_of(const struct c_field *field)
+{
+    return field->name.size ? hash_bytes(field->name) : field->number;
+}
+
+static bool starts_with_minus_one(const struct c_source *source, const c_fields *fields)
+{
+    size_t first = fields->at[0].value.first;
+    return source->tokens.at[first].mark == '-' && c_token_is(source, first + 1, "1");
+}
 
 static void note_habits(const struct c_source *source, const c_fields *fields, struct habits *habits)
 {
     habits->rows++;
+    habits->minus_ones += starts_with_minus_one(source, fields);
     vec_each(field, fields) {
-        size_t first = field->value.first;
-        uint64_t name = field->name.size ? hash_bytes(field->name) : field->number;
-        if (source->tokens.at[first].kind == TOKEN_STRING && c_token_text(source, first).size > 2)
-            table_put(&habits->strings, name, table_get(&habits->strings, name) + 1);
-        habits->minus_ones +=
-            field == fields->at && source->tokens.at[first].mark == '-' && c_token_is(source, first + 1, "1");
+        enum content content = content_of(source, field->value);
+        if (content == HOLDS_STRING)
+            table_put(&habits->strings, identity_of(field),
+                      table_get(&habits->strings, identity_of(field)) + 1);
+        if (content > HOLDS_NULL)
+            table_put(&habits->filled, identity_of(field),
+                      table_get(&habits->filled, identity_of(field)) + 1);
     }
 }
 
-static bool breaks_habits(const struct habits *others, const struct habits *last)
+static void judge_last(const struct c_source *source, const c_fields *last, const struct habits *others,
+                       struct table_shape *shape)
 {
-    for (size_t i = 0; others->rows && i < others->strings.room; i++)
-        if (others->strings.slots[i].value == others->rows &&
-            !table_get(&last->strings, others->strings.slots[i].key))
-            return true;
-    return last->minus_ones && !others->minus_ones;
+    size_t usual_strings = 0, filled = 0, names = 0;
+    for (size_t i = 0; i < others->strings.room; i++)
+        usual_strings += others->strings.slots[i].value == others->rows;
+    vec_each(field, last) {
+        enum content content = content_of(source, field->value);
+        bool is_string_elsewhere = table_get(&others->strings, identity_of(field)) == others->rows,
+             is_missing = content == HOLDS_NULL
+                              ? table_get(&others->filled, identity_of(field)) == others->rows
+                              : content == HOLDS_ZERO && is_string_elsewhere;
+        shape->last_lacks_first |= is_missing && field == last->at;
+        shape->last_lacks_pointer |= is_missing;
+        usual_strings -= is_string_elsewhere && usual_strings;
+        filled += content > HOLDS_NULL;
+        names += content == HOLDS_NAME;
+    }
+    shape->last_lacks_pointer |= usual_strings > 0;
+    shape->last_lacks_first |= starts_with_minus_one(source, last) && !others->minus_ones;
+    shape->last_is_doubtful = last->count > 1 && filled == 1 && names == 1;
 }
 
 static struct table_shape shape_of(const struct c_source *source, const struct order *order,
                                    const c_ranges *rows, const strings *members)
 {
-    struct table_shape shape = {rows->count, pool_alloc(rows->count, sizeof(bool)), false};
-    struct habits others = {0}, last = {0};
-    c_fields fields = {0};
+    struct table_shape shape = {.rows = rows->count, .blank = pool_alloc(rows->count, sizeof(bool))};
+    struct habits others = {0};
+    c_fields fields = {0}, last = {0};
     for (size_t row = rows->count; row--;) {
         c_row_fields(source, rows->at[row], members, &fields);
-        shape.blank[row] = is_blank(source, &fields);
-        if (!shape.blank[row] && order->rule.end == END_GUESSED)
-            note_habits(source, &fields, last.rows ? &others : &last);
+        if ((shape.blank[row] = is_blank(source, &fields)) || order->rule.end != END_GUESSED)
+            continue;
+        if (last.count)
+            note_habits(source, &fields, &others);
+        else
+            c_row_fields(source, rows->at[row], members, &last);
     }
-    shape.last_is_unusual = rows->count && !shape.blank[rows->count - 1] && breaks_habits(&others, &last);
+    if (others.rows)
+        judge_last(source, &last, &others, &shape);
     return shape;
 }
 
@@ -147,5 +206,5 @@ size_t *source_keys_order(const struct c_source *source, const struct order *ord
             return NULL;
         }
     }
-    return order_rows(order, keys, *movable);
+    return order_rows(order, &shape, keys, *movable);
 }

@@ -8,6 +8,7 @@
 #include "wrappers/preprocessed.h"
 #include "wrappers/recompile.h"
 #include "wrappers/restore.h"
+#include "wrappers/sorted.h"
 #include "wrappers/staging.h"
 #include "wrappers/steps.h"
 #include "wrappers/training.h"
@@ -69,7 +70,7 @@ static bool run_first(struct job *job, struct attempt *attempt, bool quiet, int 
     strings dependency_files = cmdline_dependency_files(&job->call->line);
     struct witness *witness = witness_new(&dependency_files);
     attempt_start(attempt, job->call, job->set);
-    if ((job->set & DO_SORT && !job_substitute_sorted(job, attempt)) ||
+    if ((job->set & DO_SORT && !sorted_substitute(job, attempt)) ||
         !run(job, attempt, !quiet && starts_with_draft(job), quiet || job->set & (DO_ALIAS | DO_SORT),
              &result))
         return false;
@@ -119,7 +120,7 @@ static bool run_second(struct job *job, struct attempt *attempt, int *status)
 static bool run_job(struct job *job, const strings *outputs, struct witness *witness, int *status)
 {
     struct attempt attempt;
-    if ((job->set & DO_SORT && !job_sort(job)) || !run_first(job, &attempt, false, status))
+    if ((job->set & DO_SORT && !sorted_make(job)) || !run_first(job, &attempt, false, status))
         return false;
     if (*status == 0 && job->unsorted) {
         settings_log(&job->call->roots.settings, "not sorted: %s", job->unsorted);

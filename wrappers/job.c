@@ -3,7 +3,6 @@
 #include "common/error.h"
 #include "common/file.h"
 #include "common/path.h"
-#include "common/sort_rule.h"
 
 #include <unistd.h>
 
@@ -75,50 +74,6 @@ bool job_ask_rbpath(const strings *arguments, struct buffer *output)
         return true;
     const char *said = text_after(buffer_string(output), "rbpath: ");
     return said ? fail("%.*s", (int)strcspn(said, "\n"), said) : false;
-}
-
-static size_t first_source(const struct cmdline *line)
-{
-    size_t index = 0;
-    while (!is_source(&line->arguments.at[index]))
-        index++;
-    return index;
-}
-
-bool job_sort(struct job *job)
-{
-    const struct call *call = job->call;
-    const char *source = call->with_tables.at[0], *place = job_place(job),
-               *copy = place ? path_join(place, "sorted") : NULL;
-    strings words = strings_split("sort --for-wrapper -o", " ");
-    struct buffer said = {0}, text = {0};
-    sort_rules all = {0};
-    if (!copy || !sort_rules_from(&call->roots.settings, &all))
-        return false;
-    vec_push(&words, copy);
-    sort_rules rules = sort_rules_for_source(&all, &call->roots, source);
-    vec_each(rule, &rules)
-        vec_push(&words, text_format("--rule=%s", rule->text));
-    vec_push(&words, "--");
-    vec_push(&words, source);
-    /* The compiler says best what is wrong with a source. */
-    if (!job_ask_rbpath(&words, &said))
-        job->unsorted = text_format("%s", error_text());
-    else if (path_exists(copy) && !file_read(copy, &text))
-        return false;
-    job->sorted = buffer_span(&text);
-    job->set &= text.size ? job->set : ~DO_SORT;
-    return true;
-}
-
-bool job_substitute_sorted(struct job *job, struct attempt *attempt)
-{
-    size_t index = first_source(&attempt->line);
-    const struct argument *source = &attempt->line.arguments.at[index];
-    const char *place = job_place(job), *beside = path_directory(attempt_value(attempt, index));
-    vec_push(&attempt->before,
-             text_format("%s%s", job->set & (BY_GCC | BY_CLANG) ? "-iquote" : "-I", beside));
-    return place && attempt_substitute(attempt, index, place, path_base(source->value), job->sorted);
 }
 
 bool job_end(struct job *job)

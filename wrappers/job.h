@@ -26,9 +26,6 @@ const char *job_place(struct job *job);
 /* Runs the compiler. `output` receives its stdout, if not NULL. */
 bool job_run(const struct job *job, const struct attempt *attempt, bool capture, struct buffer *output,
              struct result *result);
-/* Has rbpath sort the source's tables. If it has none, the job goes on without DO_SORT. */
-bool job_sort(struct job *job);
-bool job_substitute_sorted(struct job *job, struct attempt *attempt);
 /* Runs a helper in rbpath. If that fails, its message is the error. */
 bool job_ask_rbpath(const strings *arguments, struct buffer *output);
 /* Passes on what went to stdout, and removes the private directory. */

@@ -72,7 +72,14 @@ static const struct row {
      .any = NO_MACRO_FLAG | EQUALS_IN_ROOT,
      .adds = DO_FILTER | DO_ALIAS,
      "filter: map __FILE__ in the preprocessor's output"},
-    {.all = MAKES_CODE | HAS_TABLES, .adds = DO_SORT, "sort: compile a copy whose tables are sorted"},
+    {.all = MAKES_CODE | HAS_TABLES,
+     .none = COVERS,
+     .adds = DO_SORT,
+     "sort: compile a copy whose tables are sorted"},
+    {.all = DO_SORT | STORES_NAMES | NEEDS_NAMES,
+     .none = DO_PREPROCESS,
+     .adds = DO_PREPROCESS,
+     "preprocess: so that the copy has the source's name"},
 
     /* What is looked at afterwards. */
     {.all = CODE_AND_MACROS | BY_CLANG | IN_CXX | MAPPED_INPUT,

@@ -6,6 +6,7 @@
 #include "formats/bitcode.h"
 #include "formats/elf.h"
 #include "wrappers/preprocessed.h"
+#include "wrappers/sorted.h"
 #include "wrappers/witness.h"
 
 #include <limits.h>
@@ -67,7 +68,7 @@ static bool preprocess(struct job *job, size_t index, struct attempt *attempt, s
     attempt_silence(attempt);
     vec_push(&attempt->after, "-E");
     attempt->reads_scratch = true;
-    if (job->sorted.size && !job_substitute_sorted(job, attempt))
+    if (job->sorted.size && !sorted_substitute(job, attempt))
         return false;
     if (!job_run(job, attempt, true, text, &result))
         return false;
