@@ -1,6 +1,7 @@
 #include "audit/holders.h"
 
 #include "audit/cause.h"
+#include "common/map.h"
 #include "common/table.h"
 #include "formats/dwarf_query.h"
 
@@ -181,7 +182,9 @@ static const char *macro_for(const struct finding *finding, const defines *all)
     const struct define *best = NULL;
     vec_each(define, all) {
         const char *rest = text_after(finding->path, define->path);
-        if (rest && (!*rest || !cause_names_source(finding->path)) &&
+        /* The system's own macro for /tmp/ explains nothing. */
+        bool is_shallow = strings_split(define->path, "/").count < 2;
+        if (rest && (!*rest || (!is_shallow && !cause_names_source(finding->path))) &&
             (!best || strlen(define->path) > strlen(best->path)))
             best = define;
     }
@@ -194,11 +197,43 @@ static const char *macro_for(const struct finding *finding, const defines *all)
     return strings_join(&names, ",");
 }
 
+/* Under -g3, rbcc has mapped the paths in the macros' own text, so only their ends match a loaded string. */
+static defines mapped_macros(const struct elf *elf)
+{
+    defines found = {0};
+    struct section *table = elf_find(elf, ".debug_macro") ? elf_find(elf, ".debug_str") : NULL;
+    for (struct cursor cursor = table && elf_load(elf, table) ? elf_cursor(elf, table) : (struct cursor){0};
+         cursor_more(&cursor);) {
+        const char *text = cursor_string(&cursor), *path = strstr(text, "./");
+        size_t name = strspn(text, NAME_BYTES), length = 2;
+        if (!name || text[name] != ' ' || !path || map_is_name_byte(path[-1]) || path[-1] == '/')
+            continue;
+        while (map_is_name_byte(path[length]) || path[length] == '/')
+            length++;
+        if (length > 2)
+            vec_push(&found,
+                     (struct define){.name = text_copy(text, name), .path = text_copy(path + 1, length - 1)});
+    }
+    return found;
+}
+
+static const char *mapped_macro_for(const struct finding *finding, const defines *mapped)
+{
+    strings names = {0};
+    vec_each(define, mapped) {
+        const char *at = strstr(finding->path, define->path), *rest = at ? at + strlen(define->path) : NULL;
+        if (rest && !map_is_name_byte(*rest) && !cause_names_source(finding->path))
+            strings_add_once(&names, define->name);
+    }
+    return names.count ? strings_join(&names, ",") : NULL;
+}
+
 void holders_explain(struct elf *elf, located *found, const defines *known)
 {
     explain_debug_strings(elf, found);
     explain_symbols(elf, found);
-    defines all = {0};
+    defines all = {0}, mapped = {0};
+    size_t looked = 0;
     vec_each(define, known)
         vec_push(&all, *define);
     vec_each(each, found) {
@@ -213,5 +248,9 @@ void holders_explain(struct elf *elf, located *found, const defines *known)
             explain_dynamic_string(elf, &each->finding);
         else if (each->finding.holder == HELD_IN_LOADED_DATA)
             each->finding.macro = macro_for(&each->finding, &all);
+        if (each->finding.holder != HELD_IN_LOADED_DATA || each->finding.macro || each->finding.attribute)
+            continue;
+        mapped = looked++ ? mapped : mapped_macros(elf);
+        each->finding.macro = mapped_macro_for(&each->finding, &mapped);
     }
 }
