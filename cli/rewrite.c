@@ -37,12 +37,17 @@ static bool add_map(map *rules, const char *value)
 
 static bool read_options(int argc, char **argv, struct rewrite_options *options, bool *sorts)
 {
-    static const struct option known[] = {
-        {"root", required_argument, NULL, 'r'},    {"map", required_argument, NULL, 'm'},
-        {"strings", no_argument, NULL, 's'},       {"check", no_argument, NULL, 'c'},
-        {"output", required_argument, NULL, 'o'},  {"jobs", required_argument, NULL, 'j'},
-        {"sort", no_argument, NULL, 't'},          {"drop-maps", no_argument, NULL, 'd'},
-        {"keep-build-id", no_argument, NULL, 'k'}, {0}};
+    static const struct option known[] = {{"root", required_argument, NULL, 'r'},
+                                          {"map", required_argument, NULL, 'm'},
+                                          {"strings", no_argument, NULL, 's'},
+                                          {"check", no_argument, NULL, 'c'},
+                                          {"output", required_argument, NULL, 'o'},
+                                          {"jobs", required_argument, NULL, 'j'},
+                                          {"sort", no_argument, NULL, 't'},
+                                          {"new-split-ids", no_argument, NULL, 'n'},
+                                          {"drop-maps", no_argument, NULL, 'd'},
+                                          {"keep-build-id", no_argument, NULL, 'k'},
+                                          {0}};
     for (int found; (found = cli_option(argc, argv, ":o:j:", known)) != OPTIONS_END;) {
         if (found == OPTIONS_WRONG || (found == 'r' && !add_root(&options->rules, optarg)) ||
             (found == 'm' && !add_map(&options->rules, optarg)) ||
@@ -50,6 +55,7 @@ static bool read_options(int argc, char **argv, struct rewrite_options *options,
             return false;
         options->strings |= found == 's';
         *sorts |= found == 't';
+        options->new_split_ids |= found == 'n';
         options->check |= found == 'c';
         options->keep_build_id |= found == 'k';
         options->drop_maps |= found == 'd';
@@ -98,6 +104,7 @@ const struct subcommand rewrite_subcommand = {
     "  --strings          also hide the path in loaded strings, at the same length\n"
     "  --sort             also sort tables, by the rules of RBCC_SORT\n"
     "  --drop-maps        remove -f*-prefix-map flags from recorded command lines\n"
+    "  --new-split-ids    recompute split-DWARF IDs even where no path is found\n"
     "  --keep-build-id    leave the build ID as it is\n"
     "  --check            change nothing; exit 1 if anything would change\n"
     "  -o, --output FILE  write there instead of replacing the one input\n"

@@ -40,10 +40,11 @@ static bool edit(struct batch_file *files, images *group, const struct rewrite_o
 {
     identity_pair(group);
     struct digest *before = pool_alloc(group->count, sizeof *before);
-    for (size_t i = 0; options->sort.count && i < group->count; i++) {
+    bool edits_blindly = options->sort.count || options->new_split_ids;
+    for (size_t i = 0; edits_blindly && i < group->count; i++) {
         struct image *image = *culprit = &group->at[i];
         before[i] = hash_parts(&image->elf.file, 1);
-        if (!sort_elf(image, &options->sort, &files[image->file].sorting))
+        if (options->sort.count && !sort_elf(image, &options->sort, &files[image->file].sorting))
             return false;
     }
     if (options->rules.count && !debug_rewrite(group, options, culprit))
@@ -53,13 +54,14 @@ static bool edit(struct batch_file *files, images *group, const struct rewrite_o
         if (image_is_shared(*culprit = image) && image->changed && group->count < 3)
             return fail(
                 ".debug_str at offset 0: other files use this dwz file; rewrite all of them in one run");
-    vec_each(image, group)
+    vec_each(image, group) {
+        image->changed |= options->new_split_ids && identity_has_split_units(image);
         if (options->strings)
             loaded_hide(image, &options->rules);
+    }
     if (!identity_seal(group, options->keep_build_id, culprit))
         return false;
-    /* Sorting lays a file out anew without asking whether that changes it. */
-    for (size_t i = 0; options->sort.count && i < group->count; i++) {
+    for (size_t i = 0; edits_blindly && i < group->count; i++) {
         struct digest after = hash_parts(group->at[i].contents.at, group->at[i].contents.count);
         group->at[i].changed = group->at[i].changed && memcmp(&before[i], &after, sizeof after) != 0;
     }

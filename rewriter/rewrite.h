@@ -13,6 +13,7 @@ struct rewrite_options {
     bool check;     /* Write nothing. */
     bool drop_maps; /* Remove -f*-prefix-map from recorded command lines, as gcc does. */
     bool keep_build_id;
+    bool new_split_ids; /* Even where no path is found. */
     orders sort;
     bool must_find_tables;
     _Atomic size_t tables_found;

@@ -41,7 +41,10 @@ void postlink_clean(const struct attempt *attempt, const strings *files)
 {
     const struct settings *settings = &attempt->call->roots.settings;
     map rules = rules_for(attempt);
-    bool needed = false;
+    /* When it optimises, gcc hashes addresses in its own memory into the ID, which then differs from run to
+     * run. */
+    facts random_ids = MAKES_CODE | SPLITS_DWARF | BY_GCC;
+    bool new_ids = (attempt->set & random_ids) == random_ids && files->count > 1, needed = new_ids;
     vec_each(file, files)
         needed = needed || may_need_rewriting(*file, &rules, settings->log);
     if (!needed)
@@ -50,6 +53,8 @@ void postlink_clean(const struct attempt *attempt, const strings *files)
     vec_each(word, &attempt->line.words)
         if (strstr(*word, "--build-id=0x"))
             vec_push(&words, "--keep-build-id");
+    if (new_ids)
+        vec_push(&words, "--new-split-ids");
     size_t fixed = words.count;
     vec_each(rule, &rules) {
         /* rbpath prefers the longest rule, so each one carries the verdict of the whole list. */
