@@ -1,10 +1,14 @@
 PREFIX = /usr/local
+DOC_DIR = $(PREFIX)/share/doc/rbcc
+MAN_DIR = $(PREFIX)/share/man
+BASH_DIR = $(PREFIX)/share/bash-completion/completions
+ZSH_DIR = $(PREFIX)/share/zsh/site-functions
 BUILD = build
 CFLAGS ?= -O2 -g
 
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow
-BASE_FLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -iquote . -I/usr/include/libdwarf
-COMPILE = $(CC) $(BASE_FLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP
+BASE_FLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -iquote . $(CPPFLAGS) -I/usr/include/libdwarf
+COMPILE = $(CC) $(BASE_FLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS)
 
 # rbcc starts thousands of times in a build, so it loads nothing else.
@@ -18,7 +22,7 @@ CLI_SOURCES = $(sort $(wildcard cli/*.c))
 SOURCES = $(LIBRARY_SOURCES) wrappers/main.c $(CLI_SOURCES)
 UNIT_SOURCES = $(sort $(wildcard tests/unit/*.c))
 OTHER_SOURCES = $(UNIT_SOURCES) $(wildcard bench/*.c tests/fuzz/*.c)
-SCRIPTS = bootstrap .ci/run tests/run $(wildcard tests/*.bash tests/*.bats bench/*.sh bench/run examples/demo)
+SCRIPTS = bootstrap .ci/run tests/run completions/rbpath.bash $(wildcard tests/*.bash tests/*.bats bench/*.sh bench/run examples/demo)
 
 objects = $(1:%.c=$(BUILD)/obj/%.o)
 LIBRARY = $(BUILD)/librbcc.a
@@ -58,7 +62,7 @@ demo: all
 	@examples/demo $(BUILD)/bin
 
 bench: all $(BUILD)/measure
-	@bench/run $(BUILD) $(BENCHES)
+	@BASE='$(BASE)' bench/run $(BUILD) $(BENCHES)
 
 lint: lint-format lint-scripts $(addprefix lint-types/,$(SOURCES)) $(addprefix lint-tidy/,$(SOURCES) $(OTHER_SOURCES))
 
@@ -71,23 +75,42 @@ lint-scripts:
 	shellcheck -x $(SCRIPTS)
 
 lint-types/%:
-	@$(CC) $(BASE_FLAGS) $(CPPFLAGS) $(WARNINGS) -Werror -O2 -S -o /dev/null $*
+	@$(CC) $(BASE_FLAGS) $(WARNINGS) -Werror -O2 -S -o /dev/null $*
 
 lint-tidy/%:
-	@report=$$(clang-tidy --quiet $* -- $(BASE_FLAGS) $(CPPFLAGS) 2>&1) || { echo "$$report"; exit 1; }
+	@report=$$(clang-tidy --quiet $* -- $(BASE_FLAGS) 2>&1) || { echo "$$report"; exit 1; }
 
 format:
 	@clang-format -i $(FORMATTED)
 
 install: all
-	install -d "$(DESTDIR)$(PREFIX)/bin"
-	install -m 755 $(BUILD)/bin/rbcc $(BUILD)/bin/rbpath "$(DESTDIR)$(PREFIX)/bin"
-	for name in $(WRAPPERS); do ln -sf rbcc "$(DESTDIR)$(PREFIX)/bin/$$name"; done
+	install -D -m 755 -t "$(DESTDIR)$(PREFIX)/bin" $(BUILD)/bin/rbcc $(BUILD)/bin/rbpath
+	install -D -m 644 -t "$(DESTDIR)$(MAN_DIR)/man1" man/*.1
+	install -D -m 644 -t "$(DESTDIR)$(MAN_DIR)/man5" man/*.5
+	for name in $(WRAPPERS); do \
+	    ln -sf rbcc "$(DESTDIR)$(PREFIX)/bin/$$name" && ln -sf rbcc.1 "$(DESTDIR)$(MAN_DIR)/man1/$$name.1" || exit; \
+	done
+	install -D -m 644 completions/rbpath.bash "$(DESTDIR)$(BASH_DIR)/rbpath"
+	install -D -m 644 completions/_rbpath "$(DESTDIR)$(ZSH_DIR)/_rbpath"
+	install -d "$(DESTDIR)$(DOC_DIR)"
+	cp -R README.md docs examples "$(DESTDIR)$(DOC_DIR)"
+
+uninstall:
+	for name in rbcc rbpath $(WRAPPERS); do rm -f "$(DESTDIR)$(PREFIX)/bin/$$name" "$(DESTDIR)$(MAN_DIR)/man1/$$name.1"; done
+	rm -f "$(DESTDIR)$(MAN_DIR)/man5/rbcc.conf.5" "$(DESTDIR)$(BASH_DIR)/rbpath" "$(DESTDIR)$(ZSH_DIR)/_rbpath"
+	rm -rf "$(DESTDIR)$(DOC_DIR)/README.md" "$(DESTDIR)$(DOC_DIR)/docs" "$(DESTDIR)$(DOC_DIR)/examples"
+	-rmdir "$(DESTDIR)$(DOC_DIR)"
+
+# Of the last commit, so that the archive repeats too.
+RELEASE = rbcc-$(shell cut -s -d '"' -f 2 common/version.h)
+dist:
+	@mkdir -p $(BUILD)
+	git archive --prefix=$(RELEASE)/ -o $(BUILD)/$(RELEASE).tar.gz HEAD
 
 clean:
 	rm -rf $(BUILD)
 
 -include tests/fuzz/rules.mk
 
-.PHONY: all check demo bench lint lint-format lint-scripts format install clean
+.PHONY: all check demo bench lint lint-format lint-scripts format install uninstall dist clean
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
