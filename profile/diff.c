@@ -104,7 +104,7 @@ static const char *cause_of(const struct contrast *contrast, const struct object
         {runs_of(a) != runs_of(b), "the number of training runs"},
         {!contrast->in_branches && !contrast->in_values, "call order"},
         {!contrast->in_branches, "the values seen, such as sizes, addresses or call targets"},
-        {!contrast->totals[0] || !contrast->totals[1], "only one training reached it"},
+        {contrast->totals[0] == 0 || contrast->totals[1] == 0, "only one training reached it"},
         {!contrast->in_small_counts, "threads that race or share work, or a loop that runs by the clock"},
         {true, "input that varies, such as a temporary name, the time or the environment"},
     };

@@ -213,6 +213,15 @@ static void add_maps(const struct attempt *attempt, unsigned kind, unsigned flag
     flags_add(call, flag, &aliased, after);
 }
 
+static enum reach reach_of(const struct attempt *attempt)
+{
+    if (attempt->reads_scratch)
+        return REACH_NONE;
+    if (attempt->set & (DO_MOVE | DO_HIDE_DIRECTORY))
+        return REACH_LOCAL;
+    return attempt->spelling.aliases.count ? REACH_PREPROCESSED : REACH_ANY;
+}
+
 bool attempt_command(const struct attempt *attempt, struct command *command)
 {
     const struct call *call = attempt->call;
@@ -230,11 +239,7 @@ bool attempt_command(const struct attempt *attempt, struct command *command)
     strings_append(&words, &after);
     strings_append(&words, &attempt->after);
 
-    bool is_local = attempt->spelling.aliases.count || attempt->set & (DO_MOVE | DO_HIDE_DIRECTORY);
-    *command = launchers_command(call, &words,
-                                 attempt->reads_scratch ? REACH_NONE
-                                 : is_local             ? REACH_LOCAL
-                                                        : REACH_ANY);
+    *command = launchers_command(call, &words, reach_of(attempt));
     command->directory = attempt->spelling.root;
     strings_append(&command->environment, &attempt->environment);
     if (attempt->set & DO_HIDE_DIRECTORY)

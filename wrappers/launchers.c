@@ -76,31 +76,53 @@ static void mark_preprocessed_text(const struct call *call, strings *words)
         vec_push(words, text_format("-include/proc/self/fd/%d", marker));
 }
 
+/* A worker's clang gets preprocessed text. It would record its own directory, warn about the macro maps, and
+ * not apply them to __builtin_FILE. */
+static void prepare_clang_for_travel(const struct call *call, bool cached, strings *words)
+{
+    strings more = strings_split("-Qunused-arguments", " ");
+    vec_each(word, words) {
+        /* ccache would hash the root in this form. */
+        if (cached || !text_after(*word, "-fmacro-prefix-map="))
+            continue;
+        vec_push(&more, "-Xclang");
+        vec_push(&more, *word);
+    }
+    strings_append(words, &more);
+    if (!(call->line.traits & TRAIT_DEBUG))
+        return;
+    more = strings_split("-Xclang -fdebug-compilation-dir -Xclang", " ");
+    vec_push(&more, map_path(&call->maps[MAP_DEBUG].all, call->roots.working_directory));
+    strings_append(words, &more);
+}
+
 struct command launchers_command(const struct call *call, const strings *arguments, enum reach reach)
 {
     struct tool tool = call->tool;
     strings words = *arguments;
+    const char *prefix = getenv("CCACHE_PREFIX"), *space = getenv("CCACHE_NAMESPACE");
+    /* In pump mode the worker preprocesses, and it has none of our descriptors. */
+    if (reach == REACH_PREPROCESSED &&
+        (getenv("INCLUDE_SERVER_PORT") || (prefix && !text_among(path_base(prefix), "distcc icecc"))))
+        reach = REACH_LOCAL;
     tool.launchers = (strings){0};
     vec_each(launcher, &call->tool.launchers)
-        if (reach == REACH_ANY || (reach == REACH_LOCAL && text_equal(path_base(*launcher), "ccache")))
+        if (reach == REACH_ANY || (reach != REACH_NONE && text_equal(path_base(*launcher), "ccache")) ||
+            (reach == REACH_PREPROCESSED && launchers_cache(&call->tool) &&
+             text_among(path_base(*launcher), "distcc icecc")))
             vec_push(&tool.launchers, *launcher);
     if (tool.under_ccache && call->line.stage == STAGE_PREPROCESS)
         mark_preprocessed_text(call, &words);
-    /* gcc sends its working directory along with the preprocessed text; clang would record the worker's. */
-    bool travels = has_launcher(&tool, "distcc icecc") ||
-                   (launchers_cache(&tool) && getenv("CCACHE_PREFIX") && reach == REACH_ANY);
-    if (travels && !call->untouched && call_can(call, IS_CLANG) && call->line.traits & TRAIT_DEBUG &&
-        call->line.stage == STAGE_ASSEMBLE && call->line.languages & (LANGUAGE_C | LANGUAGE_CXX)) {
-        strings more = strings_split("-Xclang -fdebug-compilation-dir -Xclang", " ");
-        strings_append(&words, &more);
-        vec_push(&words, map_path(&call->maps[MAP_DEBUG].all, call->roots.working_directory));
-    }
+    bool cached = launchers_cache(&tool), travels = has_launcher(&tool, "distcc icecc") ||
+                                                    (cached && prefix && *prefix && reach != REACH_LOCAL);
+    if (travels && !call->untouched && call_can(call, IS_CLANG) && call->line.stage == STAGE_ASSEMBLE &&
+        call->line.languages & (LANGUAGE_C | LANGUAGE_CXX))
+        prepare_clang_for_travel(call, cached, &words);
     struct command command = tool_command(&tool, &words);
-    const char *space = getenv("CCACHE_NAMESPACE");
-    if (launchers_cache(&tool) && !call->untouched)
+    if (cached && !call->untouched)
         vec_push(&command.environment, text_format("CCACHE_NAMESPACE=%s%srbcc-%s", space ? space : "",
                                                    space ? "." : "", fingerprint(call)));
-    if (launchers_cache(&tool) && reach == REACH_LOCAL)
+    if (cached && reach == REACH_LOCAL)
         vec_push(&command.environment, "CCACHE_PREFIX=");
     return command;
 }

@@ -4,8 +4,12 @@
 
 #include "wrappers/call.h"
 
-/* Which launchers can run a command: any, only one that runs it as its own child, or none. */
-enum reach { REACH_ANY, REACH_LOCAL, REACH_NONE };
+enum reach {
+    REACH_ANY,
+    REACH_PREPROCESSED, /* ccache, and what it hands over to if that preprocesses as its child. */
+    REACH_LOCAL,        /* ccache alone. */
+    REACH_NONE
+};
 
 /* Notices a ccache that started this wrapper. */
 void launchers_look_up(struct tool *tool);

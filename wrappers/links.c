@@ -30,9 +30,8 @@ const char *links_for_path(const char *root)
         strings entries = {0};
         file_list(*directory, &entries);
         vec_each(entry, &entries) {
-            const char *path = role_of_tool(*entry) || text_among(*entry, "ccache sccache")
-                                   ? path_join(*directory, *entry)
-                                   : NULL;
+            const char *path =
+                role_of_tool(*entry) || role_is_launcher(*entry) ? path_join(*directory, *entry) : NULL;
             if (path && process_is_executable(path) && !tool_is_wrapper(path))
                 strings_add_once(&names, *entry);
         }
