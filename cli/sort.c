@@ -125,7 +125,8 @@ static enum outcome sort_text(struct request *request, const char *path)
          (options->output && (result.tables || !(request->for_wrapper || options->must_find_tables))));
     if (writes && !store_source(path, options->output, buffer_span(result.tables ? &sorted : &text)))
         return (enum outcome)cli_error();
-    if (!request->for_wrapper && !(options->output && text_equal(options->output, "-")))
+    if (!request->for_wrapper && (result.tables || !options->must_find_tables) &&
+        !(options->output && text_equal(options->output, "-")))
         printf("%s: %s\n", text_printable(path), order_describe(&result, options->check));
     return options->check && result.disordered ? OUTCOME_FINDINGS : OUTCOME_CLEAN;
 }

@@ -170,7 +170,7 @@ static bool visit_variable(const struct dwarf_walk *walk, Dwarf_Die entry)
         return true;
     struct dwarf_array array = {.name = text_format("%s", name)};
     Dwarf_Die type = type_of(&reader, entry);
-    if (tag_of(&reader, type) == DW_TAG_array_type && read_array(&reader, type, &array))
+    if (type && (tag_of(&reader, type) != DW_TAG_array_type || read_array(&reader, type, &array)))
         listener->visit(listener->context, &array);
     vec_each(opened, &reader.opened)
         dwarf_dealloc_die(*opened);

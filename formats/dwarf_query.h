@@ -31,7 +31,8 @@ struct dwarf_array {
     dwarf_members members;
 };
 
-/* Visits the variables that are arrays and whose names are wanted. The file is not changed. */
+/* Visits the variables whose names are wanted. One that is no array has a row size of 0. The file is not
+ * changed. */
 void dwarf_query_arrays(const struct elf *elf, bool (*is_wanted)(void *context, const char *name),
                         void (*visit)(void *context, const struct dwarf_array *array), void *context);
 

@@ -195,18 +195,25 @@ static bool gather_gcc(struct gathering *gathering)
     return gcc_name_targets(gathering->recording, &gathering->known, gathering->major);
 }
 
-static time_t newest(const strings *paths)
+static double newest(const strings *paths)
 {
-    time_t latest = 0;
-    struct stat status;
-    vec_each(path, paths)
-        latest = stat(*path, &status) == 0 && status.st_mtime > latest ? status.st_mtime : latest;
+    double latest = 0;
+    vec_each(path, paths) {
+        struct stat status;
+        double date = stat(*path, &status) == 0
+                          ? (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9
+                          : 0;
+        latest = date > latest ? date : latest;
+    }
     return latest;
 }
 
 static bool gather_clang(struct gathering *gathering)
 {
     struct recording *recording = gathering->recording;
+    /* A merged profile already holds the raw ones, unless training went on after the merge. */
+    bool merged = gathering->indexed.count && newest(&gathering->indexed) >= newest(&gathering->raw);
+    const strings *profiles = merged ? &gathering->indexed : &gathering->raw;
     for (size_t i = 0; gathering->for_replay && i < gathering->descriptions.count; i++) {
         struct recording description;
         const char *path = gathering->descriptions.at[i];
@@ -216,14 +223,17 @@ static bool gather_clang(struct gathering *gathering)
             continue;
         if (!note_compiler(gathering, description.compiler, path))
             return false;
+        if (strings_contain(&description.flags, SOURCES_CHANGED) &&
+            newest(&(strings){&path, 1, 1}) > newest(profiles))
+            return fail(
+                "%s: its object was compiled again after training; delete the old profiles, and train again",
+                path);
         vec_each(object, &description.objects)
             vec_push(&recording->objects, *object);
     }
     if (gathering->for_replay && !recording->compiler)
         return fail("no %s file says which sources were trained; " RETRAIN, SOURCES_EXTENSION);
-    /* A merged profile already holds the raw ones, unless training went on after the merge. */
-    bool merged = gathering->indexed.count && newest(&gathering->indexed) >= newest(&gathering->raw);
-    if (!llvm_read(merged ? &gathering->indexed : &gathering->raw, recording))
+    if (!llvm_read(profiles, recording))
         return false;
     recording->compiler = recording->compiler ? recording->compiler : "clang";
     return true;

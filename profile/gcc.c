@@ -222,6 +222,8 @@ bool gcc_make_counts(const struct object *object, const struct gcov *notes, stru
         struct gcov_function function = *noted;
         if (!make_function(object, &local, notes->major, &function))
             return false;
+        if (function.counters.count && !object->summaries.count)
+            return fail("the profile has counters for it, but no summary");
         if (function.counters.count)
             vec_push(&made.functions, function);
     }

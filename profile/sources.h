@@ -7,6 +7,8 @@
 
 /* Beside each instrumented object, rbcc leaves a recording without counters, under this extension. */
 #define SOURCES_EXTENSION ".rbno"
+/* The flag of one that replaced another. */
+#define SOURCES_CHANGED "changed"
 
 const char *sources_name(const struct roots *roots, const char *path);
 /* The file that a compiler in `directory` knew by this name, if it is one of the project's; else NULL. */

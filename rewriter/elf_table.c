@@ -139,6 +139,13 @@ static void judge_last(const struct memory *memory, const struct elf_table *tabl
         shape->last_lacks_pointer |= is_missing;
         shape->last_lacks_first |= is_missing && !offset;
     }
+    vec_each(key, &table->keys) {
+        bool is_missing =
+            key->kind == MEMBER_CHARACTERS && !*memory_bytes(memory->elf, last + key->offset).data;
+        for (uint64_t row = table->address; is_missing && row < last; row += table->row_size)
+            is_missing = *memory_bytes(memory->elf, row + key->offset).data;
+        shape->last_lacks_first |= is_missing;
+    }
     bool is_minus_one = false;
     for (uint64_t row = table->address; row <= last && table->row_size >= 2; row += table->row_size)
         minus_ones += is_minus_one = span_starts(memory_bytes(memory->elf, row),
@@ -156,6 +163,9 @@ bool elf_table_order(const struct memory *memory, struct elf_table *table)
         judge_last(memory, table, &shape);
     if (!order_movable_rows(table->order, &shape, &table->movable_rows))
         return false;
+    if (table->order->rule.end == END_LAST_ROW && table->movable_rows + 1 < rows &&
+        shape.blank[table->movable_rows])
+        return fail("it ends in several blank rows, so its last written row is in doubt; leave out end=last");
     struct key *keys = pool_alloc(table->movable_rows * width, sizeof *keys);
     for (size_t i = 0; i < table->movable_rows * width; i++)
         if (!read_key(memory, table->address + i / width * table->row_size, &table->keys.at[i % width],

@@ -140,7 +140,9 @@ static bool is_wanted(void *context, const char *name)
 static void note_array(void *context, const struct dwarf_array *array)
 {
     struct known *known = known_as(context, array->name);
-    known->ambiguous |= known->array.name && !same_layout(&known->array, array);
+    if (!array->row_size && known->array.name)
+        return;
+    known->ambiguous |= known->array.row_size && !same_layout(&known->array, array);
     known->array = *array;
 }
 
@@ -170,8 +172,10 @@ bool layout_tables(const struct memory *memory, elf_tables *tables)
         table_put(&survey.by_name, hash_bytes(span_of(table->name)), (uint64_t)(table - tables->at) + 1);
     dwarf_query_arrays(memory->elf, is_wanted, note_array, &survey);
     vec_each(table, tables) {
-        const char *type = known_as(&survey, table->name)->array.type, *wanted = table->order->rule.row_type;
-        if (!type || !wanted || text_equal(type, wanted))
+        const struct dwarf_array *array = &known_as(&survey, table->name)->array;
+        const struct sort_rule *rule = &table->order->rule;
+        if (array->name ? array->row_size && (!rule->row_type || text_equal(array->type, rule->row_type))
+                        : table->size >= table->order->row_size + rule->key_word * elf_word(memory->elf))
             vec_push(&kept, *table);
     }
     *tables = kept;

@@ -5,7 +5,7 @@
 
 #include "rewriter/elf_table.h"
 
-/* Drops the tables that DWARF shows to be of another type than their rule's. */
+/* Drops the variables that are no arrays, or of another type than their rule's. */
 bool layout_tables(const struct memory *memory, elf_tables *tables);
 /* Reads OFFSET or OFFSET:TYPE. The size of a pointer is left at 0. */
 bool layout_parse_key(const char *text, size_t row_size, struct dwarf_member *key);

@@ -71,7 +71,7 @@ static void describe_sorting(const struct batch_file *file, struct rewrite_optio
     if (alone && !sorting->tables && sorting->lacks_symbols) {
         error_set("%s: it is stripped, so its tables cannot be found; sort it before stripping", file->path);
         report_error(report);
-    } else if (sorting->tables || alone) {
+    } else if (sorting->tables || (alone && !options->must_find_tables)) {
         buffer_format(&report->results, "%s: %s\n", text_printable(file->path),
                       order_describe(sorting, options->check));
         report_raise(report, options->check && sorting->disordered ? OUTCOME_FINDINGS : OUTCOME_CLEAN);

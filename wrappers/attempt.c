@@ -10,7 +10,7 @@ static void map_defines(struct attempt *attempt)
 {
     const struct call *call = attempt->call;
     const strings *globs = &call->roots.settings.defines;
-    if (!globs->count)
+    if (!globs->count || call->is_unmapped)
         return;
     map rules = {0};
     map_append(&rules, &call->roots.rules);
@@ -129,9 +129,6 @@ void attempt_start(struct attempt *attempt, const struct call *call, facts set)
         steadying_add(call, &attempt->before);
     if (set & DO_DROP_PROFILE_PATHS)
         drop_profile_paths(attempt);
-    /* The profile goes with the second compile, from preprocessed text. */
-    if (set & DO_PREPROCESS && set & USES_PROFILE && set & BY_GCC)
-        vec_push(&attempt->after, "-Wno-coverage-mismatch");
     if (set & DO_SEED) {
         const char *name = path_normal(path_join(call->roots.working_directory, call->product));
         vec_push(&attempt->before, text_format("-frandom-seed=%s", map_find(&call->roots.rules, span_of(name))

@@ -52,7 +52,9 @@ static const char *reason_to_leave(const struct call *call)
 {
     if (call->roots.settings.disable)
         return "RBCC_DISABLE is set";
-    if (call->excluded.count && call->excluded.count == call->line.source_count)
+    /* Its profile is still recorded and replayed. */
+    if (call->is_unmapped && !(call->line.traits & TRAIT_PROFILE_GENERATE) &&
+        !(call->line.traits & TRAIT_PROFILE_USE && call->roots.settings.profile))
         return "RBCC_EXCLUDE names the source";
     return NULL;
 }
@@ -62,7 +64,7 @@ static void find_maps(struct call *call)
     for (unsigned kind = MAP_DEBUG; kind <= MAP_MACRO; kind++) {
         struct prefixes *maps = &call->maps[kind];
         maps->own = flags_own_maps(call, kind);
-        if (!call->untouched)
+        if (!call->untouched && !call->is_unmapped)
             maps->ours = flags_prefixes(call, kind);
         map_append(&maps->all, &maps->ours);
         map_append(&maps->all, &maps->own);
@@ -81,6 +83,7 @@ static bool examine_paths(struct call *call)
         else if (sort_rules_for_source(&rules, &call->roots, *source).count)
             vec_push(&call->with_tables, *source);
     }
+    call->is_unmapped = call->excluded.count && call->excluded.count == call->line.source_count;
     call->untouched = reason_to_leave(call);
     return true;
 }

@@ -22,6 +22,7 @@ struct call {
     strings with_tables;            /* Sources that an RBCC_SORT rule names. */
     strings excluded;               /* Sources that RBCC_EXCLUDE names. */
     strings neighbours;    /* Directories whose names start with a root's, such as /a/bc beside /a/b. */
+    bool is_unmapped;      /* RBCC_EXCLUDE names every source. */
     const char *untouched; /* Why the tool runs as it was called, or NULL. */
 };
 

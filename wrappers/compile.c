@@ -20,15 +20,19 @@
 
 #define RESPELLINGS (DO_MOVE | DO_ALIAS | DO_HIDE_DIRECTORY | DO_RELATIVE_OUTPUT | DO_OMIT_ROOTS | DO_SORT)
 
-/* gcc's recorded profile fits only the second run, from preprocessed text. */
+/* gcc's profile fits only the second run, from preprocessed text. */
 static bool starts_with_draft(const struct job *job)
 {
-    facts all = DO_PREPROCESS | DO_STAGE_PROFILE | HAS_RECORDING | BY_GCC;
+    facts all = DO_PREPROCESS | USES_PROFILE | BY_GCC;
     return (job->set & all) == all;
 }
 
 static bool run(struct job *job, struct attempt *attempt, bool is_draft, bool capture, struct result *result)
 {
+    if (is_draft) {
+        vec_push(&attempt->after, "-fno-profile-use");
+        vec_push(&attempt->after, "-fno-branch-probabilities");
+    }
     bool done = job->set & DO_STAGE_PROFILE && !is_draft ? staging_run(job, attempt, capture, result)
                 : job->set & DO_DESCRIBE                 ? training_run(job, attempt, capture, result)
                                                          : job_run(job, attempt, capture, NULL, result);
@@ -71,8 +75,8 @@ static bool run_first(struct job *job, struct attempt *attempt, bool quiet, int 
     struct witness *witness = witness_new(&dependency_files);
     attempt_start(attempt, job->call, job->set);
     if ((job->set & DO_SORT && !sorted_substitute(job, attempt)) ||
-        !run(job, attempt, !quiet && starts_with_draft(job), quiet || job->set & (DO_ALIAS | DO_SORT),
-             &result))
+        !run(job, attempt, !quiet && starts_with_draft(job),
+             quiet || job->set & RESPELLINGS & ~DO_HIDE_DIRECTORY, &result))
         return false;
     *status = result.status;
     /* The failure may be ours. If it is not, the plain command tells of it best. */

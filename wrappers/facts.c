@@ -45,6 +45,7 @@ static facts facts_of_work(const struct cmdline *line)
                   when(kept && compiles && line->stage == STAGE_ASSEMBLE, MAKES_ELF) |
                   when(kept && line->stage == STAGE_PREPROCESS, ONLY_PREPROCESSES) |
                   when(line->source_count > 1, MANY_SOURCES) |
+                  when(line->output && line->output[0] == '/', ABSOLUTE_OUTPUT) |
                   when(getenv("DEPENDENCIES_OUTPUT") || getenv("SUNPRO_DEPENDENCIES"), SHOWS_NAMES);
     for (size_t i = 0; i < COUNT(implied); i++)
         found |=

@@ -51,7 +51,8 @@ typedef uint64_t facts;
 #define POSTLINK_ON FACT(33)
 #define HAS_TABLES FACT(34)
 #define HAS_RECORDING FACT(35)
-#define IS_PROBE FACT(37)         /* A build system is testing a profile option. */
+#define IS_PROBE FACT(37) /* A build system is testing a profile option. */
+#define ABSOLUTE_OUTPUT FACT(38)
 #define LINKS_HIDDEN_LTO FACT(36) /* Its gcc LTO objects were compiled under DO_HIDE_DIRECTORY. */
 
 /* Conclusions that later rows of the planner's table build on. */

@@ -116,7 +116,9 @@ static const struct row {
      "relative output: no flag maps the name of the .dwo file"},
 
     /* Profiles. */
-    {.all = MAKES_CODE | NUMBERS_BY_NAME, .none = NO_RESPELLING | NAMES_PROFILE, .adds = DO_RELATIVE_OUTPUT},
+    {.all = MAKES_CODE | NUMBERS_BY_NAME | ABSOLUTE_OUTPUT,
+     .none = NO_RESPELLING | NAMES_PROFILE,
+     .adds = DO_RELATIVE_OUTPUT},
     {.all = MAKES_CODE | TRAINS,
      .any = BY_GCC | BY_CLANG,
      .none = IS_PROBE | USES_PROFILE,

@@ -1,11 +1,6 @@
 #include "wrappers/profiled.h"
 
-#include "common/error.h"
 #include "common/path.h"
-
-#include <errno.h>
-#include <stdio.h>
-#include <unistd.h>
 
 /* gcc 11 began to put the program's name first, when it compiles and links in one call. */
 static const char *stem_in_link(const struct call *call, const char *source)
@@ -50,8 +45,10 @@ bool profiled_is_probe(const struct call *call)
         if (strstr(output, places[i]))
             return true;
     vec_each(argument, &call->line.arguments)
-        if (argument->meaning == MEANS_INPUT && (text_after(path_base(argument->value), "conftest") ||
-                                                 text_among(argument->value, "- /dev/null /dev/stdin")))
+        if (argument->meaning == MEANS_INPUT &&
+            (text_among(path_with_extension(path_base(argument->value), ""),
+                        "conftest conftest1 conftest2 conftest3") ||
+             text_among(argument->value, "- /dev/null /dev/stdin")))
             return true;
     return false;
 }
@@ -60,29 +57,4 @@ const char *profiled_clang(const struct call *call)
 {
     const char *version = call->abilities.detail + strcspn(call->abilities.detail, "0123456789");
     return text_format("clang %.*s", (int)strspn(version, "0123456789."), version);
-}
-
-bool profiled_set_aside(asides *list, const char *path, bool keeps_name)
-{
-    const char *kept = text_format("%s.rbcc-kept", path);
-    /* If a killed compile left one, that is the user's file. */
-    if (path_exists(kept) && !keeps_name)
-        unlink(path);
-    else if (keeps_name)
-        unlink(kept), (void)!link(path, kept);
-    else if (rename(path, kept) != 0 && errno != ENOENT)
-        return fail_errno("cannot move %s aside", path);
-    vec_push(list, (struct aside){keeps_name && !path_exists(kept) ? NULL : path, kept});
-    return true;
-}
-
-void profiled_put_back(const asides *list)
-{
-    vec_each(aside, list) {
-        if (aside->path && rename(aside->kept, aside->path) != 0)
-            unlink(aside->path);
-        /* Renaming a file to another of its own names does nothing. */
-        if (aside->path && path_same_file(aside->kept, aside->path))
-            unlink(aside->kept);
-    }
 }

@@ -17,15 +17,4 @@ bool profiled_is_probe(const struct call *call);
 /* Such as "clang 14.0.6". */
 const char *profiled_clang(const struct call *call);
 
-/* A file of the user's, moved out of gcc's way for one compile. */
-struct aside {
-    const char *path, *kept;
-};
-
-typedef VEC(struct aside) asides;
-
-/* With `keeps_name`, it stays where it is too, and is only saved from being deleted. */
-bool profiled_set_aside(asides *list, const char *path, bool keeps_name);
-void profiled_put_back(const asides *list);
-
 #endif

@@ -7,7 +7,7 @@
 #include "common/path.h"
 #include "profile/gcc.h"
 #include "profile/llvm.h"
-#include "wrappers/profiled.h"
+#include "wrappers/aside.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -18,7 +18,7 @@
 struct staging {
     struct job *job;
     profiled_sources sources;
-    asides moved;
+    struct asides moved;
     VEC(int) descriptors;
     bool must_fail;
 };
@@ -70,7 +70,7 @@ static bool link_counts(struct staging *stage, const struct profiled *source, in
 static bool set_aside(struct staging *stage, const char *extension)
 {
     vec_each(source, &stage->sources)
-        if (!profiled_set_aside(&stage->moved, text_format("%s%s", source->stem, extension), false))
+        if (!aside_move(&stage->moved, text_format("%s%s", source->stem, extension)))
             return false;
     return true;
 }
@@ -151,7 +151,7 @@ static bool stage_own(struct staging *stage)
         if (path_same_file(path, usual))
             continue;
         int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-        if (!profiled_set_aside(&stage->moved, usual, false) ||
+        if (!aside_move(&stage->moved, usual) ||
             (descriptor >= 0 && !link_counts(stage, source, file_inheritable(descriptor))))
             return false;
     }
@@ -189,11 +189,19 @@ static bool stage_for_clang(struct staging *stage, struct attempt *attempt)
             (!check_compiler(recording.compiler, profiled_clang(call)) && !stale(call, source->source)))
             return false;
     }
+    if (!stage->sources.count && !(stage->job->set & (LINKS | IS_PROBE)))
+        return true;
     const char *path = indexed_profile(stage->job);
-    if (!path)
+    int descriptor = path ? file_inheritable(open(path, O_RDONLY | O_CLOEXEC)) : -1;
+    if (descriptor < 0)
         return false;
-    /* The last one wins. */
-    vec_push(&attempt->after, text_format("-fprofile-use=%s", path));
+    vec_push(&stage->descriptors, descriptor);
+    /* The last one wins. A command line may be recorded, so it must not name the cache. */
+    vec_push(&attempt->after, text_format("-fprofile-use=" SPELLING_ALIASES "%d", descriptor));
+    /* -w would hide even the errors below. */
+    vec_each(argument, &attempt->line.arguments)
+        if (text_equal(argument->text, "-w") && (argument->dropped = true))
+            vec_push(&attempt->after, "-Wno-everything");
     strings strict = strings_split("-Werror=profile-instr-out-of-date -Werror=backend-plugin", " ");
     if (stage->sources.count)
         strings_append(&attempt->after, &strict);
@@ -209,11 +217,12 @@ bool staging_run(struct job *job, struct attempt *attempt, bool capture, struct 
                             {0},
                             false};
     attempt->reads_scratch = true;
+    aside_begin(&stage.moved, job->set & BY_GCC ? &stage.sources : &(profiled_sources){0});
     bool done = (job->set & BY_CLANG        ? stage_for_clang(&stage, attempt)
                  : job->set & HAS_RECORDING ? !stage.sources.count || stage_recorded(&stage, attempt)
                                             : stage_own(&stage)) &&
                 job_run(job, attempt, capture, NULL, result);
-    profiled_put_back(&stage.moved);
+    aside_end(&stage.moved);
     vec_each(descriptor, &stage.descriptors)
         close(*descriptor);
     return done && (!stage.must_fail || result->status != 0 ||

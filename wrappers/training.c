@@ -5,7 +5,7 @@
 #include "common/path.h"
 #include "common/replace.h"
 #include "profile/gcc.h"
-#include "wrappers/profiled.h"
+#include "wrappers/aside.h"
 
 #include <ctype.h>
 #include <unistd.h>
@@ -46,6 +46,20 @@ static int by_source(const void *a, const void *b)
     return strcmp(((const struct source *)a)->name, ((const struct source *)b)->name);
 }
 
+/* clang's profiles have no stamp, so a description that changes is flagged, and its date tells when. */
+static bool store(const char *path, struct recording *description)
+{
+    struct buffer old = {0};
+    if (text_after(description->compiler, "clang") && file_read(path, &old)) {
+        if (strstr(old.data, "\nflag " SOURCES_CHANGED) ||
+            !span_equal(buffer_span(&old), recording_text(description)))
+            vec_push(&description->flags, SOURCES_CHANGED);
+        if (span_equal(buffer_span(&old), recording_text(description)))
+            return true;
+    }
+    return replace_file(path, recording_text(description));
+}
+
 static bool describe(const struct job *job, const struct profiled *profiled, const char *headers)
 {
     const struct call *call = job->call;
@@ -60,13 +74,13 @@ static bool describe(const struct job *job, const struct profiled *profiled, con
         return false;
     qsort(object.sources.at + 1, object.sources.count - 1, sizeof *object.sources.at, by_source);
     description.compiler = job->set & BY_CLANG ? profiled_clang(call) : gcc_compiler(&notes);
-    return replace_file(text_format("%s" SOURCES_EXTENSION, profiled->stem), recording_text(&description));
+    return store(text_format("%s" SOURCES_EXTENSION, profiled->stem), &description);
 }
 
 bool training_run(struct job *job, struct attempt *attempt, bool capture, struct result *result)
 {
     profiled_sources sources = profiled_find(job->call);
-    asides counts = {0};
+    struct asides counts;
     struct buffer headers = {0};
     const char *place = job->set & BY_CLANG ? job_place(job) : "",
                *list = place ? path_join(place, "headers") : NULL;
@@ -77,12 +91,12 @@ bool training_run(struct job *job, struct attempt *attempt, bool capture, struct
         vec_push(&attempt->environment, text_format("CC_PRINT_HEADERS_FILE=%s", list));
         attempt->reads_scratch = true;
     }
+    aside_begin(&counts, &sources);
     /* With -frandom-seed, the -ftest-coverage that we add would delete the counts so far. */
     vec_each(source, &sources)
         if (job->set & BY_GCC && !(job->set & COVERS))
-            profiled_set_aside(&counts, text_format("%s.gcda", source->stem), true);
+            aside_guard(&counts, text_format("%s.gcda", source->stem));
     bool done = job_run(job, attempt, capture, NULL, result);
-    profiled_put_back(&counts);
     if (done && job->set & BY_CLANG)
         file_read(list, &headers);
     vec_each(source, &sources) {
@@ -92,5 +106,6 @@ bool training_run(struct job *job, struct attempt *attempt, bool capture, struct
         settings_log(&job->call->roots.settings, "no profile can be recorded for %s: %s", source->source,
                      error_text());
     }
+    aside_end(&counts);
     return done;
 }
