@@ -154,6 +154,21 @@ END
     run -1 sort_words --check table.o
 }
 
+@test "a matching variable that is no array is passed over" {
+    words "$ROWS" 'int words_count = 5;'
+    gcc -g table.c show.c -o show
+    rbpath sort --table '^words' --key name show
+    equal "$(./show)" "$SORTED"
+}
+
+@test "a terminator before unused rows stays last" {
+    words '{"b", 2}, {"a", 1}, {0, -1}'
+    sed -i 's/words\[\]/words[8]/' table.c
+    gcc -g table.c show.c -o show
+    run sort_words show
+    equal "$(./show)" "$( ((status)) && echo 'b2 a1 ' || echo 'a1 b2 ')"
+}
+
 @test "literals in an object keep their trailing zeros" {
     put table.c 'struct { const char *name, *bytes; } words[] = {' \
         '{"b", "q\0\0\0\0\0\0\0\0"}, {"a", "xz"}, {"c", "r\0\0\0\0\0\0\0\0"}, {0}};'
