@@ -65,7 +65,7 @@ demo: all
 bench: all $(BUILD)/measure
 	@BASE='$(BASE)' bench/run $(BUILD) $(BENCHES)
 
-lint: lint-format lint-scripts $(addprefix lint-types/,$(SOURCES)) $(addprefix lint-tidy/,$(SOURCES) $(OTHER_SOURCES))
+lint: lint-format lint-scripts lint-includes $(addprefix lint-types/,$(SOURCES)) $(addprefix lint-tidy/,$(SOURCES) $(OTHER_SOURCES))
 
 FORMATTED = $(SOURCES) $(OTHER_SOURCES) $(wildcard */*.h tests/*/*.h examples/*/*.c)
 
@@ -74,6 +74,14 @@ lint-format:
 
 lint-scripts:
 	shellcheck -x $(SCRIPTS)
+
+# Each part, then those that it may include.
+LAYERS = common: formats:common profile:common,formats $(addsuffix :common$(COMMA)formats$(COMMA)profile,wrappers rewriter audit)
+COMMA = ,
+lint-includes:
+	@for layer in $(LAYERS); do \
+	    ! grep -n '^#include "' $${layer%:*}/* | grep -Ev "\"($$(echo $$layer | tr :, '||'))/" || exit; \
+	done
 
 lint-types/%:
 	@$(CC) $(BASE_FLAGS) $(WARNINGS) -Werror -O2 -S -o /dev/null $*
@@ -113,5 +121,5 @@ clean:
 
 -include tests/fuzz/rules.mk
 
-.PHONY: all check demo bench lint lint-format lint-scripts format install uninstall dist clean
+.PHONY: all check demo bench lint lint-format lint-scripts lint-includes format install uninstall dist clean
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)

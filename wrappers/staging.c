@@ -210,12 +210,9 @@ static bool stage_for_clang(struct staging *stage, struct attempt *attempt)
 
 bool staging_run(struct job *job, struct attempt *attempt, bool capture, struct result *result)
 {
-    struct staging stage = {job,
-                            job->set & MAKES_CODE && !(job->set & IS_PROBE) ? profiled_find(job->call)
-                                                                            : (profiled_sources){0},
-                            {0},
-                            {0},
-                            false};
+    struct staging stage = {.job = job};
+    if (job->set & MAKES_CODE && !(job->set & IS_PROBE))
+        stage.sources = profiled_find(job->call);
     attempt->reads_scratch = true;
     aside_begin(&stage.moved, job->set & BY_GCC ? &stage.sources : &(profiled_sources){0});
     bool done = (job->set & BY_CLANG        ? stage_for_clang(&stage, attempt)
