@@ -136,7 +136,7 @@ static void judge_last(const struct memory *memory, const struct elf_table *tabl
             memory_follow(memory, last + offset, &target) && !has_pointer(memory, last + offset);
         for (uint64_t row = table->address; is_missing && row < last; row += table->row_size)
             is_missing = has_pointer(memory, row + offset);
-        shape->last_lacks_pointer |= is_missing;
+        shape->last_is_unusual |= is_missing;
         shape->last_lacks_first |= is_missing && !offset;
     }
     vec_each(key, &table->keys) {
@@ -150,7 +150,7 @@ static void judge_last(const struct memory *memory, const struct elf_table *tabl
     for (uint64_t row = table->address; row <= last && table->row_size >= 2; row += table->row_size)
         minus_ones += is_minus_one = span_starts(memory_bytes(memory->elf, row),
                                                  table->row_size < 4 ? "\xff\xff" : "\xff\xff\xff\xff");
-    shape->last_lacks_first |= is_minus_one && minus_ones == 1;
+    shape->last_is_unusual |= is_minus_one && minus_ones == 1;
 }
 
 bool elf_table_order(const struct memory *memory, struct elf_table *table)

@@ -29,7 +29,7 @@ bool order_movable_rows(const struct order *order, const struct table_shape *sha
     while (*count && shape->blank[*count - 1])
         --*count;
     if (*count &&
-        (shape->last_lacks_first || (*count == rows && (end == END_LAST_ROW || shape->last_lacks_pointer))))
+        (shape->last_lacks_first || (*count == rows && (end == END_LAST_ROW || shape->last_is_unusual))))
         --*count;
     for (size_t row = 0; *count < rows && row < *count; row++)
         if (shape->blank[row])

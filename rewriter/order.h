@@ -33,9 +33,9 @@ struct table_shape {
     bool *blank; /* For each row: all its fields are zero. */
 
     /* Of the last row that is not blank. */
-    bool last_lacks_pointer; /* All the others have one there. */
-    bool last_lacks_first;   /* That is its first field, or it alone starts with -1. */
-    bool last_is_doubtful;   /* It is blank but for a name, which may stand for 0. */
+    bool last_is_unusual;  /* It lacks a pointer that all others have, or it alone starts with -1. */
+    bool last_lacks_first; /* What it lacks is its first field, or its key. */
+    bool last_is_doubtful; /* It is blank but for a name, which may stand for 0. */
 };
 
 bool orders_add(orders *list, const struct sort_rule *rule, size_t row_size);

@@ -129,13 +129,13 @@ static void judge_last(const struct c_source *source, const c_fields *last, cons
                               ? table_get(&others->filled, identity_of(field)) == others->rows
                               : content == HOLDS_ZERO && is_string_elsewhere;
         shape->last_lacks_first |= is_missing && field == last->at;
-        shape->last_lacks_pointer |= is_missing;
+        shape->last_is_unusual |= is_missing;
         usual_strings -= is_string_elsewhere && usual_strings;
         filled += content > HOLDS_NULL;
         names += content == HOLDS_NAME;
     }
-    shape->last_lacks_pointer |= usual_strings > 0;
-    shape->last_lacks_first |= starts_with_minus_one(source, last) && !others->minus_ones;
+    shape->last_is_unusual |= usual_strings > 0;
+    shape->last_is_unusual |= starts_with_minus_one(source, last) && !others->minus_ones;
     shape->last_is_doubtful = last->count > 1 && filled == 1 && names == 1;
 }
 

@@ -6,6 +6,9 @@
 #include "common/sort_rule.h"
 #include "formats/c_tokens.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
+
 static size_t first_source(const struct cmdline *line)
 {
     size_t index = 0;
@@ -86,5 +89,12 @@ bool sorted_substitute(struct job *job, struct attempt *attempt)
     if (by_macro)
         vec_push(&attempt->before,
                  text_format("%s%s", job->set & (BY_GCC | BY_CLANG) ? "-iquote" : "-I", alias));
-    return attempt_substitute(attempt, index, place, path_base(source), buffer_span(&text));
+    struct stat status;
+    if (!attempt_substitute(attempt, index, place, path_base(source), buffer_span(&text)))
+        return false;
+    /* For __TIMESTAMP__. */
+    if (stat(source, &status) == 0)
+        utimensat(AT_FDCWD, attempt_value(attempt, index),
+                  (struct timespec[]){status.st_atim, status.st_mtim}, 0);
+    return true;
 }
