@@ -78,7 +78,8 @@ static void print_text(const struct comparison *comparison)
     if (comparison->profile_changes.count)
         printf("the training profiles differ\n  %s\n  see all: run with --keep, then 'rbpath profile diff' "
                "on the two trees\n"
-               "  cure: 'rbpath profile record' once, and build with RBCC_PROFILE\n",
+               "  unless RBCC_PROFILE replays one from 'rbpath profile record', the programs agree only by "
+               "luck\n",
                text_printable(comparison->profile_changes.at[0]));
     if (comparison->differences.count)
         printf("%zu of %zu files differ\n", comparison->differences.count, comparison->compared);

@@ -1,8 +1,11 @@
 #include "profile/diff.h"
 
+#include "common/error.h"
 #include "common/file.h"
 #include "profile/gather.h"
 #include "profile/kinds.h"
+
+#include <sys/stat.h>
 
 enum { RACE_NEEDS_COUNT = 1000 };
 
@@ -24,6 +27,11 @@ struct contrast {
 bool diff_load(const char *path, struct recording *recording)
 {
     struct span head = file_head(path, 1 << 16);
+    struct buffer piped = {0};
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISFIFO(status.st_mode))
+        return file_read(path, &piped) &&
+               (recording_parse(buffer_span(&piped), NULL, recording) || fail_in("%s", path));
     return recording_is(head) || span_starts(head, "\xff\xfe")
                ? recording_read(path, NULL, recording)
                : gather_profiles(&(strings){&path, 1, 1}, false, recording);

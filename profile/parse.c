@@ -55,7 +55,7 @@ static bool read_number(struct span word, int base, uint64_t *number)
     memcpy(digits, word.data, word.size < sizeof digits ? word.size : 0);
     errno = 0;
     *number = strtoull(digits, &end, base);
-    return (word.size && end == digits + word.size && !errno) ||
+    return (word.size && (size_t)(end - digits) == word.size && !errno) ||
            fail("'%.*s' is not a number", word.size > 40 ? 40 : (int)word.size, word.data);
 }
 
@@ -63,7 +63,8 @@ static bool take_compiler(struct parser *parser)
 {
     struct span name = take_word(&parser->rest), version = take_word(&parser->rest);
     const char *family = is_keyword(name, "gcc") ? "gcc" : is_keyword(name, "clang") ? "clang" : NULL;
-    if (!family || !version.size || version.size > 64 || parser->recording->compiler)
+    if (!family || !version.size || version.size > 64 || memchr(version.data, 0, version.size) ||
+        parser->recording->compiler)
         return fail("expected one 'compiler gcc VERSION' or 'compiler clang VERSION'");
     parser->recording->compiler = text_format("%s %.*s", family, (int)version.size, version.data);
     return true;

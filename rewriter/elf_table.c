@@ -165,7 +165,8 @@ bool elf_table_order(const struct memory *memory, struct elf_table *table)
         return false;
     if (table->order->rule.end == END_LAST_ROW && table->movable_rows + 1 < rows &&
         shape.blank[table->movable_rows])
-        return fail("it ends in several blank rows, so its last written row is in doubt; leave out end=last");
+        return fail(
+            "it ends in several blank rows, so its last written row is in doubt; sort the source instead");
     struct key *keys = pool_alloc(table->movable_rows * width, sizeof *keys);
     for (size_t i = 0; i < table->movable_rows * width; i++)
         if (!read_key(memory, table->address + i / width * table->row_size, &table->keys.at[i % width],

@@ -66,7 +66,7 @@ static bool check_circumstances(const struct memory *memory, const elf_tables *t
     const struct elf *elf = memory->elf;
     struct table listed = {0};
     struct elf copy;
-    bool optimised = false;
+    bool optimised = true; /* Unless DWARF says otherwise. */
     vec_each(pointer, &memory->pointers) {
         const struct section *from = memory_section(elf, pointer->place);
         if (from && (text_after(from->name, ".data") || text_after(from->name, ".rodata")))

@@ -99,7 +99,20 @@ static bool run_first(struct job *job, struct attempt *attempt, bool quiet, int 
     return *status != 0 || !(job->set & DO_FILTER) || filter_product(job, attempt);
 }
 
-/* A failure here never fails the build: the first run's output is made again, and the log says why. */
+/* The others were given by the first run. Returns true if there are any. */
+static bool pass_on_profile_warnings(struct span said)
+{
+    bool any = false;
+    while (said.size) {
+        struct span line = span_take_line(&said);
+        if (span_find(line, "missing-profile") || span_find(line, "coverage-mismatch"))
+            any = file_write_descriptor(STDERR_FILENO, line);
+    }
+    return any;
+}
+
+/* Without a profile, a failure here never fails the build: the first run's output is made again, and the log
+ * says why. */
 static bool run_second(struct job *job, struct attempt *attempt, int *status)
 {
     struct attempt second;
@@ -107,10 +120,14 @@ static bool run_second(struct job *job, struct attempt *attempt, int *status)
     bool needed = false, prepared = recompile_prepare(job, &second, &needed);
     if (!prepared || !needed) {
         spelling_close(&second.spelling);
-    } else if (run(job, &second, false, true, &result) &&
-               (result.status == 0 || fail("%s", buffer_string(&result.said)))) {
-        *attempt = second;
-        return true;
+    } else if (run(job, &second, false, true, &result)) {
+        bool has_complained = starts_with_draft(job) && pass_on_profile_warnings(buffer_span(&result.said));
+        if (result.status == 0 || has_complained) {
+            *attempt = second;
+            *status = result.status;
+            return true;
+        }
+        error_set("%s", buffer_string(&result.said));
     }
     /* Without it there would be no PGO. */
     if (job->set & USES_PROFILE && (!prepared || needed))

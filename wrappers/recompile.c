@@ -115,6 +115,17 @@ static bool replace_source(struct job *job, struct attempt *compile, size_t inde
     return place && attempt_substitute(compile, index, place, base, buffer_span(&mapped.text));
 }
 
+/* Only this run reads the profile, so only it can tell that one is missing or stale. */
+static void hear_profile_warnings(struct attempt *attempt)
+{
+    bool is_fatal = attempt->call->abilities.version >= 9 && strings_contain(&attempt->line.words, "-Werror");
+    vec_each(word, &attempt->line.words)
+        is_fatal = is_fatal && !text_ends(*word, "missing-profile") && !text_equal(*word, "-Wno-error");
+    attempt->after.at[attempt->after.count - 1] = "-Wno-error";
+    if (is_fatal)
+        vec_push(&attempt->after, "-Werror=missing-profile");
+}
+
 bool recompile_prepare(struct job *job, struct attempt *attempt, bool *needed)
 {
     const struct cmdline *line = &job->call->line;
@@ -124,6 +135,8 @@ bool recompile_prepare(struct job *job, struct attempt *attempt, bool *needed)
                   (job->set & ~(DO_MOVE | DO_ALIAS)) | spelled |
                       (job->set & SPLITS_DWARF && !(job->set & NAMES_PROFILE) ? DO_RELATIVE_OUTPUT : 0));
     attempt_silence(attempt);
+    if (job->set & USES_PROFILE && job->set & BY_GCC)
+        hear_profile_warnings(attempt);
     if (!line->output && !(job->set & (LINKS | DO_OMIT_ROOTS)))
         attempt_set_output(attempt, cmdline_product(line));
     bool all_replaced = true;

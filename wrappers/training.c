@@ -7,7 +7,6 @@
 #include "profile/gcc.h"
 #include "wrappers/aside.h"
 
-#include <ctype.h>
 #include <unistd.h>
 
 /* As with gcc's notes, a header counts if it has code. One that has only a version number does not. */
@@ -17,8 +16,7 @@ static bool has_code(const char *path)
     if (!file_read(path, &text))
         return false;
     for (const char *at = text.data; (at = strchr(at, ')'));) {
-        for (at++; isspace((unsigned char)*at) || islower((unsigned char)*at) || *at == '\\';)
-            at++;
+        at += 1 + strcspn(at + 1, "{;#)");
         if (*at == '{')
             return true;
     }
