@@ -1,7 +1,8 @@
 # shellcheck shell=bash disable=SC2016 # The commands are for an inner shell.
 # Sorting a source like perf's pmu-events.c, against compiling it, and against itself at ten times the size.
 
-# events ROWS: 27 tables, whose rows come in blocks of one topic. 500 rows a table make 4 MB.
+# events ROWS: 27 tables, whose rows come in blocks of one topic. 500 rows a table make 4 MB, with as many
+# distinct strings as the real file has.
 events() {
     awk -v rows="$1" 'BEGIN {
         print "struct pmu_event { const char *name, *event, *desc, *topic, *long_desc, *more[9]; };"
@@ -9,10 +10,10 @@ events() {
         for (table = 0; table < 27; table++) {
             printf "struct pmu_event pme_cpu%d[] = {\n", table * 10 % 27
             for (row = 0; row < rows; row++) {
-                printf "{\n\t.name = \"unit%d.event%d\",\n", table % 3, row
+                printf "{\n\t.name = \"unit%d.event%d\",\n", table % 7, row
                 printf "\t.event = \"umask=0x%x,period=2000003,event=0x%x\",\n", row % 16, row / 16
                 printf "\t.desc = \"%s %d\",\n\t.topic = \"topic %d\",\n", text, row, int(row / 50) * 7919 % 1009
-                printf "\t.long_desc = \"%s, or for another one: %d\",\n},\n", text, row + table % 9 * rows
+                printf "\t.long_desc = \"%s, or for another one: %d\",\n},\n", text, row + table * rows
             }
             print "{\n\t.name = 0,\n},\n};"
         }
