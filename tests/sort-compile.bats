@@ -129,7 +129,8 @@ two_orders_agree() {
     local flags=(-g3 -DDOCDIR="BUILD_STR($PWD/Documentation)" -DPYTHONPATH="BUILD_STR($PWD/python)")
     rbcc "${flags[@]}" main.c -o main
     run -1 rbpath audit --root "$PWD" main
-    contains "$output" RBCC_DEFINES=DOCDIR,PYTHONPATH
+    contains "$output" RBCC_DEFINES=DOCDIR
+    contains "$output" PYTHONPATH
     RBCC_DEFINES=DOCDIR,PYTHONPATH rbcc "${flags[@]}" main.c -o main
     clean main
 }

@@ -36,7 +36,7 @@ random_tables() {
 
 @test "every route gives the order of a stable sort, and alters no row" {
     local seed levels=(-O0 -O2 -Os) links=(-pie -no-pie)
-    export RBCC_SORT='file=table.c table=^table\d+$ key=name+rank'
+    export RBCC_SORT='file=table.c table=^table\d+$ key=name+rank end=last'
     for seed in $(seq "${SORT_SEED:=1}" $((SORT_SEED + 2))); do
         echo "seed $seed"
         random_tables "$seed"

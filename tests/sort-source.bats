@@ -110,6 +110,12 @@ keeps_last() {
     keeps_last 'struct { int key; char *text; }' '{5, "a"}, {3, "b"}' '{0, "unknown"}'
 }
 
+@test "a row that starts with -1 is not pinned before a terminator of zeros" {
+    table 'struct { int rank; char *name; } t[] = {{2, "b"}, {-1, "a"}, {0}};'
+    run rbpath sort --table '^t' --key name table.c
+    ((status == 2)) || holds '{{-1, "a"}, {2, "b"}, {0}}' table.c
+}
+
 @test "tables change places only on request" {
     local a='int ta[] = {1};' b='int tb[] = {1};'
     becomes "$b $a" "$b $a" --key 1
