@@ -130,7 +130,7 @@ two_orders_agree() {
     rbcc "${flags[@]}" main.c -o main
     run -1 rbpath audit --root "$PWD" main
     contains "$output" RBCC_DEFINES=DOCDIR
-    contains "$output" PYTHONPATH
+    contains "$output" RBCC_DEFINES=PYTHONPATH
     RBCC_DEFINES=DOCDIR,PYTHONPATH rbcc "${flags[@]}" main.c -o main
     clean main
 }
