@@ -1,0 +1,5 @@
+struct tally {
+    unsigned capitals, small, digits;
+};
+
+void classify(const char *text, struct tally *tally);
