@@ -10,7 +10,7 @@ static void map_defines(struct attempt *attempt)
 {
     const struct call *call = attempt->call;
     const strings *globs = &call->roots.settings.defines;
-    if (!globs->count)
+    if (!globs->count || call->is_unmapped)
         return;
     map rules = {0};
     map_append(&rules, &call->roots.rules);
@@ -129,9 +129,6 @@ void attempt_start(struct attempt *attempt, const struct call *call, facts set)
         steadying_add(call, &attempt->before);
     if (set & DO_DROP_PROFILE_PATHS)
         drop_profile_paths(attempt);
-    /* The profile goes with the second compile, from preprocessed text. */
-    if (set & DO_PREPROCESS && set & USES_PROFILE && set & BY_GCC)
-        vec_push(&attempt->after, "-Wno-coverage-mismatch");
     if (set & DO_SEED) {
         const char *name = path_normal(path_join(call->roots.working_directory, call->product));
         vec_push(&attempt->before, text_format("-frandom-seed=%s", map_find(&call->roots.rules, span_of(name))
@@ -213,6 +210,15 @@ static void add_maps(const struct attempt *attempt, unsigned kind, unsigned flag
     flags_add(call, flag, &aliased, after);
 }
 
+static enum reach reach_of(const struct attempt *attempt)
+{
+    if (attempt->reads_scratch)
+        return REACH_NONE;
+    if (attempt->set & (DO_MOVE | DO_HIDE_DIRECTORY))
+        return REACH_LOCAL;
+    return attempt->spelling.aliases.count ? REACH_PREPROCESSED : REACH_ANY;
+}
+
 bool attempt_command(const struct attempt *attempt, struct command *command)
 {
     const struct call *call = attempt->call;
@@ -230,11 +236,7 @@ bool attempt_command(const struct attempt *attempt, struct command *command)
     strings_append(&words, &after);
     strings_append(&words, &attempt->after);
 
-    bool is_local = attempt->spelling.aliases.count || attempt->set & (DO_MOVE | DO_HIDE_DIRECTORY);
-    *command = launchers_command(call, &words,
-                                 attempt->reads_scratch ? REACH_NONE
-                                 : is_local             ? REACH_LOCAL
-                                                        : REACH_ANY);
+    *command = launchers_command(call, &words, reach_of(attempt));
     command->directory = attempt->spelling.root;
     strings_append(&command->environment, &attempt->environment);
     if (attempt->set & DO_HIDE_DIRECTORY)
