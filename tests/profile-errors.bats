@@ -152,3 +152,9 @@ stale_counts_are_refused() {
     mv "$WORK/cut" cut.profraw
     refuses cut.profraw rbpath profile record -o out .
 }
+
+@test "gcc's complaint of a missing profile survives a sanitized build" {
+    small_project
+    run ! rbcc -Werror -O2 -fsanitize=undefined -fprofile-use -c "$PWD/main.c"
+    contains "$output" missing-profile
+}
