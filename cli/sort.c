@@ -109,12 +109,13 @@ static bool store_source(const char *path, const char *output, struct span text)
 static enum outcome sort_text(struct request *request, const char *path)
 {
     struct rewrite_options *options = &request->options;
-    struct buffer text = {0}, sorted = {0};
+    struct buffer sorted = {0};
+    struct span text;
     struct sorting result = {0};
-    if (!file_read(path, &text))
+    if (!file_map(path, &text))
         return (enum outcome)cli_error();
     if (request->row_size ? !fail("not an ELF file; for a source, use --key")
-                          : !sort_source(buffer_span(&text), &options->sort, &sorted, &result)) {
+                          : !sort_source(text, &options->sort, &sorted, &result)) {
         error_set_place("%s", path);
         return (enum outcome)cli_error();
     }
@@ -123,8 +124,9 @@ static enum outcome sort_text(struct request *request, const char *path)
         !options->check &&
         (result.disordered ||
          (options->output && (result.tables || !(request->for_wrapper || options->must_find_tables))));
-    if (writes && !store_source(path, options->output, buffer_span(result.tables ? &sorted : &text)))
+    if (writes && !store_source(path, options->output, result.tables ? buffer_span(&sorted) : text))
         return (enum outcome)cli_error();
+    file_unmap(text);
     if (!request->for_wrapper && (result.tables || !options->must_find_tables) &&
         !(options->output && text_equal(options->output, "-")))
         printf("%s: %s\n", text_printable(path), order_describe(&result, options->check));

@@ -4,7 +4,7 @@
 
 #include <ctype.h>
 
-enum { LARGEST_SOURCE = 1 << 30, LONGEST_RAW_DELIMITER = 16 };
+enum { LARGEST_SOURCE = 1 << 30, LONGEST_RAW_DELIMITER = 16, USUAL_LITERAL = 1024 };
 
 static char byte_at(struct span text, size_t at)
 {
@@ -12,7 +12,7 @@ static char byte_at(struct span text, size_t at)
 }
 
 /* The length of the backslash and line end that join two lines here, or 0. */
-static size_t splice_length(struct span text, size_t at)
+static inline size_t splice_length(struct span text, size_t at)
 {
     size_t length = 1U + (byte_at(text, at + 1) == '\r');
     return byte_at(text, at) == '\\' && byte_at(text, at + length) == '\n' ? length + 1 : 0;
@@ -36,6 +36,10 @@ size_t c_comment_end(struct span text, size_t at)
 static size_t literal_end(struct span text, size_t at)
 {
     char quote = text.data[at++];
+    const char *start = text.data + at,
+               *end = memchr(start, quote, text.size - at < USUAL_LITERAL ? text.size - at : USUAL_LITERAL);
+    if (end && !memchr(start, '\\', (size_t)(end - start)) && !memchr(start, '\n', (size_t)(end - start)))
+        return (size_t)(end - text.data) + 1;
     while (at < text.size && text.data[at] != quote && text.data[at] != '\n')
         at += text.data[at] != '\\' ? 1 : splice_length(text, at) ? splice_length(text, at) : 2;
     return at >= text.size ? text.size : at + (text.data[at] == quote);

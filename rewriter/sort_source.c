@@ -139,8 +139,11 @@ static bool sort_all_rows(struct sorter *sorter)
         if (table == sorter->tables.at ||
             !span_equal(type_of(&sorter->source, &table->at), type_of(&sorter->source, &table[-1].at)))
             members = c_table_members(&sorter->source, &table->at);
-        if (!sort_rows(sorter, table, &members))
-            return fail_in("%s", table->name);
+        struct pool_scope *scope = pool_open();
+        bool sorted = sort_rows(sorter, table, &members) || fail_in("%s", table->name);
+        pool_close(scope);
+        if (!sorted)
+            return false;
     }
     return true;
 }
