@@ -19,29 +19,29 @@ struct request {
     bool for_wrapper;
 };
 
-static bool take_option(struct request *request, int found)
+static bool take_option(struct request *request, int found, const char *value)
 {
-    strings items = strings_split(optarg ? optarg : "", ",+");
+    strings items = strings_split(value, ",+");
     switch (found) {
     case 't':
-        request->own.table = optarg;
+        request->own.table = value;
         return true;
     case 'k':
     case 'K':
         strings_append(found == 'k' ? &request->own.keys : &request->key_offsets, &items);
         return true;
     case 'e':
-        request->own.end = text_equal(optarg, "last") ? END_LAST_ROW : END_NONE;
-        return text_among(optarg, "last none") || fail("--end %s: expected last or none", optarg);
+        request->own.end = text_equal(value, "last") ? END_LAST_ROW : END_NONE;
+        return text_among(value, "last none") || fail("--end %s: expected last or none", value);
     case 's':
         request->row_size =
-            strlen(optarg) > 8 || optarg[strspn(optarg, "0123456789")] ? 0 : strtoul(optarg, NULL, 10);
-        return request->row_size || fail("--row-size %s: expected a number of bytes", optarg);
+            strlen(value) > 8 || value[strspn(value, "0123456789")] ? 0 : strtoul(value, NULL, 10);
+        return request->row_size || fail("--row-size %s: expected a number of bytes", value);
     case 'r':
-        vec_push(&request->rule_texts, optarg);
+        vec_push(&request->rule_texts, value);
         return true;
     case 'o':
-        request->options.output = optarg;
+        request->options.output = value;
         return true;
     default:
         request->own.orders_tables |= found == 'n';
@@ -81,7 +81,7 @@ static bool read_options(int argc, char **argv, struct request *request)
                                           {"for-wrapper", no_argument, NULL, 'w'},
                                           {0}};
     for (int found; optarg = NULL, (found = cli_option(argc, argv, ":o:", known)) != OPTIONS_END;)
-        if (!take_option(request, found))
+        if (!take_option(request, found, optarg ? optarg : ""))
             return false;
     vec_each(text, &request->rule_texts) {
         struct sort_rule rule;

@@ -135,10 +135,11 @@ static void compare_functions(const struct object *objects[2], const struct func
                               const struct function *b, changes *found)
 {
     static const struct function absent = {.file = ""};
-    struct contrast contrast = contrast_of(a ? a : &absent, b ? b : &absent);
+    const struct function *first = a ? a : &absent, *second = b ? b : &absent;
+    struct contrast contrast = contrast_of(first, second);
     if (!a || !b || a->checksum != b->checksum) {
         if (contrast.count || (a && b))
-            add_change(found, objects[!a], a ? a : b, contrast.weight,
+            add_change(found, objects[!a], a ? first : second, contrast.weight,
                        !a   ? "only in the second"
                        : !b ? "only in the first"
                             : "its code differs, so its counters cannot be compared");

@@ -57,13 +57,13 @@ static bool add_unit(struct gathering *gathering, struct unit unit)
     const char *directory = path_physical(path_directory(unit.stem));
     uint64_t key = hash_bytes(span_of(path_join(directory ? directory : "", path_base(unit.stem)))),
              number = table_get(&gathering->by_stem, key);
-    struct unit *known = number ? &gathering->units.at[number - 1] : NULL;
-    if (known && known->counts && unit.counts && !path_same_file(known->counts, unit.counts))
-        return fail("%s and %s are profiles of one object; remove one", known->counts, unit.counts);
-    if (known && unit.counts)
-        *known = unit;
-    if (known)
+    if (number) {
+        struct unit *known = &gathering->units.at[number - 1];
+        if (known->counts && unit.counts && !path_same_file(known->counts, unit.counts))
+            return fail("%s and %s are profiles of one object; remove one", known->counts, unit.counts);
+        *known = unit.counts ? unit : *known;
         return true;
+    }
     vec_push(&gathering->units, unit);
     table_put(&gathering->by_stem, key, gathering->units.count);
     return true;
@@ -72,6 +72,7 @@ static bool add_unit(struct gathering *gathering, struct unit unit)
 static bool take_file(struct gathering *gathering, const char *top, const struct tree_entry *entry)
 {
     const char *path = entry->path, *extension = path_extension(path);
+    strings *profiles = text_equal(extension, ".profraw") ? &gathering->raw : &gathering->indexed;
     struct span head = entry->named ? file_head(path, 8) : span_of("");
     if (text_equal(extension, ".gcda") || gcov_is_counts(head))
         return add_unit(gathering,
@@ -81,7 +82,7 @@ static bool take_file(struct gathering *gathering, const char *top, const struct
                                                                              strspn(path + strlen(top), "/"),
                                                           "")});
     if (text_among(extension, ".profraw .profdata") || llvm_is_profile(head))
-        vec_push(text_equal(extension, ".profraw") ? &gathering->raw : &gathering->indexed, path);
+        vec_push(profiles, path);
     else if (text_equal(extension, SOURCES_EXTENSION))
         vec_push(&gathering->descriptions, path);
     else if (entry->named)

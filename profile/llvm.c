@@ -53,12 +53,16 @@ static void parse_values(struct lines *lines, struct function *function)
         struct value pairs = next_number(lines);
         vec_push(&counters.values, pairs);
         for (; pairs.number && !lines->damaged; pairs.number--) {
-            const char *line = next_line(lines), *colon = strrchr(line, ':'),
-                       *name = text_copy(line, colon ? (size_t)(colon - line) : 0);
+            const char *line = next_line(lines), *colon = strrchr(line, ':');
+            if (!colon || colon == line) {
+                lines->damaged = true;
+                return;
+            }
+            const char *name = text_copy(line, (size_t)(colon - line));
             vec_push(&counters.values, text_equal(kind->name, "sizes")
                                            ? (struct value){.number = number_in(lines, name)}
                                            : (struct value){.function = name});
-            vec_push(&counters.values, (struct value){.number = number_in(lines, *name ? colon + 1 : "")});
+            vec_push(&counters.values, (struct value){.number = number_in(lines, colon + 1)});
         }
     }
     vec_push(&function->counters, counters);
@@ -71,8 +75,9 @@ bool llvm_parse_text(struct span text, struct recording *recording)
     const char *line = next_line(&lines);
     for (; line[0] == ':'; line = next_line(&lines))
         vec_push(&recording->flags, line + 1);
+    const char *name = "";
     while (*line && !lines.damaged) {
-        struct function function = {line, "", .checksum = next_number(&lines).number};
+        struct function function = {name = line, "", .checksum = next_number(&lines).number};
         struct counters arcs = {"arcs", {0}};
         for (uint64_t count = next_number(&lines).number; count && !lines.damaged; count--)
             vec_push(&arcs.values, next_number(&lines));
@@ -87,8 +92,7 @@ bool llvm_parse_text(struct span text, struct recording *recording)
     }
     vec_push(&recording->objects, program);
     return !lines.damaged ||
-           fail("llvm-profdata wrote a text that this rbcc does not know, near the function %s",
-                program.functions.at[program.functions.count - 1].name);
+           fail("llvm-profdata wrote a text that this rbcc does not know, near the function %s", name);
 }
 
 static bool write_values(const struct counters *counters, struct buffer *out)

@@ -85,7 +85,8 @@ static bool read_key(const struct memory *memory, uint64_t row, const struct dwa
     struct span text = {(const char *)field.data, member->size};
     uint64_t target;
     if (member->kind == MEMBER_SIGNED || member->kind == MEMBER_UNSIGNED) {
-        uint64_t number = cursor_number(&field, member->size), sign = (uint64_t)1 << (member->size * 8 - 1);
+        uint64_t number = cursor_number(&field, member->size),
+                 sign = (uint64_t)1 << (member->size * 8 - 1) % 64;
         bool negative = member->kind == MEMBER_SIGNED && number & sign;
         *key = (struct key){
             negative ? KEY_NEGATIVE : KEY_NUMBER, negative ? (number ^ sign) - sign : number, {0}};

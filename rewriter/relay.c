@@ -244,7 +244,7 @@ static void relay_section(struct elf *elf, struct section *section, const elf_ta
     follow_references(&relay, true);
     /* That may have changed addends in this very section. */
     vec_each(atom, &relay.atoms)
-        if (!atom->text)
+        if (!atom->text && out.data)
             memcpy(out.data + atom->new_offset, section->data.data + atom->offset, (size_t)atom->size);
     move_contents(&relay, &out);
 }
