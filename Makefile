@@ -23,7 +23,7 @@ SOURCES = $(LIBRARY_SOURCES) wrappers/main.c $(CLI_SOURCES)
 UNIT_SOURCES = $(sort $(wildcard tests/unit/*.c))
 OTHER_SOURCES = $(UNIT_SOURCES) $(wildcard bench/*.c tests/fuzz/*.c)
 SCRIPTS = bootstrap .ci/run tests/run completions/rbpath.bash $(wildcard tests/*.bash tests/*.bats bench/*.sh bench/run examples/demo)
-SCRIPTS += examples/perf/build-twice examples/tables/generate
+SCRIPTS += examples/perf/build-twice examples/tables/generate examples/ci-gate/gate
 
 objects = $(1:%.c=$(BUILD)/obj/%.o)
 LIBRARY = $(BUILD)/librbcc.a

@@ -1,0 +1,1 @@
+#define WORDS DATADIR "/words"

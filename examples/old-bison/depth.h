@@ -1,0 +1,1 @@
+#define DEEPER(a, b) ((a) > (b) ? (a) : (b))
