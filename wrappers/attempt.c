@@ -214,7 +214,8 @@ static enum reach reach_of(const struct attempt *attempt)
 {
     if (attempt->reads_scratch)
         return REACH_NONE;
-    if (attempt->set & (DO_MOVE | DO_HIDE_DIRECTORY))
+    /* distcc does not bring a .dwo file back. */
+    if (attempt->set & (DO_MOVE | DO_HIDE_DIRECTORY | SPLITS_DWARF))
         return REACH_LOCAL;
     return attempt->spelling.aliases.count ? REACH_PREPROCESSED : REACH_ANY;
 }

@@ -112,7 +112,7 @@ facts facts_of(const struct call *call)
     const struct settings *settings = &call->roots.settings;
     facts found = facts_of_work(&call->line) | facts_of_paths(call) | when(call_can(call, IS_GCC), BY_GCC) |
                   when(call_can(call, IS_CLANG), BY_CLANG) |
-                  when(launchers_cache(&call->tool), BEHIND_CCACHE) |
+                  when(launchers_cache(&call->tool) && !launchers_rebase(call), BEHIND_CCACHE) |
                   when(call->abilities.known && !call_can(call, CAN_MAP_MACROS), NO_MACRO_FLAG) |
                   when(!call_can(call, CAN_MAP_DEBUG), NO_DEBUG_FLAG) |
                   when(settings->postlink && settings->kinds & MAP_DEBUG, POSTLINK_ON) |

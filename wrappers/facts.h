@@ -13,7 +13,7 @@ typedef uint64_t facts;
 #define BY_CLANG FACT(1)
 #define NO_MACRO_FLAG FACT(2)
 #define NO_DEBUG_FLAG FACT(3)
-#define BEHIND_CCACHE FACT(4)
+#define BEHIND_CCACHE FACT(4) /* And sharing it between checkouts is left to us. */
 
 /* The work. */
 #define MAKES_CODE FACT(5) /* From a source, and not only to throw it away. */

@@ -21,6 +21,22 @@ bool launchers_cache(const struct tool *tool)
     return has_launcher(tool, "ccache");
 }
 
+bool launchers_rebase(const struct call *call)
+{
+    const char *base = getenv("CCACHE_BASEDIR"), *here = call->roots.working_directory;
+    const struct rule *root = map_find(&call->roots.rules, span_of(here));
+    if (!base || base[0] != '/' || !call->maps[MAP_DEBUG].own.count || !path_inside(here, base))
+        return false;
+    /* ccache makes these relative, and the way from one root to another would name them. */
+    vec_each(argument, &call->line.arguments) {
+        const struct rule *rule =
+            names_an_input(argument) ? map_find(&call->roots.rules, span_of(argument->value)) : NULL;
+        if (rule && (rule != root || !path_inside(argument->value, base)))
+            return false;
+    }
+    return true;
+}
+
 /* A ccache in front of us has hashed the build directory, and missed. Behind us it sees the maps, and can
  * hit. */
 void launchers_look_up(struct tool *tool)
@@ -39,6 +55,7 @@ void launchers_look_up(struct tool *tool)
 static const char *fingerprint(const struct call *call)
 {
     struct buffer text = {0};
+    bool rebased = launchers_rebase(call);
     for (unsigned kind = MAP_DEBUG; kind <= MAP_MACRO; kind++) {
         const map *prefixes = &call->maps[kind].all;
         strings targets = {0};
@@ -50,7 +67,8 @@ static const char *fingerprint(const struct call *call)
             buffer_format(&text, "%s\n",
                           map_path(prefixes, text_format("%s/", call->roots.working_directory)));
         vec_each(argument, &call->line.arguments) {
-            const char *path = names_an_input(argument) ? text_format("%s/", argument->value) : "";
+            const char *path =
+                names_an_input(argument) && !rebased ? text_format("%s/", argument->value) : "";
             if (map_find(prefixes, span_of(path)))
                 buffer_format(&text, "%s\n", map_path(prefixes, path));
         }

@@ -14,6 +14,8 @@ enum reach {
 /* Notices a ccache that started this wrapper. */
 void launchers_look_up(struct tool *tool);
 bool launchers_cache(const struct tool *tool);
+/* True if the project shares ccache in its own way: by its own map, and a base directory. */
+bool launchers_rebase(const struct call *call);
 /* The command for these arguments, with what the launchers need to give the same bytes. */
 struct command launchers_command(const struct call *call, const strings *arguments, enum reach reach);
 

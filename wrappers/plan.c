@@ -64,7 +64,7 @@ static const struct row {
      .none = NO_RESPELLING | DO_ALIAS | PROFILES,
      .adds = DO_ALIAS,
      "alias: a flag cannot name a root with '='"},
-    {.all = MAKES_CODE | BEHIND_CCACHE | MAPPED_INPUT,
+    {.all = CODE_AND_MACROS | BEHIND_CCACHE | MAPPED_INPUT,
      .none = NO_RESPELLING | PROFILES | DO_ALIAS | DO_PREPROCESS | LINKS | RECORDS_SWITCHES,
      .adds = DO_ALIAS,
      "alias: so that ccache sees the same names in every checkout"},
