@@ -64,7 +64,7 @@ with_cmake() {
 }
 
 @test "cmake, as the compiler" { with_cmake -G 'Unix Makefiles' -DCMAKE_C_COMPILER=rbcc; }
-@test "cmake, as the launcher" { with_cmake -G Ninja -DCMAKE_C_COMPILER_LAUNCHER=rbcc; }
+@test "cmake, as the launcher" { with_cmake -G Ninja -DCMAKE_C_{COMPILER,LINKER}_LAUNCHER=rbcc; }
 
 @test "meson" {
     need meson ninja

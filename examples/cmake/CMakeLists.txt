@@ -1,5 +1,5 @@
 # cmake -B build -DCMAKE_C_COMPILER=rbcc && cmake --build build
-# To keep the compiler that CMake finds, give -DCMAKE_C_COMPILER_LAUNCHER=rbcc instead.
+# To keep the compiler that CMake finds, give -DCMAKE_C_COMPILER_LAUNCHER=rbcc -DCMAKE_C_LINKER_LAUNCHER=rbcc instead.
 cmake_minimum_required(VERSION 3.14)
 project(greet C)
 
