@@ -91,6 +91,9 @@ static bool examine_paths(struct call *call)
 bool call_examine(struct call *call, const struct tool *tool, const char *product)
 {
     *call = (struct call){.tool = *tool, .line.given = tool->arguments, .untouched = "RBCC_DISABLE is set"};
+    /* A ccache in front must not take an untouched compile for a mapped one. */
+    if (strings_contain(&tool->arguments, "-E"))
+        launchers_look_up(&call->tool, false);
     if (settings_disabled())
         return true;
     cmdline_parse(&call->line, &tool->arguments);
@@ -107,7 +110,7 @@ bool call_examine(struct call *call, const struct tool *tool, const char *produc
     bool fortran = tool->role->trade == TRADE_FORTRAN || languages & LANGUAGE_FORTRAN;
     call->abilities = probe_compiler(tool, fortran && !(languages & LANGUAGES_WITH_MACROS));
     if (!call->untouched) {
-        launchers_look_up(&call->tool);
+        launchers_look_up(&call->tool, true);
         find_neighbours(call);
     }
     find_maps(call);

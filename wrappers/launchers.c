@@ -39,13 +39,15 @@ bool launchers_rebase(const struct call *call)
 
 /* A ccache in front of us has hashed the build directory, and missed. Behind us it sees the maps, and can
  * hit. */
-void launchers_look_up(struct tool *tool)
+void launchers_look_up(struct tool *tool, bool repeat)
 {
     char parent[PATH_MAX] = "";
     if (tool->is_nested || readlink(text_format("/proc/%d/exe", getppid()), parent, sizeof parent - 1) < 0 ||
         !text_equal(path_base(parent), "ccache"))
         return;
     tool->under_ccache = true;
+    if (!repeat)
+        return;
     if (!launchers_cache(tool))
         vec_push(&tool->launchers, text_format("%s", parent));
     vec_push(&tool->environment, "CCACHE_DISABLE");
@@ -87,9 +89,9 @@ static void mark_preprocessed_text(const struct call *call, strings *words)
     bool is_unique = call->line.traits & TRAIT_PROFILE_GENERATE ||
                      (settings->profile && call->line.traits & TRAIT_PROFILE_USE);
     const char *salt = is_unique ? text_format("%d %jd", getpid(), (intmax_t)time(NULL)) : "";
-    int marker =
-        file_in_memory(span_of(text_format("#line 1 \"/proc/rbcc/%s%s%s\"\n#pragma rbcc\n", fingerprint(call),
-                                           hash_name(span_of(others)), hash_name(span_of(salt)))));
+    int marker = file_in_memory(span_of(text_format("#line 1 \"/proc/rbcc/%s%s%s\"\n#pragma rbcc\n",
+                                                    call->untouched ? "untouched" : fingerprint(call),
+                                                    hash_name(span_of(others)), hash_name(span_of(salt)))));
     if (marker >= 0)
         vec_push(words, text_format("-include/proc/self/fd/%d", marker));
 }
@@ -129,7 +131,7 @@ struct command launchers_command(const struct call *call, const strings *argumen
             (reach == REACH_PREPROCESSED && launchers_cache(&call->tool) &&
              text_among(path_base(*launcher), "distcc icecc")))
             vec_push(&tool.launchers, *launcher);
-    if (tool.under_ccache && call->line.stage == STAGE_PREPROCESS)
+    if (tool.under_ccache && strings_contain(&call->line.given, "-E"))
         mark_preprocessed_text(call, &words);
     bool cached = launchers_cache(&tool), travels = has_launcher(&tool, "distcc icecc") ||
                                                     (cached && prefix && *prefix && reach != REACH_LOCAL);

@@ -11,8 +11,8 @@ enum reach {
     REACH_NONE
 };
 
-/* Notices a ccache that started this wrapper. */
-void launchers_look_up(struct tool *tool);
+/* Notices a ccache that started this wrapper. With `repeat`, it is put behind us too. */
+void launchers_look_up(struct tool *tool, bool repeat);
 bool launchers_cache(const struct tool *tool);
 /* True if the project shares ccache in its own way: by its own map, and a base directory. */
 bool launchers_rebase(const struct call *call);
