@@ -8,7 +8,11 @@ const char *path_join(const char *directory, const char *name)
 {
     if (name[0] == '/')
         return name;
-    return text_format("%s%s%s", directory, text_ends(directory, "/") || !*name ? "" : "/", name);
+    char *path = pool_alloc(strlen(directory) + strlen(name) + 2, 1), *end = stpcpy(path, directory);
+    if (*name && !text_ends(directory, "/"))
+        *end++ = '/';
+    stpcpy(end, name);
+    return path;
 }
 
 const char *path_base(const char *path)

@@ -5,8 +5,8 @@
 enum { DEEPEST_ENTRY = 512 };
 
 /* libdwarf sees only these, already decompressed and relocated, so it needs no file and no zstd of its own.
- */
-static const char wanted[] = "info abbrev str line_str str_offsets addr rnglists loclists";
+ * Range and location lists are left out: version 20210528 frees memory twice on a damaged one. */
+static const char wanted[] = "info abbrev str line_str str_offsets addr";
 
 struct object {
     const struct elf *elf;

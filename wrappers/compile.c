@@ -203,6 +203,7 @@ bool compile_run(const struct tool *tool, const char *product, int *status)
     attempt_start(&attempt, &call, plan.set);
     if (!attempt_command(&attempt, &command))
         return false;
-    settings_log(&call.roots.settings, "run: %s", strings_command(&command.words));
+    if (call.roots.settings.log)
+        settings_log(&call.roots.settings, "run: %s", strings_command(&command.words));
     return process_exec(&command);
 }

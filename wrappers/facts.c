@@ -95,9 +95,10 @@ static bool links_hidden_lto(const struct cmdline *line)
     vec_each(argument, &line->arguments) {
         struct span bytes;
         struct elf elf;
-        if (argument->meaning != MEANS_INPUT || !text_ends(argument->value, ".o") ||
-            !witness_can_see(argument->value) || !file_map(argument->value, &bytes))
+        if (argument->meaning != MEANS_INPUT || !text_ends(argument->value, ".o"))
             continue;
+        if (!witness_can_see(argument->value) || !file_map(argument->value, &bytes))
+            break;
         const struct section *options =
             elf_is(bytes) && elf_open(&elf, bytes) ? elf_find(&elf, ".gnu.lto_.opts") : NULL;
         hidden = options ? span_find(options->stored, "-frandom-seed=") != NULL : hidden;

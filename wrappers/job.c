@@ -53,7 +53,8 @@ bool job_run(const struct job *job, const struct attempt *attempt, bool capture,
     if (command.output < 0 || (job->input && lseek(job->input, 0, SEEK_SET) != 0) ||
         (command.output && (ftruncate(command.output, 0) != 0 || lseek(command.output, 0, SEEK_SET) != 0)))
         return fail_errno("cannot rewind a stream");
-    settings_log(&job->call->roots.settings, "run: %s", strings_command(&command.words));
+    if (job->call->roots.settings.log)
+        settings_log(&job->call->roots.settings, "run: %s", strings_command(&command.words));
     bool done = process_run(&command, &result->status);
     if (output) {
         done =
