@@ -69,6 +69,10 @@ bool replace_prepare(struct replacement *replacement, const char *path, const ch
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return fail("%s: not a regular file", path);
 
+    /* Such as /dev/stdout, when that leads to a deleted file. */
+    if (!physical && path_exists(path))
+        return fail("%s: the file behind it has no name", path);
+
     mode_t mode = path_exists(model) ? 0600 : 0666;
     if (path_exists("/proc/self/fd"))
         replacement->descriptor =

@@ -152,7 +152,13 @@ enum outcome rewrite_paths(struct rewrite_options *options, const strings *paths
         else if (rule->from[0] == '/')
             strings_add_once(&roots, rule->from);
     }
+    /* A longer rule inside such a target still wins. */
+    map inner = {0};
+    vec_each(rule, &options->rules)
+        if (map_find(&fixed, span_of(rule->from)) && !path_inside(rule->to, rule->from))
+            vec_push(&inner, *rule);
     map_append(&options->rules, &fixed);
+    map_append(&options->rules, &inner);
     options->search = search_new(&roots);
 
     struct rlimit files; /* A group holds a descriptor for each of its files. */
