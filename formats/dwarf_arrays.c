@@ -1,7 +1,7 @@
 #include "formats/dwarf_query.h"
 #include "formats/dwarf_walk.h"
 
-enum { LONGEST_TYPE_CHAIN = 32, MOST_MEMBERS = 4096, LARGEST_ROW = 1 << 28 };
+enum { LONGEST_TYPE_CHAIN = 32, MOST_ENTRIES = 1 << 15, LARGEST_ROW = 1 << 28 };
 
 struct listener {
     bool (*is_wanted)(void *context, const char *name);
@@ -130,7 +130,7 @@ static struct dwarf_member describe(struct reader *reader, Dwarf_Die type)
 static void read_members(struct reader *reader, Dwarf_Die row, dwarf_members *members)
 {
     size_t bits;
-    for (Dwarf_Die child = first_child(reader, row); child && members->count < MOST_MEMBERS;
+    for (Dwarf_Die child = first_child(reader, row); child && reader->opened.count < MOST_ENTRIES;
          child = next_sibling(reader, child)) {
         if (tag_of(reader, child) != DW_TAG_member)
             continue;

@@ -145,14 +145,23 @@ bool dwarf_walk_succeeded(const struct dwarf_walk *walk, int result, Dwarf_Error
     return result == DW_DLV_OK;
 }
 
-static bool visit_children(const struct dwarf_walk *walk, Dwarf_Die parent, int depth)
+/* A damaged DW_AT_sibling can lead back to what was already visited. */
+static bool leads_on(struct dwarf_walk *walk, Dwarf_Die entry)
+{
+    Dwarf_Error error = NULL;
+    Dwarf_Off before = walk->reached;
+    return dwarf_walk_succeeded(walk, dwarf_dieoffset(entry, &walk->reached, &error), &error) &&
+           walk->reached > before;
+}
+
+static bool visit_children(struct dwarf_walk *walk, Dwarf_Die parent, int depth)
 {
     Dwarf_Error error = NULL;
     Dwarf_Die entry, next = NULL;
     bool more = true, present = depth < DEEPEST_ENTRY &&
                                 dwarf_walk_succeeded(walk, dwarf_child(parent, &entry, &error), &error);
     for (; present; entry = next) {
-        more = walk->visit(walk, entry) && visit_children(walk, entry, depth + 1);
+        more = leads_on(walk, entry) && walk->visit(walk, entry) && visit_children(walk, entry, depth + 1);
         present = more && dwarf_walk_succeeded(
                               walk, dwarf_siblingof_b(walk->debug, entry, true, &next, &error), &error);
         dwarf_dealloc_die(entry);

@@ -17,6 +17,7 @@ struct dwarf_walk {
     const char *unit;
     dwarf_entry_visitor *visit;
     void *context;
+    Dwarf_Off reached;
 };
 
 /* Visits each unit's first entry, or with `deep` every entry, as far as they can be read. In an object, this
