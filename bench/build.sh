@@ -3,5 +3,5 @@
 have gcc make || return 0
 cp -r "$bench"/../{Makefile,audit,cli,common,formats,profile,rewriter,wrappers} .
 
-measure 5 make -sB -j"$(nproc)" CC='rbcc gcc' ::: make -sB -j"$(nproc)" CC="gcc -ffile-prefix-map=$PWD=."
+measure 10 make -sB -j"$(nproc)" CC='rbcc gcc' ::: make -sB -j"$(nproc)" CC="gcc -ffile-prefix-map=$PWD=."
 row time "whole build of rbcc" "flag by hand" 1.02x

@@ -5,7 +5,7 @@ have gcc make gcc-7 || return 0
 gcc7=$TOOL
 
 mkdir project out
-cp -r "$bench"/../{common,formats,wrappers} project
+cp -r "$bench"/../{common,formats,profile,wrappers} project
 export RBCC_ROOT=$PWD/project
 cd out || return
 
