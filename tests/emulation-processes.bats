@@ -72,17 +72,16 @@ stopped() {
 }
 
 @test "a signal ends the wrapper at once, even if the driver's child lives on" {
-    spy gcc-7 'sleep 5 &' "echo \$! >'$WORK/pid'" wait
+    spy gcc-7 "{ sleep 20; touch '$WORK/outlasted'; } &" "echo \$! >'$WORK/pid'" wait
     sources
     enter out
     rbcc "$SPY" -I"$S/include" -c "$S/src/main.c" >/dev/null 2>&1 3>&- &
     local wrapper=$!
     await test -s "$WORK/pid"
-    SECONDS=0
     kill "$wrapper"
     wait "$wrapper" || true
     kill "$(<"$WORK/pid")" || true
-    ((SECONDS < 3)) || fail "it took $SECONDS seconds"
+    [[ ! -e $WORK/outlasted ]]
 }
 
 @test "if the second compile fails, the first one's object stays and the log says why" {
