@@ -72,6 +72,18 @@ stays_fresh() {
     stays_fresh rbcc ccache "$TOOL"
 }
 
+@test "a build's own map: a second checkout hits" {
+    own_map() { rbcc ccache gcc -ffile-prefix-map="$PWD=." "$@"; }
+    shares own_map
+}
+
+@test "a build's own map and CCACHE_BASEDIR: a second checkout hits" {
+    own_map() { CCACHE_BASEDIR=$PWD rbcc ccache gcc -ffile-prefix-map="$PWD=." "$@"; }
+    twice object own_map
+    agree main.o
+    equal "$(hits)" 1
+}
+
 @test "a header that differs in the second checkout misses" {
     twice object rbcc ccache gcc
     cd "$TWO"
