@@ -5,19 +5,24 @@ have gcc make gcc-7 || return 0
 gcc7=$TOOL
 
 mkdir project out
-cp -r "$bench"/../{common,formats,profile,wrappers} project
+cp -r "$bench"/../{common,formats,profile,rewriter,wrappers} project
 export RBCC_ROOT=$PWD/project
 cd out || return
 
-# The package is the wrapper itself. It needs this system's headers, not the compiler's own old ones.
+# The package is a part of this project. It needs this system's headers, not the compiler's own old ones.
 cat >Makefile <<'END'
-VPATH = $(RBCC_ROOT)/wrappers
+VPATH = $(RBCC_ROOT)/$(PART)
 CFLAGS = -std=c11 -D_GNU_SOURCE -g -O2 -MMD -iquote $(RBCC_ROOT)
-CPPFLAGS := -isystem /usr/include/$(shell gcc -print-multiarch) -isystem /usr/include
+CPPFLAGS := -isystem /usr/include/$(shell gcc -print-multiarch) -isystem /usr/include -isystem /usr/include/libdwarf
 all: $(notdir $(patsubst %.c,%.o,$(wildcard $(VPATH)/*.c)))
 END
-measure 5 make -B CC="rbcc $gcc7" ::: make -B CC="$gcc7"
-row time "emulated: rbcc's own sources" "gcc 7" 1.15x
+measure 10 make -B PART=rewriter CC="rbcc $gcc7" ::: make -B PART=rewriter CC="$gcc7"
+row time "emulated: the rewriter's sources" "gcc 7" 1.15x
+
+# A third of these hold /proc/self/ in a literal. That looks like a leaked alias, and costs a preprocessor run.
+rm -f ./*.[od]
+measure 5 make -B PART=wrappers CC="rbcc $gcc7" ::: make -B PART=wrappers CC="$gcc7"
+row time "emulated: the wrappers' sources" "gcc 7"
 
 cat >"$RBCC_ROOT/check.c" <<'END'
 #include <assert.h>
