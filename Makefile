@@ -11,7 +11,7 @@ BASE_FLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -iquote . $(CPPFLAGS)
 COMPILE = $(CC) $(BASE_FLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS)
 
-# rbcc starts thousands of times in a build, so it loads nothing else.
+# rbcc starts thousands of times in a build, so it loads nothing else. RBCC_LDFLAGS is for its link alone.
 RBCC_LIBS = -linih
 RBPATH_LIBS = $(RBCC_LIBS) -larchive -ldwarf -ljansson -lpcre2-8 -lz -lzstd -pthread
 
@@ -41,7 +41,7 @@ $(LIBRARY): $(call objects,$(LIBRARY_SOURCES))
 
 $(BUILD)/bin/rbcc: $(call objects,wrappers/main.c) $(LIBRARY)
 	@mkdir -p $(@D)
-	$(LINK) $^ $(RBCC_LIBS) $(LDLIBS) -o $@
+	$(LINK) $(RBCC_LDFLAGS) $^ $(RBCC_LIBS) $(LDLIBS) -o $@
 
 $(BUILD)/bin/rbpath: $(call objects,$(CLI_SOURCES)) $(LIBRARY)
 	@mkdir -p $(@D)

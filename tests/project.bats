@@ -111,3 +111,12 @@ END
     agree build/bin/{rbcc,rbpath}
     equal "$("$TWO/build/bin/rbpath" --version)" "$(rbpath --version)"
 }
+
+@test "rbcc linked statically loads no library, and runs the demo" {
+    need bison flex
+    make -s -j2 -C "$SOURCE" BUILD="$WORK/static" CFLAGS=-O0 RBCC_LDFLAGS=-static-pie
+    readelf -d "$WORK/static/bin/rbcc" >dynamic
+    lacks NEEDED dynamic
+    XDG_CACHE_HOME=$WORK/cache run -0 "$SOURCE/examples/demo" "$WORK/static/bin"
+    contains "$output" "hashes agree, and the program works"
+}
