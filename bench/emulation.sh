@@ -22,7 +22,7 @@ row time "emulated: the rewriter's sources" "gcc 7" 1.15x
 # A third of these hold /proc/self/ in a literal. That looks like a leaked alias, and costs a preprocessor run.
 rm -f ./*.[od]
 measure 5 make -B PART=wrappers CC="rbcc $gcc7" ::: make -B PART=wrappers CC="$gcc7"
-row time "emulated: the wrappers' sources" "gcc 7"
+row time "emulated: the wrappers' sources" "gcc 7" 1.15x
 
 cat >"$RBCC_ROOT/check.c" <<'END'
 #include <assert.h>
