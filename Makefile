@@ -12,12 +12,11 @@ COMPILE = $(CC) $(BASE_FLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS)
 
 # rbcc starts thousands of times in a build, so it loads nothing else. RBCC_LDFLAGS is for its link alone.
-RBCC_LIBS = -linih
-RBPATH_LIBS = $(RBCC_LIBS) -larchive -ldwarf -ljansson -lpcre2-8 -lz -lzstd -pthread
+RBPATH_LIBS = -larchive -ldwarf -ljansson -lpcre2-8 -lz -lzstd -pthread
 
 PARTS = common formats profile wrappers rewriter audit
 WRAPPERS = rbc++ rbfc rbbison rbyacc rbflex
-LIBRARY_SOURCES = $(filter-out %/main.c,$(sort $(wildcard $(PARTS:=/*.c))))
+LIBRARY_SOURCES = $(filter-out %/main.c,$(sort $(shell find $(PARTS) -name '*.c')))
 CLI_SOURCES = $(sort $(wildcard cli/*.c))
 SOURCES = $(LIBRARY_SOURCES) wrappers/main.c $(CLI_SOURCES)
 UNIT_SOURCES = $(sort $(wildcard tests/unit/*.c))
@@ -41,7 +40,7 @@ $(LIBRARY): $(call objects,$(LIBRARY_SOURCES))
 
 $(BUILD)/bin/rbcc: $(call objects,wrappers/main.c) $(LIBRARY)
 	@mkdir -p $(@D)
-	$(LINK) $(RBCC_LDFLAGS) $^ $(RBCC_LIBS) $(LDLIBS) -o $@
+	$(LINK) $(RBCC_LDFLAGS) $^ $(LDLIBS) -o $@
 
 $(BUILD)/bin/rbpath: $(call objects,$(CLI_SOURCES)) $(LIBRARY)
 	@mkdir -p $(@D)
@@ -67,7 +66,7 @@ bench: all $(BUILD)/measure
 
 lint: lint-format lint-scripts lint-includes $(addprefix lint-types/,$(SOURCES)) $(addprefix lint-tidy/,$(SOURCES) $(OTHER_SOURCES))
 
-FORMATTED = $(SOURCES) $(OTHER_SOURCES) $(wildcard */*.h tests/*/*.h examples/*/*.c)
+FORMATTED = $(SOURCES) $(OTHER_SOURCES) $(shell find $(PARTS) cli tests -name '*.h') $(wildcard examples/*/*.c)
 
 lint-format:
 	@clang-format --dry-run --Werror $(FORMATTED)
@@ -122,4 +121,4 @@ clean:
 -include tests/fuzz/rules.mk
 
 .PHONY: all check demo bench lint lint-format lint-scripts lint-includes format install uninstall dist clean
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
+-include $(patsubst %.o,%.d,$(call objects,$(SOURCES) $(OTHER_SOURCES)))

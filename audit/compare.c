@@ -4,8 +4,8 @@
 #include "audit/holders.h"
 #include "common/error.h"
 #include "common/file.h"
+#include "common/globs.h"
 #include "common/path.h"
-#include "common/settings.h"
 #include "profile/diff.h"
 
 #include <limits.h>
@@ -170,7 +170,7 @@ static void find_origins(const struct comparison *comparison, struct difference 
 
 static bool is_selected(const strings *globs, const char *name)
 {
-    return settings_match(globs, name) || settings_match(globs, path_base(name));
+    return globs_match(globs, name) || globs_match(globs, path_base(name));
 }
 
 static bool each_glob_selects(const strings *globs, const strings *names)

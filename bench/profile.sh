@@ -39,7 +39,7 @@ for compiler in gcc clang; do
     compile=("$compiler" -std=c11 -D_GNU_SOURCE -g -O2 -iquote . -c)
     "${compile[@]}" train.c
     rbcc "${compile[@]}" -fprofile-generate wrappers/cmdline.c
-    "$compiler" -fprofile-generate train.o cmdline.o "$BUILD/librbcc.a" -linih -o train
+    "$compiler" -fprofile-generate train.o cmdline.o "$BUILD/librbcc.a" -o train
     ./train "${compile[@]:1}" -MMD -Wall -I/usr/include train.c -o train.o
     [[ $compiler == gcc ]] || llvm-profdata merge -o default.profdata ./*.profraw
     rbpath profile record -o alone.profile . >/dev/null

@@ -2,7 +2,8 @@
 #include "common/path.h"
 #include "common/process.h"
 #include "common/roots.h"
-#include "wrappers/links.h"
+#include "wrappers/drivers.h"
+#include "wrappers/tool/links.h"
 
 #include <errno.h>
 
@@ -38,7 +39,7 @@ static void export_map(const struct roots *roots)
 
 static bool put_links_on_path(const char *root)
 {
-    const char *links = links_for_path(root), *path = getenv("PATH");
+    const char *links = links_for_path(drivers, root), *path = getenv("PATH");
     if (!links)
         return false;
     strings directories = process_path_directories();
@@ -53,7 +54,7 @@ static bool reroute(const char *root, const char *word, strings *out)
     size_t length = strcspn(word, "=");
     if (word[length] && strchr(word, '/') &&
         text_among(text_copy(word, strcspn(word, "=:")), tool_variables)) {
-        const char *command = links_for_command(root, word + length + 1);
+        const char *command = links_for_command(drivers, root, word + length + 1);
         if (!command)
             return false;
         word = text_format("%.*s=%s", (int)length, word, command);
@@ -83,7 +84,7 @@ static bool prepare(struct command *command, char **words)
             return false;
     if (!command->words.count || !process_is_executable(command->words.at[0]))
         return true;
-    return (command->words.at[0] = links_for_command(roots.source, command->words.at[0])) != NULL;
+    return (command->words.at[0] = links_for_command(drivers, roots.source, command->words.at[0])) != NULL;
 }
 
 static int run(int argc, char **argv)

@@ -6,7 +6,7 @@
 
 #include <limits.h>
 
-static const char *const checkout_marks[] = {".git", ".hg", ".svn", ".jj", ".bzr"};
+static const char *const checkout_marks[] = {".git", SETTINGS_FILE, ".hg", ".svn", ".jj", ".bzr"};
 static const char *const build_files[] = {
     "Makefile",    "makefile",    "GNUmakefile",  "CMakeLists.txt", "meson.build",
     "Makefile.am", "Makefile.in", "configure",    "configure.ac",   "build.ninja",
@@ -42,7 +42,9 @@ static bool holds_any(const char *directory, const char *const *names, size_t co
 
 const char *evidence_settings_directory(const char *start)
 {
-    each_upwards(directory, start) if (path_exists(path_join(directory, SETTINGS_FILE))) return directory;
+    each_upwards(directory, start)
+        if (path_exists(path_join(directory, SETTINGS_FILE)))
+            return directory;
     /* A settings file is no guess, so it makes even the home directory a root, unless a project lies between.
      */
     const char *home = getenv("HOME");
@@ -142,8 +144,7 @@ struct record evidence_record(const char *start)
     struct record outermost = kbuild_record();
     if (outermost.source)
         return outermost;
-    each_upwards(directory, start)
-    {
+    each_upwards(directory, start) {
         struct record record = record_in(directory);
         if (record.source)
             outermost = record;
@@ -158,14 +159,22 @@ static bool is_submodule(const char *directory)
            path_exists(path_join(directory, rest_of_line(link.data + strlen("gitdir: "))));
 }
 
+struct evidence evidence_checkout(const char *start)
+{
+    each_upwards(directory, start) {
+        if (holds_any(directory, checkout_marks, COUNT(checkout_marks)) && !is_submodule(directory))
+            return (struct evidence){directory, "the enclosing checkout"};
+    }
+    return (struct evidence){0};
+}
+
 struct evidence evidence_project(const char *start)
 {
-    each_upwards(directory, start) if (holds_any(directory, checkout_marks, COUNT(checkout_marks)) &&
-                                       !is_submodule(directory)) return (struct evidence){
-        directory, "the enclosing checkout"};
+    struct evidence checkout = evidence_checkout(start);
+    if (checkout.directory)
+        return checkout;
     struct evidence top = {NULL, "the outermost directory with build files"};
-    each_upwards(directory, start)
-    {
+    each_upwards(directory, start) {
         if (holds_any(directory, build_files, COUNT(build_files)))
             top.directory = directory;
         else if (top.directory)

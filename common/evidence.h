@@ -20,6 +20,8 @@ bool evidence_may_be_root(const char *directory);
 const char *evidence_settings_directory(const char *start);
 /* The outermost record from `start` upwards, so that a sub-project agrees with its parent. */
 struct record evidence_record(const char *start);
+/* The nearest directory that version control or .rbcc.conf marks. */
+struct evidence evidence_checkout(const char *start);
 /* The enclosing checkout, or else the top of the chain of directories with build files. */
 struct evidence evidence_project(const char *start);
 

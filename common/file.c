@@ -95,15 +95,25 @@ bool file_write_descriptor(int descriptor, struct span bytes)
     return true;
 }
 
-bool file_write(const char *path, struct span bytes)
+static bool write_with(int flags, const char *path, struct span bytes)
 {
-    int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0666);
     if (descriptor < 0)
         return fail_errno("%s", path);
     bool done = file_write_descriptor(descriptor, bytes);
     if (close(descriptor) != 0 && done)
         return fail_errno("%s", path);
     return done || fail_in("%s", path);
+}
+
+bool file_write(const char *path, struct span bytes)
+{
+    return write_with(O_TRUNC, path, bytes);
+}
+
+bool file_append(const char *path, struct span bytes)
+{
+    return write_with(O_APPEND, path, bytes);
 }
 
 int file_inheritable(int descriptor)
@@ -124,6 +134,18 @@ int file_in_memory(struct span bytes)
         return -1;
     lseek(descriptor, 0, SEEK_SET);
     return descriptor;
+}
+
+bool file_read_back(int descriptor, struct buffer *out)
+{
+    if (lseek(descriptor, 0, SEEK_SET) != 0)
+        return fail_errno("cannot rewind a file");
+    return file_read_descriptor(descriptor, out);
+}
+
+const char *file_descriptor_name(int descriptor)
+{
+    return text_format("/proc/self/fd/%d", descriptor);
 }
 
 bool file_list(const char *directory, strings *names)

@@ -15,12 +15,17 @@ bool file_map(const char *path, struct span *out);
 void file_unmap(struct span mapping);
 
 bool file_write(const char *path, struct span bytes);
+bool file_append(const char *path, struct span bytes);
 bool file_write_descriptor(int descriptor, struct span bytes);
 
 /* A copy of the descriptor that children inherit, above those that make's jobserver might claim. */
 int file_inheritable(int descriptor);
 /* An inheritable descriptor for a file in memory, or -1. It needs no cleaning up. */
 int file_in_memory(struct span bytes);
+/* All that such a file holds. */
+bool file_read_back(int descriptor, struct buffer *out);
+/* The name by which a child reaches a descriptor that it inherits. */
+const char *file_descriptor_name(int descriptor);
 
 /* The names in a directory, sorted. */
 bool file_list(const char *directory, strings *names);

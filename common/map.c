@@ -27,6 +27,23 @@ void map_add_weakest(map *rules, const char *from, const char *to, const char *w
     rules->at[0] = added;
 }
 
+void map_add_prefix(map *rules, const char *from, const char *to)
+{
+    vec_push(rules, (struct rule){from, to, .plain_prefix = true, .why = "the command line"});
+}
+
+static int shortest_first(const void *a, const void *b)
+{
+    const struct rule *first = a, *second = b;
+    int order = ORDER(strlen(first->from), strlen(second->from));
+    return order ? order : strcmp(first->from, second->from);
+}
+
+void map_sort(map *rules)
+{
+    vec_sort(rules, shortest_first);
+}
+
 void map_append(map *rules, const map *stronger)
 {
     vec_each(rule, stronger)

@@ -17,6 +17,10 @@ typedef VEC(struct rule) map;
 void map_add(map *rules, const char *from, const char *to, const char *why);
 /* Adds a rule that loses to every other. */
 void map_add_weakest(map *rules, const char *from, const char *to, const char *why);
+/* Adds a rule that matches as a tool's own flag does. */
+void map_add_prefix(map *rules, const char *from, const char *to);
+/* Shortest first, so that the longest wins. */
+void map_sort(map *rules);
 void map_append(map *rules, const map *stronger);
 
 /* The rule for a path, which need not end in a NUL, or NULL. */

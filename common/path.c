@@ -27,6 +27,11 @@ const char *path_directory(const char *path)
     return !slash ? "." : slash == path ? "/" : text_copy(path, (size_t)(slash - path));
 }
 
+const char *path_leading(const char *path)
+{
+    return text_copy(path, (size_t)(path_base(path) - path));
+}
+
 const char *path_extension(const char *path)
 {
     const char *dot = strrchr(path_base(path), '.');

@@ -8,6 +8,8 @@
 const char *path_join(const char *directory, const char *name);
 const char *path_base(const char *path);
 const char *path_directory(const char *path);
+/* What precedes the last component: it ends in a slash, or is empty. */
+const char *path_leading(const char *path);
 /* From the last dot of the last component; the end of the path if there is none. */
 const char *path_extension(const char *path);
 const char *path_with_extension(const char *path, const char *extension);

@@ -133,22 +133,54 @@ static bool make_terminal(int ends[2])
            fcntl(ends[0], F_SETFD, FD_CLOEXEC) == 0 && fcntl(ends[1], F_SETFD, FD_CLOEXEC) == 0;
 }
 
-/* After a signal, a grandchild such as cc1 may hold the pipe open for long. */
-static void read_until_interrupted(int descriptor, struct buffer *out)
+static bool has_ended(pid_t child)
 {
-    enum { MILLISECONDS = 200 };
+    siginfo_t info = {0};
+    return waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+}
+
+/* A process that the child left in the background may hold the pipe open for ever. So once the child has
+ * ended, only what a pipe can hold is still read. */
+static void read_while_running(pid_t child, int descriptor, struct buffer *out)
+{
+    enum { MILLISECONDS = 50, LARGEST_PIPE = 1 << 20 };
     char chunk[1 << 14];
-    for (ssize_t size = 1; size > 0 && !noted_signal;) {
-        if (poll(&(struct pollfd){descriptor, POLLIN, 0}, 1, MILLISECONDS) > 0 &&
-            (size = read(descriptor, chunk, sizeof chunk)) > 0)
+    size_t limit = SIZE_MAX;
+    while (!noted_signal && out->size < limit) {
+        bool ended = limit != SIZE_MAX;
+        int ready = poll(&(struct pollfd){descriptor, POLLIN, 0}, 1, ended ? 0 : MILLISECONDS);
+        if (ready == 0 && ended)
+            return;
+        if (ready > 0) {
+            ssize_t size = read(descriptor, chunk, sizeof chunk);
+            if (size <= 0)
+                return;
             buffer_add(out, chunk, (size_t)size);
+        }
+        if (!ended && has_ended(child))
+            limit = out->size + LARGEST_PIPE;
     }
+}
+
+static bool wait_for(pid_t child, const struct command *command, int *status)
+{
+    while (waitpid(child, status, 0) < 0)
+        if (errno != EINTR)
+            return fail_errno("cannot wait for %s", program_of(command));
+    return true;
+}
+
+static bool make_capture(const struct command *command, int ends[2])
+{
+    if (command->captures_errors && make_terminal(ends))
+        return true;
+    return make_pipe(ends);
 }
 
 bool process_run(const struct command *command, int *status)
 {
     int capture[2], report[2];
-    if (!((command->captures_errors && make_terminal(capture)) || make_pipe(capture)) || !make_pipe(report))
+    if (!make_capture(command, capture) || !make_pipe(report))
         return fail_errno("cannot make a pipe");
     sigset_t all, mask;
     sigfillset(&all);
@@ -158,23 +190,28 @@ bool process_run(const struct command *command, int *status)
     pid_t child = noted_signal ? -1 : fork();
     if (child == 0)
         become(*command, capture[1], report[1], &mask);
-    bool started = child > 0 || noted_signal || fail_errno("cannot start %s", program_of(command));
-    running_child = child > 0 ? child : 0;
+    bool done = true;
+    if (child > 0)
+        running_child = child;
+    else if (!noted_signal)
+        done = fail_errno("cannot start %s", program_of(command));
     sigprocmask(SIG_SETMASK, &mask, NULL);
 
     struct buffer failure = {0};
     close(capture[1]);
     close(report[1]);
     file_read_descriptor(report[0], &failure);
-    if (command->captured)
-        read_until_interrupted(capture[0], command->captured);
+    if (command->captured && child > 0)
+        read_while_running(child, capture[0], command->captured);
     close(capture[0]);
     close(report[0]);
     *status = W_EXITCODE(0, noted_signal);
     if (child > 0)
-        waitpid(child, status, 0);
+        done = wait_for(child, command, status);
     running_child = 0;
-    return failure.size ? fail("%s", failure.data) : started;
+    if (failure.size)
+        return fail("%s", failure.data);
+    return done;
 }
 
 bool process_gather(const struct command *command, struct buffer *output, int *status)

@@ -2,6 +2,7 @@
 
 #include "common/error.h"
 #include "common/evidence.h"
+#include "common/globs.h"
 #include "common/path.h"
 
 /* Past this many, more include directories say nothing new and only cost time. */
@@ -54,7 +55,13 @@ static const char *find_settings_file(const struct search *search)
         directory = evidence_settings_directory(search->record.source);
     if (!directory)
         directory = evidence_settings_directory(search->here);
-    for (size_t i = 0; !directory && !search->record.source && i < search->source_count; i++)
+    if (directory || search->record.source)
+        return directory ? path_join(directory, SETTINGS_FILE) : NULL;
+    /* Headers count only where nothing else says what project this is. */
+    size_t count = search->source_count;
+    if (count < search->elsewhere.count && !evidence_project(search->here).directory)
+        count = search->elsewhere.count;
+    for (size_t i = 0; !directory && i < count; i++)
         directory = evidence_settings_directory(search->elsewhere.at[i]);
     return directory ? path_join(directory, SETTINGS_FILE) : NULL;
 }
@@ -263,6 +270,9 @@ bool roots_find(struct roots *roots, const struct mentions *mentions)
         !cover_enclosing(roots, roots->source, (struct evidence){search.record.source, search.record.why}))
         cover(roots, search.record.source, "./external", search.record.why);
     cover_build_directory(&search);
+    /* A source can include a sibling's header by its full name, with no trace on the command line. */
+    if (search.record.source && roots->source)
+        cover_enclosing(roots, roots->source, evidence_checkout(roots->source));
     cover_other_projects(&search);
     add_logical_names(roots, mentions);
     return true;
@@ -278,6 +288,14 @@ const char *roots_name(const struct roots *roots, const char *source)
 
 bool roots_exclude(const struct roots *roots, const char *source)
 {
-    return roots->settings.exclude.count &&
-           settings_match(&roots->settings.exclude, roots_name(roots, source));
+    const strings *globs = &roots->settings.exclude;
+    if (!globs->count)
+        return false;
+    const char *name = roots_name(roots, source);
+    vec_each(glob, globs) {
+        strings meant = globs_as_meant(*glob, roots->source);
+        if (globs_match(&meant, name))
+            return true;
+    }
+    return false;
 }

@@ -2,19 +2,16 @@
 
 #include "common/error.h"
 #include "common/file.h"
+#include "common/log.h"
 #include "common/path.h"
 
 #include <ctype.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <fnmatch.h>
-#include <ini.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { LARGEST_FILE = 1 << 20 };
 
-enum type { TYPE_TEXT, TYPE_PATH, TYPE_LIST, TYPE_SWITCH, TYPE_KINDS, TYPE_PROGRAM };
+enum type { TYPE_TEXT, TYPE_PATH, TYPE_LIST, TYPE_GLOBS, TYPE_NAMES, TYPE_SWITCH, TYPE_KINDS, TYPE_PROGRAM };
 
 #define FIELD(name) offsetof(struct settings, name)
 
@@ -26,12 +23,13 @@ static const struct key {
     {"build_path_prefix_map", "BUILD_PATH_PREFIX_MAP", TYPE_TEXT, FIELD(prefix_map)},
     {"root", "RBCC_ROOT", TYPE_PATH, FIELD(root)},
     {"map", "RBCC_MAP", TYPE_KINDS, FIELD(kinds)},
-    {"exclude", "RBCC_EXCLUDE", TYPE_LIST, FIELD(exclude)},
-    {"defines", "RBCC_DEFINES", TYPE_LIST, FIELD(defines)},
+    {"exclude", "RBCC_EXCLUDE", TYPE_GLOBS, FIELD(exclude)},
+    {"defines", "RBCC_DEFINES", TYPE_NAMES, FIELD(defines)},
     {"postlink", "RBCC_POSTLINK", TYPE_SWITCH, FIELD(postlink)},
     {"sort", "RBCC_SORT", TYPE_LIST, FIELD(sort)},
     {"profile", "RBCC_PROFILE", TYPE_PATH, FIELD(profile)},
     {"log", "RBCC_LOG", TYPE_PATH, FIELD(log)},
+    {"strict", "RBCC_STRICT", TYPE_SWITCH, FIELD(strict)},
     {"disable", "RBCC_DISABLE", TYPE_SWITCH, FIELD(disable)},
     {"cc", "RBCC_CC", TYPE_PROGRAM, 0},
     {"cxx", "RBCC_CXX", TYPE_PROGRAM, 0},
@@ -65,18 +63,77 @@ static const char *unquoted(const char *text)
     return quoted ? text_copy(text + 1, length - 2) : text;
 }
 
-/* Commas inside braces belong to the item, as in the pattern x{1,3}. */
-static void add_items(strings *list, const char *value)
+/* Word processors and web pages put these in place of spaces and quotes. */
+static const char *plainly_typed(const char *text)
 {
-    while (*value) {
-        size_t length = 0;
-        for (int depth = 0; value[length] && (value[length] != ',' || depth > 0); length++)
-            depth += (value[length] == '{') - (value[length] == '}');
-        const char *item = unquoted(trimmed(text_copy(value, length)));
-        if (*item)
-            vec_push(list, item);
-        value += length + (value[length] == ',');
+    static const char *const pairs[][2] = {{"\u00a0", " "},  {"\u201c", "\""}, {"\u201d", "\""},
+                                           {"\u201e", "\""}, {"\u2018", "'"},  {"\u2019", "'"}};
+    for (size_t i = 0; i < COUNT(pairs); i++) {
+        /* Inside a word, such a character may be part of a file's name. */
+        size_t length = strlen(pairs[i][0]);
+        struct buffer out = {0};
+        for (const char *at = text; *at; at++) {
+            bool found = text_after(at, pairs[i][0]);
+            if (found && (at == text || strchr(" \t,;[(=", at[-1]) || strchr(" \t,;])", at[length]))) {
+                buffer_text(&out, pairs[i][1]);
+                at += length - 1;
+            } else {
+                buffer_byte(&out, *at);
+            }
+        }
+        text = buffer_string(&out);
     }
+    return text;
+}
+
+/* A list may be written as in JSON or TOML. A glob such as [ab]*.c keeps its brackets. */
+static const char *without_brackets(const char *value)
+{
+    size_t length = strlen(value);
+    if (length < 2 || value[0] != '[' || strchr(value, ']') == NULL || value[length - 1] != ']')
+        return value;
+    const char *inside = trimmed(text_copy(value + 1, length - 2));
+    bool is_quoted = inside[0] == '"' || inside[0] == '\'';
+    return is_quoted || !strchr(inside, ']') ? inside : value;
+}
+
+/* An item ends at a separator or at its closing quote. Braces protect commas, as in the pattern x{1,3}. */
+static size_t item_length(const char *value, const char *separators)
+{
+    const char *close = value[0] == '"' || value[0] == '\'' ? strchr(value + 1, value[0]) : NULL;
+    if (close && strchr(" \t,;", close[1]))
+        return (size_t)(close - value) + 1;
+    size_t length = 0;
+    for (int depth = 0; value[length] && (depth > 0 || !strchr(separators, value[length])); length++)
+        depth += (value[length] == '{') - (value[length] == '}');
+    return length;
+}
+
+static bool check_item(enum type type, const char *item)
+{
+    static const char in_names[] = "_$*?[]!^-{},";
+    if (type == TYPE_GLOBS && strchr("!~$\"'", item[0]))
+        return fail("'%s' is not a glob relative to the root, such as tests/*.c", item);
+    for (const char *at = item; type == TYPE_NAMES && *at; at++)
+        if (item[0] == '-' || (!isalnum((unsigned char)*at) && !strchr(in_names, *at)))
+            return fail("'%s' is not a macro's name, or a glob such as *_DIR", item);
+    return true;
+}
+
+static bool add_items(strings *list, enum type type, const char *value)
+{
+    value = without_brackets(trimmed(plainly_typed(value)));
+    while (*(value += strspn(value, " \t\r\n,;"))) {
+        size_t length = item_length(value, type == TYPE_NAMES ? ",; \t\r\n" : ",");
+        const char *item = unquoted(trimmed(text_copy(value, length)));
+        value += length;
+        if (!*item)
+            continue;
+        if (!check_item(type, item))
+            return false;
+        vec_push(list, item);
+    }
+    return true;
 }
 
 static bool parse_kinds(const char *value, unsigned *kinds)
@@ -98,77 +155,56 @@ static bool parse_switch(const char *value, bool *on)
     return *on || text_among(word, "0 no false off") || fail("'%s' is not 0 or 1", value);
 }
 
-static bool stays_inside(const char *path, const char *directory)
+static bool is_list(const struct key *key)
 {
-    struct stat status;
-    const char *parent = path_physical(path_directory(path)), *top = path_physical(directory);
-    return top && path_inside(parent ? parent : path_normal(path), top) &&
-           !(lstat(path, &status) == 0 && S_ISLNK(status.st_mode));
+    return key->type == TYPE_LIST || key->type == TYPE_GLOBS || key->type == TYPE_NAMES;
 }
 
-/* Relative paths start from `directory`. */
+/* `directory` is that of the settings file, where relative paths start; NULL for the environment. */
 static bool assign(struct settings *settings, const struct key *key, const char *value, const char *directory)
 {
     void *field = (char *)settings + key->field;
     if (key->type == TYPE_PROGRAM)
         return fail("this file cannot name a program; set %s in the environment", key->variable);
-    if (directory && key->field == FIELD(log) && *value &&
-        !stays_inside(path_join(directory, value), directory))
-        return fail(
-            "this file can name a log only inside its own directory; set RBCC_LOG in the environment");
-    if (key->type == TYPE_LIST)
-        add_items(field, value);
-    else if (!*value)
+    if (is_list(key))
+        return add_items(field, key->type, value);
+    if (!*value)
         return true;
-    else if (key->type == TYPE_SWITCH)
+    if (key->type == TYPE_SWITCH)
         return parse_switch(value, field);
-    else if (key->type == TYPE_KINDS)
+    if (key->type == TYPE_KINDS)
         return parse_kinds(value, field);
-    else
-        *(const char **)field = key->type == TYPE_PATH && directory ? path_join(directory, value) : value;
+    if (key->type == TYPE_PATH && directory)
+        value = path_join(directory, value);
+    if (directory && key->field == FIELD(log) && !log_may_be(value, directory))
+        return fail("%s; set RBCC_LOG in the environment", error_text());
+    *(const char **)field = value;
     return true;
 }
 
-struct reader {
-    struct settings *settings;
-    struct span rest;
-    const char *line; /* Whole, where inih sees only what fits its buffer. */
-    int number, failed_at;
-};
-
-/* Indentation is dropped, or inih would take the line for more of the previous value. */
-static char *next_line(char *out, int size, void *stream)
-{
-    struct reader *reader = stream;
-    if (!reader->rest.size || reader->failed_at)
-        return NULL;
-    struct span line = span_take_line(&reader->rest);
-    reader->line = trimmed(text_copy(line.data, line.size));
-    reader->number++;
-    size_t length = strnlen(reader->line, (size_t)size - 2);
-    memcpy(out, reader->line, length);
-    memcpy(out + length, "\n", 2);
-    return out;
-}
-
 /* Without a trailing comment, and without the quotes that people put around paths. */
-static const char *value_on(const char *line)
+static const char *value_in(const char *rest)
 {
-    char *value = text_format("%s", line + strcspn(line, "=:") + 1);
+    char *value = text_format("%s", plainly_typed(rest));
     for (char *at = value; *at; at++)
         if (isblank((unsigned char)at[0]) && (at[1] == ';' || at[1] == '#'))
             at[1] = '\0';
     return unquoted(trimmed(value));
 }
 
-static bool take_entry(struct reader *reader, const char *section, const char *name)
+static bool read_line(struct settings *settings, const char *line)
 {
-    if (*section)
-        return fail("[%s]: this file has no sections", section);
+    if (!*line || *line == '#' || *line == ';')
+        return true;
+    if (*line == '[')
+        return fail("%s: this file has no sections", line);
+    size_t length = strcspn(line, "=:");
+    if (!line[length])
+        return fail("expected 'key = value'");
+    const char *name = trimmed(plainly_typed(text_copy(line, length)));
     for (const struct key *key = keys; key < keys + COUNT(keys); key++) {
         if (strcasecmp(name, key->name) == 0)
-            return assign(reader->settings, key, value_on(reader->line),
-                          path_directory(reader->settings->file)) ||
+            return assign(settings, key, value_in(line + length + 1), path_directory(settings->file)) ||
                    fail_in("%s", key->name);
         if (strcasecmp(name, key->variable) == 0)
             return fail("unknown key '%s'; in this file it is '%s'", name, key->name);
@@ -176,34 +212,26 @@ static bool take_entry(struct reader *reader, const char *section, const char *n
     return fail("unknown key '%s'", name);
 }
 
-static int on_entry(void *user, const char *section, const char *name, const char *value)
-{
-    struct reader *reader = user;
-    (void)value;
-    if (!take_entry(reader, section, name))
-        reader->failed_at = reader->number;
-    return !reader->failed_at;
-}
-
 static bool read_file(struct settings *settings)
 {
-    struct reader reader = {settings, file_head(settings->file, LARGEST_FILE + 1), NULL, 0, 0};
-    if (access(settings->file, R_OK) != 0 || (errno = EISDIR, path_is_directory(settings->file)))
-        return fail_errno("%s", settings->file);
-    if (reader.rest.size > LARGEST_FILE)
+    struct span text;
+    if (path_is_directory(settings->file))
+        return fail("%s: %s", settings->file, strerror(EISDIR));
+    if (!file_map(settings->file, &text))
+        return false;
+    struct span rest = text.size > LARGEST_FILE ? span_of("") : span_replace(text, "\r\n", "\n");
+    file_unmap(text);
+    if (text.size > LARGEST_FILE)
         return fail("%s: larger than the limit of 1 MiB", settings->file);
-    if (memchr(reader.rest.data, '\0', reader.rest.size))
+    if (memchr(rest.data, '\0', rest.size))
         return fail("%s: holds NUL bytes; save it as UTF-8, not UTF-16", settings->file);
-    char *text = (char *)reader.rest.data;
-    for (char *at = text; (at = strchr(at, '\r')); at++)
-        *at = at[1] == '\n' ? ' ' : '\n';
-    if (span_starts(reader.rest, "\xef\xbb\xbf"))
-        reader.rest = span_from(reader.rest, 3);
-
-    int bad_line = ini_parse_stream(next_line, &reader, on_entry, &reader);
-    if (bad_line && bad_line != reader.failed_at)
-        error_set("expected 'key = value'");
-    return !bad_line || fail_in("%s:%d", settings->file, bad_line);
+    rest = span_replace(span_without_bom(rest), "\r", "\n");
+    for (int number = 1; rest.size; number++) {
+        struct span line = span_take_line(&rest);
+        if (!read_line(settings, trimmed(text_copy(line.data, line.size))))
+            return fail_in("%s:%d", settings->file, number);
+    }
+    return true;
 }
 
 bool settings_load(struct settings *settings, const char *file)
@@ -215,7 +243,7 @@ bool settings_load(struct settings *settings, const char *file)
         vec_push(&settings->sort, "pmu-events");
     for (const struct key *key = keys; key < keys + COUNT(keys); key++) {
         const char *value = key->type == TYPE_PROGRAM ? NULL : getenv(key->variable);
-        if (value && key->type == TYPE_LIST)
+        if (value && is_list(key))
             *(strings *)((char *)settings + key->field) = (strings){0};
         if (value && !assign(settings, key, value, NULL))
             return fail_in("%s", key->variable);
@@ -228,33 +256,4 @@ bool settings_disabled(void)
     const char *value = getenv("RBCC_DISABLE");
     bool on = false;
     return value && parse_switch(value, &on) && on;
-}
-
-bool settings_match(const strings *globs, const char *name)
-{
-    vec_each(glob, globs) {
-        const char *pattern = text_after(*glob, "./") ? *glob + 2 : *glob + (**glob == '/');
-        if (text_after(pattern, "**/") && fnmatch(pattern + strlen("**/"), name, FNM_LEADING_DIR) == 0)
-            return true;
-        /* A directory stands for everything in it. */
-        if (fnmatch(text_ends(pattern, "/") ? text_format("%s*", pattern) : pattern, name, FNM_LEADING_DIR) ==
-            0)
-            return true;
-    }
-    return false;
-}
-
-void settings_log(const struct settings *settings, const char *format, ...)
-{
-    int descriptor =
-        settings->log ? open(settings->log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666) : -1;
-    if (descriptor < 0)
-        return;
-    va_list values;
-    va_start(values, format);
-    const char *line = text_printable(text_vformat(format, values));
-    va_end(values);
-    /* One write, so that the lines of parallel jobs do not mix. */
-    file_write_descriptor(descriptor, span_of(text_format("[%d] %s\n", getpid(), line)));
-    close(descriptor);
 }

@@ -13,16 +13,12 @@ struct settings {
     const char *prefix_map, *root, *log, *profile;
     unsigned kinds;
     strings exclude, defines, sort;
-    bool postlink, disable;
+    bool postlink, strict, disable;
 };
 
 /* `file` may be NULL. The environment wins over it. */
 bool settings_load(struct settings *settings, const char *file);
 /* True if RBCC_DISABLE is on in the environment, which must work even when other settings are broken. */
 bool settings_disabled(void);
-/* True if any of the globs matches. */
-bool settings_match(const strings *globs, const char *name);
-/* Appends a line to the log, if there is one. */
-void settings_log(const struct settings *settings, const char *format, ...) PRINTF(2);
 
 #endif

@@ -1,6 +1,7 @@
 #include "common/sort_rule.h"
 
 #include "common/error.h"
+#include "common/globs.h"
 #include "common/path.h"
 
 static const char *perf_files[] = {"pmu-events.c"}, *perf_keys[] = {"topic"};
@@ -94,8 +95,8 @@ sort_rules sort_rules_for_source(const sort_rules *rules, const struct roots *ro
         bool has_directory = false;
         vec_each(glob, &rule->files)
             has_directory |= strchr(*glob, '/') != NULL;
-        if (settings_match(&rule->files, path_base(source)) ||
-            (has_directory && settings_match(&rule->files, roots_name(roots, source))))
+        if (globs_match(&rule->files, path_base(source)) ||
+            (has_directory && globs_match(&rule->files, roots_name(roots, source))))
             vec_push(&fitting, *rule);
     }
     return fitting;

@@ -41,12 +41,12 @@ bool text_ends(const char *text, const char *suffix)
 
 bool text_among(const char *word, const char *words)
 {
-    for (size_t wanted = strlen(word); *words; words += *words == ' ') {
-        size_t length = strcspn(words, " ");
-        if (length == wanted && memcmp(word, words, length) == 0)
+    size_t length = strlen(word);
+    if (!length || strchr(word, ' '))
+        return false;
+    for (const char *at = words; (at = strstr(at, word)); at++)
+        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || !at[length]))
             return true;
-        words += length;
-    }
     return false;
 }
 
@@ -119,6 +119,24 @@ const char *span_find(struct span bytes, const char *text)
     return bytes.size ? memmem(bytes.data, bytes.size, text, strlen(text)) : NULL;
 }
 
+struct span span_replace(struct span text, const char *old, const char *new)
+{
+    struct buffer out = {0};
+    for (const char *found; (found = span_find(text, old));) {
+        buffer_add(&out, text.data, (size_t)(found - text.data));
+        buffer_text(&out, new);
+        text = span_from(text, (size_t)(found - text.data) + strlen(old));
+    }
+    buffer_add(&out, text.data, text.size);
+    return buffer_span(&out);
+}
+
+struct span span_without_bom(struct span text)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    return span_from(text, span_starts(text, mark) ? strlen(mark) : 0);
+}
+
 struct span span_take_line(struct span *rest)
 {
     const char *newline = memchr(rest->data, '\n', rest->size);
@@ -188,6 +206,12 @@ strings strings_of(char *const *terminated)
     for (; *terminated; terminated++)
         vec_push(&list, *terminated);
     return list;
+}
+
+void strings_add_words(strings *list, const char *words)
+{
+    strings more = strings_split(words, " ");
+    strings_append(list, &more);
 }
 
 void strings_append(strings *list, const strings *more)

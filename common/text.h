@@ -57,6 +57,9 @@ static inline struct span span_from(struct span whole, size_t offset)
 bool span_starts(struct span bytes, const char *prefix);
 bool span_equal(struct span a, struct span b);
 const char *span_find(struct span bytes, const char *text);
+/* The text, with every `old` in it replaced. */
+struct span span_replace(struct span text, const char *old, const char *new);
+struct span span_without_bom(struct span text);
 /* Removes the first line, with its newline, from `rest` and returns it. */
 struct span span_take_line(struct span *rest);
 
@@ -81,6 +84,8 @@ static inline struct span buffer_span(const struct buffer *buffer)
 /* Splits at any of the separators and drops empty items. */
 strings strings_split(const char *text, const char *separators);
 strings strings_of(char *const *terminated);
+/* Appends the space-separated `words`. */
+void strings_add_words(strings *list, const char *words);
 void strings_append(strings *list, const strings *more);
 bool strings_contain(const strings *list, const char *text);
 void strings_add_once(strings *list, const char *text);

@@ -7,6 +7,7 @@ static const struct kind kinds[] = {
     {"values", 3, -1, false},    {"indirect", 4, 0, false},   {"average", 5, -1, false},
     {"alignment", 6, -1, false}, {"first-run", 7, -1, false}, {"conditions", 8, -1, true},
     {"paths", 9, -1, true},      {"sizes", -1, 1, false},     {"vtables", -1, 2, false},
+    {"bitmap", -1, -1, false},
 };
 
 const struct kind *kinds_find(const char *name)

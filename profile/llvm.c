@@ -68,6 +68,18 @@ static void parse_values(struct lines *lines, struct function *function)
     vec_push(&function->counters, counters);
 }
 
+/* MC/DC coverage has a bit for each combination of conditions that was seen. */
+static void parse_bitmap(struct lines *lines, uint64_t count, struct function *function)
+{
+    struct counters bitmap = {"bitmap", {0}};
+    for (; count && !lines->damaged; count--) {
+        const char *digits = text_after(next_line(lines), "0x");
+        lines->damaged |= !digits || !*digits || digits[strspn(digits, "0123456789abcdefABCDEF")];
+        vec_push(&bitmap.values, (struct value){.number = digits ? strtoull(digits, NULL, 16) : 0});
+    }
+    vec_push(&function->counters, bitmap);
+}
+
 bool llvm_parse_text(struct span text, struct recording *recording)
 {
     struct lines lines = {text, false};
@@ -83,6 +95,10 @@ bool llvm_parse_text(struct span text, struct recording *recording)
             vec_push(&arcs.values, next_number(&lines));
         vec_push(&function.counters, arcs);
         line = next_line(&lines);
+        if (line[0] == '$') {
+            parse_bitmap(&lines, number_in(&lines, line + 1), &function);
+            line = next_line(&lines);
+        }
         if (*line && !line[strspn(line, "0123456789")]) {
             for (uint64_t kinds = number_in(&lines, line); kinds && !lines.damaged; kinds--)
                 parse_values(&lines, &function);
@@ -122,9 +138,16 @@ static bool write_function(const struct function *function, struct buffer *out)
     buffer_format(out, "\n%s\n%" PRIu64 "\n%zu\n", function->name, function->checksum, arcs->values.count);
     vec_each(value, &arcs->values)
         buffer_format(out, "%" PRIu64 "\n", value->number);
-    if (function->counters.count > 1)
-        buffer_format(out, "%zu\n", function->counters.count - 1);
-    for (size_t i = 1; i < function->counters.count; i++)
+    size_t first = 1;
+    if (function->counters.count > 1 && text_equal(arcs[1].kind, "bitmap")) {
+        buffer_format(out, "$%zu\n", arcs[first].values.count);
+        vec_each(value, &arcs[first].values)
+            buffer_format(out, "0x%" PRIx64 "\n", value->number);
+        first++;
+    }
+    if (function->counters.count > first)
+        buffer_format(out, "%zu\n", function->counters.count - first);
+    for (size_t i = first; i < function->counters.count; i++)
         if (!write_values(&function->counters.at[i], out))
             return false;
     return true;

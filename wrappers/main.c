@@ -1,23 +1,17 @@
 /* rbcc, under all of its names. */
 #include "common/error.h"
 #include "common/path.h"
-#include "wrappers/compile.h"
-#include "wrappers/generator.h"
-#include "wrappers/m4_shim.h"
+#include "wrappers/drivers.h"
+#include "wrappers/generator/m4_shim.h"
+#include "wrappers/tool/tool.h"
 
 enum { EXIT_TROUBLE = 2, EXIT_NO_TOOL = 127 };
 
-static bool wrap_generator(const struct tool *tool, int *status)
-{
-    struct generator_plan plan;
-    return generator_plan(&plan, tool) && generator_run(&plan, status);
-}
-
-static int give_up(const char *called, int code)
+static int stop(const char *called, int code)
 {
     if (process_interrupted())
         return process_exit_code(0);
-    error_print(role_of_wrapper(path_base(called)) ? path_base(called) : "rbcc");
+    error_print(role_of_wrapper(drivers, path_base(called)) ? path_base(called) : "rbcc");
     return code;
 }
 
@@ -29,9 +23,11 @@ int main(int argc, char **argv)
     if (argc < 1)
         return EXIT_TROUBLE;
     if (m4_shim_is_called(&words))
-        return m4_shim_run(&words, &status) ? process_exit_code(status) : give_up(argv[0], EXIT_TROUBLE);
-    if (!tool_find(&tool, &words))
-        return give_up(argv[0], EXIT_NO_TOOL);
-    bool done = role_compiles(tool.role) ? compile_run(&tool, NULL, &status) : wrap_generator(&tool, &status);
-    return done ? process_exit_code(status) : give_up(argv[0], EXIT_TROUBLE);
+        return m4_shim_run(&words, &status) ? process_exit_code(status) : stop(argv[0], EXIT_TROUBLE);
+    if (!tool_find(&tool, drivers, &words))
+        return stop(argv[0], EXIT_NO_TOOL);
+    const void *plan = tool.role->driver->plan(&tool);
+    if (!plan || !tool.role->driver->run(plan, &status))
+        return stop(argv[0], EXIT_TROUBLE);
+    return process_exit_code(status);
 }

@@ -1,19 +1,19 @@
 #include "tests/unit/unit.h"
 
-#include "wrappers/cmdline.h"
+#include "wrappers/cc/args/cmdline.h"
 
 static struct cmdline parsed(const char *text)
 {
     struct cmdline line;
     strings words = strings_split(text, " ");
-    cmdline_parse(&line, &words);
+    cmdline_parse(&line, &words, false);
     return line;
 }
 
 static const char *written(const struct cmdline *line)
 {
     strings words = {0};
-    assert_true(cmdline_write(line, &words));
+    assert_true(cmdline_write(line, &(strings){0}, &words));
     return strings_join(&words, " ");
 }
 
@@ -81,12 +81,12 @@ TEST(cmdline_round_trip)
         for (size_t left = random_below(8); left; left--)
             vec_push(&words, random_word());
         struct cmdline line;
-        cmdline_parse(&line, &words);
-        assert_true(cmdline_write(&line, &untouched));
+        cmdline_parse(&line, &words, false);
+        assert_true(cmdline_write(&line, &(strings){0}, &untouched));
         assert_same_words(&untouched, &words);
         vec_each(argument, &line.arguments)
             argument->replacement = argument->value;
-        assert_true(cmdline_write(&line, &refilled));
+        assert_true(cmdline_write(&line, &(strings){0}, &refilled));
         assert_same_words(&refilled, &words);
     }
 }

@@ -1,6 +1,7 @@
 #include "tests/unit/unit.h"
 
-#include "wrappers/options.h"
+#include "wrappers/cc/args/options.h"
+#include "wrappers/tool/languages.h"
 
 TEST(options_rows_are_well_formed)
 {
@@ -30,10 +31,10 @@ TEST(options_rows_are_all_reachable)
 
 TEST(options_languages)
 {
-    assert_int_equal(options_language_of_file("a.b/x.c"), LANGUAGE_C);
-    assert_int_equal(options_language_of_file("x.C"), LANGUAGE_CXX);
-    assert_int_equal(options_language_of_file("x.S"), LANGUAGE_ASSEMBLY_WITH_MACROS);
-    assert_int_equal(options_language_of_file("x.F90"), LANGUAGE_FORTRAN);
-    assert_int_equal(options_language_of_file("a.c/x"), LANGUAGE_NONE);
-    assert_int_equal(options_language_named("none"), LANGUAGE_NONE);
+    assert_int_equal(language_of_file("a.b/x.c"), LANGUAGE_C);
+    assert_int_equal(language_of_file("x.C"), LANGUAGE_CXX);
+    assert_int_equal(language_of_file("x.S"), LANGUAGE_ASSEMBLY_WITH_MACROS);
+    assert_int_equal(language_of_file("x.F90"), LANGUAGE_FORTRAN);
+    assert_int_equal(language_of_file("a.c/x"), LANGUAGE_NONE);
+    assert_int_equal(language_named("none"), LANGUAGE_NONE);
 }

@@ -1,7 +1,7 @@
 #include "tests/unit/unit.h"
 
 #include "common/file.h"
-#include "wrappers/response.h"
+#include "wrappers/cc/args/response.h"
 
 #include <unistd.h>
 
@@ -15,7 +15,7 @@ TEST(response_quoting_and_nesting)
     strings got = {0}, expected = WORDS("a b", "c'd", "e f", "", "gh", "inner", "@/no/such/file");
     const char *outer =
         text_format("'a b' \"c'd\"\r\n\te\\ f '' g\"h\" '%s' @/no/such/file", response("inner"));
-    assert_true(response_expand(response(outer), &got));
+    assert_true(response_expand(response(outer), false, &got));
     assert_same_words(&got, &expected);
 }
 
@@ -23,7 +23,7 @@ TEST(response_cycle_is_refused)
 {
     const char *first = response("");
     assert_true(file_write(first + 1, span_of(response(first))));
-    assert_false(response_expand(first, &(strings){0}));
+    assert_false(response_expand(first, false, &(strings){0}));
 }
 
 TEST(response_round_trip)
@@ -34,7 +34,7 @@ TEST(response_round_trip)
             vec_push(&words, random_text("a-'\"\\ \t\n\xff", 6));
         const char *word = response_make(&words);
         assert_non_null(word);
-        assert_true(response_expand(word, &got));
+        assert_true(response_expand(word, false, &got));
         assert_same_words(&got, &words);
         close((int)strtol(strrchr(word, '/') + 1, NULL, 10));
     }

@@ -1,0 +1,244 @@
+#include "wrappers/cc/facts.h"
+
+#include "common/file.h"
+#include "common/path.h"
+#include "formats/elf.h"
+#include "wrappers/cc/launchers.h"
+#include "wrappers/cc/names/move.h"
+#include "wrappers/cc/names/source_copy.h"
+#include "wrappers/output/watch.h"
+
+static void learn_compiler(const struct call *call, struct facts *facts)
+{
+    facts->is_gcc = call_can(call, IS_GCC);
+    facts->is_clang = call_can(call, IS_CLANG);
+    facts->probe_failed = !call->abilities.known;
+    facts->lacks_macro_flag = call->abilities.known && !call_can(call, CAN_MAP_MACROS);
+    facts->lacks_debug_flag = !call_can(call, CAN_MAP_DEBUG);
+    facts->lacks_builtin_map = !call_can(call, CAN_MAP_BUILTIN);
+    facts->sees_aliases = call_can(call, CAN_SEE_ALIASES);
+    facts->behind_ccache = launchers_cache(&call->tool) && !launchers_rebase(call);
+}
+
+static bool is_stream(const char *path)
+{
+    return !text_equal(path, "/dev/null") && path_exists(path) && !watch_can_see(path);
+}
+
+static void learn_streams(const struct cmdline *line, struct facts *facts)
+{
+    const char *product = cmdline_product(line);
+    bool prints = cmdline_is_stdout(product);
+    facts->writes_stream = prints ? facts->links : is_stream(product);
+    vec_each(argument, &line->arguments) {
+        const char *path = argument->value;
+        if (is_source(argument) || argument->meaning == MEANS_INCLUDE_FILE)
+            facts->reads_stream |= text_equal(path, "-") || is_stream(path);
+        else if (argument->meaning != MEANS_DEPENDENCY_FILE && argument->meaning != MEANS_COMMAND_RECORD)
+            continue;
+        else if (cmdline_is_stdout(path))
+            facts->writes_stream |= prints;
+        else
+            facts->writes_stream |= is_stream(path) && !text_equal(path, "/dev/stderr");
+    }
+}
+
+static void learn_work(const struct call *call, struct facts *facts)
+{
+    const struct cmdline *line = &call->line;
+    unsigned languages = line->languages;
+    bool kept = !line->output || !text_equal(line->output, "/dev/null");
+    facts->makes_code = kept && line->stage >= STAGE_COMPILE && languages & ~(unsigned)LANGUAGE_HEADER;
+    facts->links = kept && line->stage == STAGE_LINK;
+    facts->makes_elf = facts->links || (facts->makes_code && line->stage == STAGE_ASSEMBLE);
+    facts->only_preprocesses = kept && line->stage == STAGE_PREPROCESS;
+    facts->many_sources = line->source_count > 1;
+    facts->has_macros = languages & LANGUAGES_WITH_MACROS;
+    facts->in_cxx = languages & LANGUAGE_CXX || (languages & LANGUAGE_C && call->tool.role->kind == KIND_CXX);
+    facts->in_fortran = languages & LANGUAGE_FORTRAN;
+    facts->in_assembly = languages & (LANGUAGE_ASSEMBLY | LANGUAGE_ASSEMBLY_WITH_MACROS);
+    facts->absolute_output = line->output && line->output[0] == '/';
+    learn_streams(line, facts);
+}
+
+/* gcc leaves paths and maps out of what it records, but before version 11 not everywhere. */
+static bool records_paths(const struct call *call)
+{
+    unsigned traits = call->line.traits, version = call->abilities.version;
+    if (!call_can(call, IS_GCC))
+        return traits & (TRAIT_RECORDED_IN_SECTION | TRAIT_RECORDED_IN_DWARF);
+    if (traits & TRAIT_RECORDED_IN_SECTION && version < 11)
+        return true;
+    return traits & TRAIT_LTO && version < 9;
+}
+
+/* A list that names only functions, types and variables means the same under any name of the source. */
+static bool selects_by_path(const char *list)
+{
+    struct buffer text = {0};
+    if (!watch_can_see(list) || !file_read(list, &text))
+        return true;
+    strings lines = strings_split(text.data, "\r\n");
+    vec_each(line, &lines) {
+        const char *entry = *line + strspn(*line, " \t");
+        const char *kind = text_copy(entry, strcspn(entry, ":"));
+        if (*entry && !strchr("#[", *entry) && !text_among(kind, "fun function type global default") &&
+            !text_equal(entry, "src:*"))
+            return true;
+    }
+    return false;
+}
+
+static bool needs_real_names(const struct call *call)
+{
+    if (call->line.traits & TRAIT_REAL_NAMES || call->line.languages & LANGUAGE_HEADER)
+        return true;
+    vec_each(argument, &call->line.arguments) {
+        if (argument->meaning == MEANS_SOURCE_LIST && selects_by_path(argument->value))
+            return true;
+        if (argument->meaning == MEANS_OPTIMISATION_RECORD && call_can(call, IS_GCC)) /* It is compressed. */
+            return true;
+    }
+    return false;
+}
+
+static void learn_options(const struct call *call, struct facts *facts)
+{
+    const struct cmdline *line = &call->line;
+    const struct argument *target = cmdline_last(line, MEANS_TARGET);
+    unsigned traits = line->traits;
+    facts->sanitizes = traits & TRAIT_SANITIZER;
+    facts->uses_openmp = traits & TRAIT_OPENMP;
+    facts->uses_lto = traits & TRAIT_LTO;
+    facts->has_seed = traits & TRAIT_SEED;
+    facts->has_debug_info = traits & TRAIT_DEBUG;
+    facts->splits_dwarf = traits & TRAIT_SPLIT_DWARF;
+    facts->records_switches = records_paths(call);
+    facts->covers = traits & TRAIT_COVERAGE;
+    facts->maps_coverage = traits & TRAIT_COVERAGE_MAPPING;
+    facts->trains = traits & TRAIT_PROFILE_GENERATE;
+    facts->uses_profile = traits & TRAIT_PROFILE_USE;
+    facts->names_profile = traits & TRAIT_PROFILE_PATH;
+    facts->reads_source_lines = facts->has_debug_info && target && text_after(target->value, "bpf");
+    facts->has_type_format = traits & TRAIT_TYPE_FORMAT || facts->reads_source_lines;
+    facts->has_dependency_file = traits & TRAIT_DEPENDENCIES;
+    facts->has_by_products =
+        traits & TRAIT_BY_PRODUCTS || getenv("DEPENDENCIES_OUTPUT") || getenv("SUNPRO_DEPENDENCIES");
+    facts->has_unknown_option = traits & TRAIT_UNKNOWN;
+    facts->records_command = cmdline_last(line, MEANS_COMMAND_RECORD);
+    facts->needs_real_names = needs_real_names(call);
+    facts->is_probe = (facts->trains || facts->uses_profile) && call_is_probe(call);
+}
+
+static void learn_inputs(const struct call *call, struct facts *facts)
+{
+    bool starts_from_root = false;
+    vec_each(argument, &call->line.arguments) {
+        if (!names_an_input(argument) || text_equal(argument->value, "-"))
+            continue;
+        if (!call_maps(call, argument->value)) {
+            facts->relative_input |= argument->value[0] != '/';
+            continue;
+        }
+        facts->mapped_input = true;
+        facts->mapped_source |= is_source(argument);
+        const struct rule *prefix = map_find(&call->debug.ours, span_of(text_format("%s/", argument->value)));
+        starts_from_root |= prefix && prefix->to[0] != '/';
+    }
+    facts->names_start_above &= starts_from_root;
+}
+
+static void learn_paths(const struct call *call, struct facts *facts)
+{
+    const char *here = call->roots.working_directory, *name = call->directory_name,
+               *root = call->roots.source;
+    const struct rule *rule = map_find(&call->roots.rules, span_of(here));
+    bool is_ours = name != here && !map_find(&call->debug.own, span_of(here));
+    facts->maps_macros = call->macro.all.count;
+    facts->maps_debug = call->debug.all.count;
+    facts->in_a_root = is_ours && text_equal(rule->from, here);
+    facts->names_start_above = is_ours && root && text_after(name, "./") && !strstr(name, "..") &&
+                               text_equal(map_path(&call->roots.rules, root), ".");
+    facts->in_source_tree = facts->names_start_above && text_equal(rule->to, ".");
+    vec_each(prefix, &call->debug.all)
+        if (!call_can(call, CAN_NEST_MAPS))
+            facts->nested_maps |= prefixes_differ_inside(&call->debug.all, prefix->from);
+    vec_each(each, &call->roots.rules)
+        facts->equals_in_root |= strchr(each->from, '=') != NULL;
+}
+
+/* One build compiles its objects alike, so only the first is read. Our seed shows that its directory was
+ * hidden, and its debug strings show whether its names start from the working directory. */
+static void learn_first_object(const struct call *call, const char *path, struct facts *facts)
+{
+    struct span bytes;
+    struct elf elf;
+    if (!watch_can_see(path) || !file_map(path, &bytes))
+        return;
+    const struct section *options =
+        elf_is(bytes) && elf_open(&elf, bytes) ? elf_find(&elf, ".gnu.lto_.opts") : NULL;
+    if (options) {
+        const char *name = call->directory_name;
+        facts->links_lto = true;
+        facts->links_hidden_lto = span_find(options->stored, "-frandom-seed=");
+        vec_each(section, &elf.sections)
+            if (text_after(section->name, ".gnu.debuglto_.debug_") && text_ends(section->name, "_str"))
+                facts->relative_input |=
+                    memmem(section->stored.data, section->stored.size, name, strlen(name) + 1) != NULL;
+    }
+    file_unmap(bytes);
+}
+
+static void learn_link(const struct call *call, struct facts *facts)
+{
+    facts->links_lto = facts->uses_lto;
+    if (!facts->is_gcc)
+        return;
+    facts->links_hidden_lto = facts->uses_lto;
+    vec_each(argument, &call->line.arguments) {
+        if (argument->meaning == MEANS_INPUT && text_ends(argument->value, ".o")) {
+            learn_first_object(call, argument->value, facts);
+            return;
+        }
+    }
+}
+
+/* These ask the disk, so a compile that the flags alone serve does without them. */
+static void learn_sources(const struct call *call, struct facts *facts)
+{
+    bool has_checksums = facts->is_clang && facts->has_debug_info;
+    bool stores_names = facts->lacks_macro_flag || facts->sanitizes || facts->uses_openmp || facts->uses_lto;
+    vec_each(argument, &call->line.arguments) {
+        if (!is_source(argument))
+            continue;
+        if (argument->language == LANGUAGE_FORTRAN)
+            facts->fortran_uses_file |= source_may_expand_file(call, argument);
+        else if (has_checksums || stores_names || facts->equals_in_root)
+            facts->source_names_root |= source_copy_is_useful(call, argument);
+    }
+    struct move move;
+    if (facts->lacks_macro_flag && facts->mapped_input && move_find(call, &move)) {
+        facts->can_move = true;
+        facts->can_stay = move.stays;
+    }
+}
+
+struct facts facts_of(const struct call *call)
+{
+    const struct settings *settings = &call->roots.settings;
+    struct facts facts = {.postlink_on = settings->postlink && settings->kinds & MAP_DEBUG,
+                          .has_tables = call->with_tables.count,
+                          .has_recording = settings->profile,
+                          .is_strict = settings->strict};
+    learn_compiler(call, &facts);
+    learn_work(call, &facts);
+    learn_options(call, &facts);
+    learn_paths(call, &facts);
+    if (call->line.source_count)
+        learn_inputs(call, &facts);
+    if (facts.links)
+        learn_link(call, &facts);
+    if (facts.makes_code || facts.only_preprocesses)
+        learn_sources(call, &facts);
+    return facts;
+}

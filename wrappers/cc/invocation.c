@@ -1,0 +1,199 @@
+#include "wrappers/cc/invocation.h"
+
+#include "common/error.h"
+#include "common/file.h"
+#include "common/globs.h"
+#include "common/path.h"
+#include "wrappers/cc/launchers.h"
+#include "wrappers/cc/map_flags.h"
+#include "wrappers/cc/names/move.h"
+#include "wrappers/cc/names/source_copy.h"
+#include "wrappers/cc/pgo/options.h"
+
+static void map_defines(struct invocation *invocation)
+{
+    const struct call *call = invocation->call;
+    const strings *globs = &call->roots.settings.defines;
+    if (!globs->count || call->is_unmapped)
+        return;
+    map rules = {0};
+    map_append(&rules, &call->roots.rules);
+    map_append(&rules, &call->macro.own);
+    vec_each(argument, &invocation->line.arguments) {
+        const char *value = argument->value;
+        if (argument->meaning != MEANS_DEFINE || !globs_match(globs, text_copy(value, strcspn(value, "=("))))
+            continue;
+        if (map_text(&rules, value) != value)
+            argument->replacement = map_text(&rules, value);
+    }
+}
+
+static void drop_profile_paths(struct invocation *invocation)
+{
+    bool implied_use = false;
+    vec_each(argument, &invocation->line.arguments) {
+        implied_use |= text_after(argument->text, "-fprofile-use=") != NULL;
+        argument->dropped |= argument->meaning == MEANS_PROFILE;
+    }
+    if (implied_use)
+        vec_push(&invocation->before, "-fprofile-use");
+}
+
+static void add_seed(struct invocation *invocation)
+{
+    const struct roots *roots = &invocation->call->roots;
+    const char *path = path_normal(path_join(roots->working_directory, invocation->call->product));
+    const char *name = map_path(&roots->rules, path);
+    vec_push(&invocation->before, text_format("-frandom-seed=%s", name == path ? path_base(path) : name));
+}
+
+static bool substitute_copy(struct invocation *invocation, struct argument *source)
+{
+    const struct call *call = invocation->call;
+    struct buffer text = {0};
+    if (plan_has(invocation->plan, METHOD_SORT) && strings_contain(&call->with_tables, source->value) &&
+        !source_copy_sort(&invocation->spelling, source, &text))
+        invocation->unsorted = text_format("%s", error_text());
+    if (!text.size && plan_has(invocation->plan, METHOD_COPY) && source_copy_is_useful(call, source) &&
+        !file_read(source->value, &text))
+        return false;
+    return !text.size ||
+           source_copy_substitute(&invocation->spelling, source, buffer_span(&text), &invocation->before);
+}
+
+static bool respell_inputs(struct invocation *invocation)
+{
+    const struct plan *plan = invocation->plan;
+    bool respells_system_directory = false;
+    if (plan_has(plan, METHOD_MOVE) || plan_has(plan, METHOD_STAY)) {
+        if (!move_respell(&invocation->spelling, &invocation->line, &invocation->environment))
+            return false;
+    } else if (plan_has(plan, METHOD_ALIAS)) {
+        vec_each(input, &invocation->line.arguments)
+            if (names_an_input(input) &&
+                !spelling_alias_input(&invocation->spelling, input, plan->facts.has_type_format))
+                return false;
+    }
+    vec_each(input, &invocation->line.arguments) {
+        if (is_source(input) && !substitute_copy(invocation, input))
+            return false;
+        respells_system_directory |= input->meaning == MEANS_SYSTEM_DIRECTORY && input->replacement;
+    }
+    /* gcc would replace our name by the real path, if that is shorter. */
+    if (respells_system_directory && plan->facts.is_gcc &&
+        (plan->names_reach_program || plan->facts.uses_lto))
+        vec_push(&invocation->after, "-fno-canonical-system-headers");
+    return true;
+}
+
+/* The output's name from the working directory, if that does not lead through another root. */
+static const char *relative_output(const struct call *call)
+{
+    const char *output = call->line.output, *directory = path_physical(path_directory(output)),
+               *here = path_physical(".");
+    const struct rule *rule = directory && here ? map_find(&call->roots.rules, span_of(here)) : NULL;
+    if (!rule || rule != map_find(&call->roots.rules, span_of(directory)))
+        return output;
+    const char *relative = path_relative(path_join(directory, path_base(output)), here);
+    return relative[0] == '-' ? text_format("./%s", relative) : relative;
+}
+
+static bool alias_outputs(struct invocation *invocation)
+{
+    bool has_left = invocation->spelling.directory;
+    vec_each(argument, &invocation->line.arguments) {
+        if (argument->meaning != MEANS_DEPENDENCY_FILE || text_equal(argument->value, "-"))
+            continue;
+        if (!(argument->replacement = spelling_alias(&invocation->spelling, argument->value, has_left)))
+            return false;
+    }
+    /* The linker writes its output's name into maps and messages. */
+    if (!invocation->plan->facts.links && !text_equal(invocation->output, "-"))
+        invocation->output = spelling_alias(&invocation->spelling, invocation->output, has_left);
+    return invocation->output;
+}
+
+static bool respell_outputs(struct invocation *invocation)
+{
+    const struct plan *plan = invocation->plan;
+    const char *given = invocation->output;
+    if (plan_has(plan, METHOD_RELATIVE_OUTPUT))
+        invocation->output = relative_output(invocation->call);
+    else if ((plan_has(plan, METHOD_MOVE) || plan_has(plan, METHOD_OMIT_ROOTS)) && !alias_outputs(invocation))
+        return false;
+    struct argument *output = cmdline_last(&invocation->line, MEANS_OUTPUT);
+    if (invocation->output == given)
+        return true;
+    if (output) {
+        output->replacement = invocation->output;
+    } else {
+        vec_push(&invocation->after, "-o");
+        vec_push(&invocation->after, invocation->output);
+    }
+    return true;
+}
+
+static bool apply_methods(struct invocation *invocation)
+{
+    const struct call *call = invocation->call;
+    const struct plan *plan = invocation->plan;
+    map_defines(invocation);
+    if (!plan->facts.is_probe)
+        pgo_add_options(call, &invocation->before);
+    if (plan_has(plan, METHOD_LINK_PROFILE))
+        drop_profile_paths(invocation);
+    if (plan_has(plan, METHOD_SEED))
+        add_seed(invocation);
+    if (plan_has(plan, METHOD_HIDE_DIRECTORY))
+        vec_push(&invocation->environment, "PWD=" ALIAS_HERE);
+    if (plan->names_reach_program)
+        invocation->spelling.fitted = &call->macro.all;
+    else if (plan->facts.has_type_format)
+        invocation->spelling.fitted = &call->debug.all;
+    return respell_inputs(invocation) && respell_outputs(invocation);
+}
+
+bool invocation_start(struct invocation *invocation, const struct call *call, const struct plan *plan)
+{
+    *invocation = (struct invocation){call, plan, cmdline_copy(&call->line), .spelling.call = call,
+                                      .output = cmdline_product(&call->line)};
+    if (map_flags_replace_own(call, plan))
+        vec_each(argument, &invocation->line.arguments)
+            argument->dropped = prefixes_kinds_of(argument);
+    if (!call->untouched && !apply_methods(invocation))
+        return false;
+    strings flags = {0};
+    invocation->debug_names = map_flags_add(&invocation->spelling, plan, &flags, &invocation->after);
+    strings_append(&flags, &invocation->before);
+    invocation->before = flags;
+    return true;
+}
+
+static enum reach reach_of(const struct invocation *invocation)
+{
+    const struct plan *plan = invocation->plan;
+    /* clang lists its headers for the description only if it really runs. */
+    if (plan_implies(plan, EFFECT_NO_LAUNCHER) || (plan_has(plan, METHOD_DESCRIBE) && plan->facts.is_clang))
+        return REACH_NONE;
+    /* distcc does not bring a .dwo file back. */
+    if (plan_implies(plan, EFFECT_STAYS_LOCAL) || plan->facts.splits_dwarf || plan->facts.uses_lto)
+        return REACH_LOCAL;
+    return invocation->spelling.aliases.count ? REACH_PREPROCESSED : REACH_ANY;
+}
+
+bool invocation_command(const struct invocation *invocation, struct command *command)
+{
+    const struct call *call = invocation->call;
+    struct launch launch = {reach_of(invocation), call->directory_name};
+    if (plan_has(invocation->plan, METHOD_RECORD_ROOT))
+        launch.directory_name = ".";
+    strings words = {0}, after = {0};
+    strings_append(&words, &invocation->before);
+    strings_append(&after, &invocation->after);
+    if (!cmdline_write(&invocation->line, &after, &words))
+        return false;
+    *command = launchers_command(call, &words, &launch);
+    command->directory = invocation->spelling.directory;
+    strings_append(&command->environment, &invocation->environment);
+    return true;
+}

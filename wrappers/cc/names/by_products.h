@@ -1,0 +1,18 @@
+/* Finds the files that a compiler writes besides its output, and gives them the caller's names back. */
+#ifndef RBCC_BY_PRODUCTS_H
+#define RBCC_BY_PRODUCTS_H
+
+#include "wrappers/cc/names/spelling.h"
+
+struct by_products;
+
+/* Before the compile. `output` is the name that the compiler gets for its output, and `added` are the words
+ * that the caller did not write. May add to the compiler's environment. NULL on failure. */
+struct by_products *by_products_expect(const struct spelling *spelling, const char *output,
+                                       const strings *added, strings *environment);
+/* After it, also if it failed. */
+bool by_products_restore(const struct by_products *expected);
+/* For what it printed, if that is not its output. */
+struct span by_products_restore_stdout(const struct by_products *expected, struct span text);
+
+#endif

@@ -1,0 +1,44 @@
+#include "wrappers/cc/pgo/profiled_source.h"
+
+#include "common/path.h"
+
+/* gcc 11 began to put the program's name first, when it compiles and links in one call. */
+static const char *stem_in_link(const struct call *call, const char *source)
+{
+    const char *base = path_with_extension(path_base(source), ""),
+               *program = call->line.output ? call->line.output : "a";
+    size_t inputs = 0;
+    vec_each(argument, &call->line.arguments)
+        inputs += argument->meaning == MEANS_INPUT;
+    if (call_can(call, IS_GCC) && call->abilities.version < 11)
+        return base;
+    if (text_ends(program, ".exe") || text_equal(path_base(program), "a.out"))
+        program = path_with_extension(program, "");
+    return inputs == 1 && text_equal(path_base(program), base) ? program
+                                                               : text_format("%s-%s", program, base);
+}
+
+profiled_sources profiled_find(const struct call *call)
+{
+    const struct cmdline *line = &call->line;
+    profiled_sources found = {0};
+    vec_each(argument, &line->arguments) {
+        const char *source = argument->value;
+        if (!is_source(argument) ||
+            argument->language & (LANGUAGE_ASSEMBLY | LANGUAGE_ASSEMBLY_WITH_MACROS | LANGUAGE_HEADER))
+            continue;
+        const char *stem = path_with_extension(path_base(source), "");
+        if (line->stage == STAGE_LINK)
+            stem = stem_in_link(call, source);
+        else if (line->output && !text_equal(line->output, "-"))
+            stem = path_with_extension(line->output, "");
+        vec_push(&found, (struct profiled){source, stem});
+    }
+    return found;
+}
+
+const char *profiled_clang(const struct call *call)
+{
+    const char *version = call->abilities.detail + strcspn(call->abilities.detail, "0123456789");
+    return text_format("clang %.*s", (int)strspn(version, "0123456789."), version);
+}

@@ -1,0 +1,71 @@
+#include "wrappers/cc/steps.h"
+
+#include "common/file.h"
+#include "common/path.h"
+
+/* The dependency file is named after the program, not after our object. */
+static void add_dependency_options(const struct cmdline *line, const char *object, strings *words)
+{
+    const char *target = line->output ? line->output : object;
+    if (!(line->traits & TRAIT_DEPENDENCIES))
+        return;
+    if (!cmdline_last(line, MEANS_DEPENDENCY_FILE))
+        vec_push(words, text_format("-MF%s", path_with_extension(target, ".d")));
+    if (!(line->traits & TRAIT_DEPENDENCY_TARGET))
+        vec_push(words, text_format("-MQ%s", target));
+}
+
+static bool add_step(const struct call *call, const struct cmdline *line, strings more, struct step step,
+                     steps *made)
+{
+    /* Each step leaves some of the options unused. */
+    if (call_can(call, IS_CLANG) && call->line.stage == STAGE_LINK)
+        vec_push(&more, "-Qunused-arguments");
+    if (!cmdline_write(line, &more, &step.arguments))
+        return false;
+    vec_push(made, step);
+    return true;
+}
+
+/* `link` gets the object in the source's place. */
+static bool add_compile(const struct call *call, size_t index, const char *scratch, struct cmdline *link,
+                        steps *made)
+{
+    struct cmdline line = cmdline_copy(&call->line);
+    const struct argument *source = &line.arguments.at[index];
+    bool only_compiles = line.stage == STAGE_COMPILE;
+    struct step step = {.product =
+                            path_with_extension(path_base(source->value), only_compiles ? ".s" : ".o")};
+    strings more = strings_split(only_compiles ? "-S" : "-c", " ");
+    cmdline_keep_source(&line, source);
+    if (line.stage == STAGE_LINK) {
+        const char *place = text_format("%s/%zu", scratch, index), *object = path_join(place, step.product);
+        if (!file_make_directories(place))
+            return false;
+        link->arguments.at[index].replacement = object;
+        cmdline_forget_language(link, index);
+        vec_push(&more, "-o");
+        vec_push(&more, object);
+        if (!call_can(call, IS_TCC))
+            add_dependency_options(&line, step.product, &more);
+    }
+    return add_step(call, &line, more, step, made);
+}
+
+bool steps_make(const struct call *call, const struct facts *facts, const char *scratch, steps *made)
+{
+    const struct cmdline *line = &call->line;
+    struct cmdline link = cmdline_copy(line);
+    /* For the sake of assembly, only assembly goes first. The link then has a plan for the other sources. */
+    unsigned first =
+        facts->links && facts->in_assembly ? LANGUAGE_ASSEMBLY | LANGUAGE_ASSEMBLY_WITH_MACROS : ~0U;
+    for (size_t i = 0; i < line->arguments.count; i++) {
+        const struct argument *argument = &line->arguments.at[i];
+        if (is_source(argument) && argument->language & first && !add_compile(call, i, scratch, &link, made))
+            return false;
+    }
+    if (!facts->links)
+        return true;
+    return add_step(call, &link, (strings){0},
+                    (struct step){.product = cmdline_product(line), .is_link = true}, made);
+}

@@ -1,0 +1,24 @@
+#include "wrappers/output/rbpath.h"
+
+#include "common/error.h"
+#include "common/path.h"
+#include "common/process.h"
+
+#include <sys/wait.h>
+
+enum outcome rbpath_ask(const strings *arguments, struct buffer *said)
+{
+    struct command command = {.program = path_join(path_directory(path_self()), "rbpath")};
+    vec_push(&command.words, "rbpath");
+    strings_append(&command.words, arguments);
+    vec_push(&command.environment, "SOURCE_DATE_EPOCH");
+    int status = 0;
+    if (process_gather(&command, said, &status))
+        return OUTCOME_CLEAN;
+    if (WIFEXITED(status) && WEXITSTATUS(status) == OUTCOME_FINDINGS)
+        return OUTCOME_FINDINGS;
+    const char *message = text_after(buffer_string(said), "rbpath: ");
+    if (message)
+        error_set("%.*s", (int)strcspn(message, "\n"), message);
+    return OUTCOME_ERROR;
+}

@@ -1,0 +1,35 @@
+/* Names for directories that are the same in every build: the tool inherits each as a descriptor. No user
+ * writes such a name, so giving the real one back is a literal replacement. */
+#ifndef RBCC_ALIAS_H
+#define RBCC_ALIAS_H
+
+#include "common/map.h"
+
+#define ALIAS_START "/proc/self/fd/"
+/* As $PWD, this hides the working directory. */
+#define ALIAS_HERE "/proc/self/cwd"
+
+struct alias {
+    const char *name;     /* Ends in a slash. */
+    const char *original; /* What the caller's paths have in its place: it ends in a slash, or is empty. */
+    const char *directory;
+    int descriptor;
+};
+
+typedef VEC(struct alias) aliases;
+
+/* How a text spells the special characters of a file's name. */
+enum escape { ESCAPE_NONE, ESCAPE_STRING, ESCAPE_MAKE };
+
+/* The name of an alias for `directory`, padded with slashes to at least `length` bytes; or NULL. */
+const char *alias_open(aliases *list, const char *directory, const char *original, size_t length);
+/* The alias with which `text` starts, or NULL. */
+const struct alias *alias_at(const aliases *list, struct span text);
+/* Plain prefixes that give each aliased path what `prefixes` give its original, shortest first. */
+map alias_prefixes(const aliases *list, const map *prefixes);
+/* The text, with the caller's own names in place of the aliases. */
+struct span alias_restore(const aliases *list, struct span text, enum escape escape);
+const char *alias_escape(const char *name, enum escape escape);
+void alias_close_all(const aliases *list);
+
+#endif

@@ -1,0 +1,41 @@
+/* What a program's name says about it: which kind of tool it is, and which driver wraps it. */
+#ifndef RBCC_ROLE_H
+#define RBCC_ROLE_H
+
+#include "common/text.h"
+
+struct tool;
+
+struct driver {
+    /* Plain data, or NULL on failure. Nothing is built. */
+    const void *(*plan)(const struct tool *tool);
+    /* Gives the tool's wait status. Does not return if the tool is all there is to run. */
+    bool (*run)(const void *plan, int *status);
+    /* Prints the plan, and the commands that `run` would start. */
+    bool (*explain)(const void *plan);
+};
+
+enum tool_kind { KIND_C, KIND_CXX, KIND_FORTRAN, KIND_YACC, KIND_FLEX, KIND_RE2C, KIND_GPERF };
+
+/* A table of roles ends with an empty row. Its first row is the C compiler. */
+struct role {
+    const char *names; /* Real tools' names, without target or version. The first is the default. */
+    const struct driver *driver;
+    enum tool_kind kind;
+    const char *wrapper;  /* Our name for it, or NULL if it is reached only through links. */
+    const char *variable; /* Names the real tool behind that wrapper. */
+};
+
+/* For `rbcc` and its siblings; else NULL. */
+const struct role *role_of_wrapper(const struct role *roles, const char *name);
+/* For `gcc`, `clang-16`, `aarch64-linux-gnu-g++` and the like; else NULL. */
+const struct role *role_of_tool(const struct role *roles, const char *name);
+/* ccache and others that take a compiler as their first argument. */
+bool role_is_launcher(const char *name);
+
+static inline bool role_compiles(const struct role *role)
+{
+    return role->kind <= KIND_FORTRAN;
+}
+
+#endif
