@@ -58,6 +58,9 @@ $(BUILD)/measure: $(call objects,bench/measure.c) $(LIBRARY)
 check: all $(BUILD)/unit-tests
 	tests/run $(BUILD) $(TESTS)
 
+differential: all
+	DRAWS=$${DRAWS:-5000} tests/run $(BUILD) differential
+
 demo: all
 	@examples/demo $(BUILD)/bin
 
@@ -120,5 +123,5 @@ clean:
 
 -include tests/fuzz/rules.mk
 
-.PHONY: all check demo bench lint lint-format lint-scripts lint-includes format install uninstall dist clean
+.PHONY: all check differential demo bench lint lint-format lint-scripts lint-includes format install uninstall dist clean
 -include $(patsubst %.o,%.d,$(call objects,$(SOURCES) $(OTHER_SOURCES)))

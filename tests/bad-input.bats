@@ -64,3 +64,8 @@ setup() {
         equal "${#lines[@]}" 1
     done
 }
+
+@test "a link under a name that rbcc does not know" {
+    ln -s "$BIN/rbcc" frobnicate
+    refuses "'frobnicate' is no tool that rbcc knows" ./frobnicate -c x.c
+}

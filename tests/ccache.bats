@@ -96,3 +96,19 @@ stays_fresh() {
 @test "ccache rbcc gcc sorts tables" { sorts_behind ccache rbcc gcc; }
 @test "rbcc ccache gcc replays the current recording" { replays_behind rbcc ccache gcc; }
 @test "ccache rbcc gcc replays the current recording" { replays_behind ccache rbcc gcc; }
+
+@test "words such as KEY=VALUE go to ccache" {
+    need ccache-4.14
+    twice object rbcc "$TOOL" compiler_check=content namespace=mine gcc
+    objects_are_right
+    object rbcc "$TOOL" compiler_check=content namespace=other gcc
+    equal "$("$TOOL" --print-stats | awk '$1 == "cache_miss" {print $2}')" 2
+}
+
+@test "a namespace from ccache's own file still keeps entries apart" {
+    for space in one two one; do
+        put "$CCACHE_DIR/ccache.conf" "namespace = $space"
+        object rbcc ccache gcc
+    done
+    equal "$(hits)" 1
+}

@@ -108,5 +108,30 @@ gdb_lists_out_of_tree() {
     contains "$(gdb -nx -batch -ex 'list main' "$WORK/out/main")" 'int main(void)'
 }
 @test "gcc: gdb lists the source of an out-of-tree build" { gdb_lists_out_of_tree gcc -g; }
-# With clang's DWARF 5, gdb joins the mapped directory to the mapped name. The manual gives this cure.
-@test "clang: gdb lists the source of an out-of-tree DWARF 4 build" { gdb_lists_out_of_tree clang -gdwarf-4; }
+@test "clang: gdb lists the source of an out-of-tree build" { gdb_lists_out_of_tree clang -g; }
+
+# places COMPILER DIRECTORY FLAG...: addr2line, started in the root, gives files that are there.
+places() {
+    local name place
+    need llvm-addr2line gdb "$1"
+    c_project
+    mkdir -p "$2"
+    (cd "$2" && rbcc "$TOOL" -g "${@:3}" -c "$ROOT/src/main.c" && rbcc "$TOOL" -g -no-pie main.o -o "$ROOT/main")
+    for name in main header; do
+        place=$(llvm-addr2line -e main "0x$(nm main | awk -v name="$name" '$3 == name {print $1}')")
+        [[ -f ${place%:*} ]] || fail "$place is no file"
+    done
+    contains "$(gdb -nx -batch -ex 'list main' main)" 'int main(void)'
+    clean main
+}
+
+every_layout() {
+    places "$1" build -I"$ROOT/include"
+    places "$1" build/sub -I../../include
+    places "$1" build -I"$ROOT/include" -fno-common -Wa,-W
+    places "$1" "$WORK/out" -I. -I"$ROOT/include"
+}
+@test "gcc: a debug name joined to its directory is a file" { every_layout gcc; }
+@test "clang: a debug name joined to its directory is a file" { every_layout clang; }
+@test "gcc 7: a debug name joined to its directory is a file" { every_layout gcc-7; }
+@test "gcc: so it is after LTO" { places gcc build -I"$ROOT/include" -flto; }

@@ -2,14 +2,14 @@
 # Under emulation, every kind of call works, and the build sees what the real tool would show it.
 source "$BATS_TEST_DIRNAME/emulation.bash"
 
-# outcome COMMAND...: its status and messages, the files that it leaves, and its dependency files.
+# outcome COMMAND...: its status and messages, the files that it leaves, and its dependency files, unwrapped.
 outcome() {
     local status=0
     rm -f ./*.[od]
     "$@" 2>&1 || status=$?
     echo "status $status"
     ls -A . "$S" "$S/src" "$TMPDIR"
-    find . -name '*.d' | sort | xargs -r cat
+    find . -name '*.d' | sort | xargs -r cat | sed -z 's/ \\\n */ /g'
 }
 
 # as_unwrapped MARK ARGUMENT...: MARK must be in the outcome, which shows that the call did what was meant.
@@ -92,7 +92,8 @@ one_call() {
     everywhere build
     all_agree linked main.o made.o piped.o
     prints_mapped_names linked
-    holds ./include/where.h "$ONE"/out/{main,piped}.o
+    holds ./include/where.h "$ONE/out/main.o"
+    contains "$(strings "$ONE/out/piped.o" | tr -s /)" ./include/where.h
 }
 @test "gcc 7: several sources, a link, and stdin" { one_call gcc-7; }
 @test "clang 9: several sources, a link, and stdin" { one_call clang-9; }
@@ -113,21 +114,19 @@ assembler_text() {
 @test "gcc 7: -S, to a file and to stdout" { assembler_text gcc-7; }
 @test "clang 9: -S, to a file and to stdout" { assembler_text clang-9; }
 
+# Its names were fixed when it was made, and must be real ones.
 precompiled() {
     use RBCC_CC "$1"
     sources
     put "$TREE/src/user.c" 'const char *user(void) { return header(); }'
-    build() {
-        put all.h "#include \"$S/include/where.h\""
-        rbcc -g -xc-header "$PWD/all.h" -o all.h.gch
-        rbcc -g -Winvalid-pch -Werror -include "$PWD/all.h" -c "$S/src/user.c"
-    }
-    everywhere build
-    all_agree user.o
-    holds ./include/where.h "$ONE/out/user.o"
+    enter out
+    put all.h "#include \"$S/include/where.h\""
+    rbcc -g -xc-header "$PWD/all.h" -o all.h.gch
+    run -0 rbcc -g -Winvalid-pch -Werror -include "$PWD/all.h" -c "$S/src/user.c"
+    equal "$output" "rbcc: warning: user.o keeps the path $S/include/where.h: no flag or alias reaches that name"
 }
-@test "gcc 7: a precompiled header" { precompiled gcc-7; }
-@test "clang 9: a precompiled header" { precompiled clang-9; }
+@test "gcc 7: __FILE__ in a precompiled header stays, with a warning" { precompiled gcc-7; }
+@test "clang 9: __FILE__ in a precompiled header stays, with a warning" { precompiled clang-9; }
 
 @test ".incbin reads from the caller's directory" {
     need gcc-7
@@ -189,7 +188,8 @@ lto_program() {
     run -0 rbpath explain -- rbcc "$TOOL" -c "$S/src/main.c"
     contains "$output" 'no flag to map __FILE__'
     contains "$output" 'move: '
-    run -0 rbpath explain -- rbcc "$TOOL" -c "$PWD/made.c"
-    contains "$output" 'preprocess: '
+    run -0 rbpath explain -- rbcc "$TOOL" -fnovel -c "$PWD/made.c"
+    contains "$output" 'alias: '
+    contains "$output" 'pad: '
     equal "$(ls)" made.c
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# A new compiler that is made to look old gives the code and data that its own flag gives.
+# A new compiler that is made to look old gives the code and data that its own flag gives, or padded names.
 source "$BATS_TEST_DIRNAME/emulation.bash"
 
 # describe NAME: writes NAME.txt, the bytes and relocations of NAME.o without its debug information.
@@ -94,19 +94,28 @@ END
     like_native gcc wide.c
 }
 
-@test "a header that is included by its absolute name" {
+# padded SOURCE NAME...: these are the object's strings, once each run of slashes is one.
+padded() {
+    aged gcc
+    enter out
+    run -0 rbcc "$TOOL" -I"$S/include" -c "$S/src/$1" -o padded.o
+    equal "$output" ''
+    equal "$(strings padded.o | grep -F ./ | tr -s /)" "$(printf '%s\n' "${@:2}")"
+}
+
+@test "a header that is included by its absolute name is padded" {
     put "$TREE/include/far.h" 'const char *far = __FILE__;'
     put "$TREE/src/unity.c" "#include \"$ROOT/$TREE/include/far.h\""
-    like_native gcc unity.c
+    padded unity.c ./include/far.h
 }
 
-@test "an absolute #line whose file is not there" {
+@test "an absolute #line whose file is not there is padded" {
     put "$TREE/src/parser.c" "#line 7 \"$ROOT/$TREE/src/parser.y\"" 'const char *name = __FILE__;'
-    like_native gcc parser.c
+    padded parser.c ./src/parser.y
 }
 
-@test "assembly with macros" {
+@test "assembly with macros is padded" {
     put "$TREE/include/name.h" '.asciz __FILE__'
     put "$TREE/src/name.S" .data '#include "name.h"' '.asciz __FILE__'
-    like_native gcc name.S
+    padded name.S ./include/name.h ./src/name.S
 }

@@ -31,12 +31,6 @@ one_exec() {
     clean check.o
 }
 
-# at_second_compile LINE...: $SPY runs the lines in place of the compile from preprocessed text.
-at_second_compile() {
-    spy gcc-7 'case "$*" in *made.i*)' "$@" 'esac'
-    enter out
-}
-
 await() {
     local tries=1000
     until "$@"; do
@@ -47,7 +41,8 @@ await() {
 
 # stopped SIGNAL: the signal arrives when the object is half written.
 stopped() {
-    at_second_compile 'echo half >made.o' 'echo $$ >pid' 'exec sleep 20'
+    enter out
+    spy gcc-7 "echo half >'$PWD/made.o'" "echo \$\$ >'$PWD/pid'" 'exec sleep 20'
     # A shell starts a background job with SIGINT ignored.
     env --default-signal=INT rbcc "$SPY" -c "$PWD/made.c" 3>&- &
     local wrapper=$! status=0
@@ -65,8 +60,8 @@ stopped() {
 @test "SIGHUP leaves no object and no temporary file" { stopped HUP; }
 
 @test "a compiler that is killed leaves no half-written object" {
-    spy gcc-7 'echo half >made.o' 'kill -KILL $$'
     enter out
+    spy gcc-7 "echo half >'$PWD/made.o'" 'kill -KILL $$'
     run -137 rbcc "$SPY" -c "$PWD/made.c"
     equal "$(ls -A)$(ls -A "$TMPDIR")" made.c
 }
@@ -84,13 +79,39 @@ stopped() {
     [[ ! -e $WORK/outlasted ]]
 }
 
-@test "if the second compile fails, the first one's object stays and the log says why" {
-    at_second_compile 'echo half >made.o' 'echo no luck >&2' 'exit 1'
-    RBCC_LOG=$WORK/log run -0 rbcc "$SPY" -c "$PWD/made.c"
-    equal "$output" ''
-    contains "$(nm made.o)" 'T made'
-    holds 'not mapped: no luck' "$WORK/log"
-    equal "$(ls -A "$TMPDIR")" ''
+@test "a server that the compiler leaves running is not waited for" {
+    spy gcc "{ sleep 20; touch '$WORK/outlasted'; } >/dev/null 3>&- &" "echo \$! >'$WORK/pid'"
+    enter out
+    rbcc "$SPY" -fsanitize=undefined -c "$PWD/made.c" 2>said
+    kill "$(<"$WORK/pid")"
+    [[ ! -e $WORK/outlasted ]]
+    clean made.o
+}
+
+# runs COUNT COMPILER ARGUMENT...
+runs() {
+    spy "$2" "echo >>'$WORK/calls'"
+    : >"$WORK/calls"
+    rbcc "$SPY" "${@:3}" || true
+    equal "$(wc -l <"$WORK/calls")" "$1"
+}
+
+@test "the compiler runs once, unless clang's object holds a lambda's place" {
+    need gcc-7 clang gfortran
+    put "$TREE/wrong.c" 'int wrong = ;'
+    put "$TREE/asm.c" 'void f(void) { __asm__("nop"); }'
+    put "$TREE/io.f90" "print *, 1" end
+    put "$TREE/quiet.cc" 'int f() { return [] { return 1; }(); }'
+    put "$TREE/named.cc" 'template <class T> auto name(T) { return __PRETTY_FUNCTION__; }' 'auto n = name([] {});'
+    enter out
+    runs 1 gcc-7 -g -c "$PWD/made.c"
+    runs 1 gcc-7 -g -c "$S/asm.c"
+    runs 1 gcc-7 -c "$S/wrong.c"
+    runs 1 gcc-7 -flto -c "$PWD/made.c"
+    runs 1 gcc -fsanitize=address -c "$S/wrong.c"
+    runs 1 gfortran -c "$S/io.f90"
+    runs 1 clang -g -c "$S/quiet.cc"
+    runs 2 clang -g -c "$S/named.cc"
 }
 
 @test "a failed link removes the objects that were made for it" {

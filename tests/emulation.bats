@@ -53,8 +53,17 @@ own_maps() {
     sources
     enter out
     program -g -ffile-prefix-map="$S/include=/headers" -fmacro-prefix-map="$S/src/="
-    equal "$(./main)" 'main.c /headers/where.h ./build/made.c 7'
+    equal "$(./main | tr -s / | sed 's|^\./||; s/ [0-9]*$//')" 'main.c /headers/where.h ./build/made.c'
     clean main
+}
+
+@test "the caller's maps: a target of 11 bytes or more needs no padding" {
+    need gcc-7
+    enter out
+    for target in /usr/src/ab /usr/src/demo /usr/src/debug/a-package-with-a-long-name-1.0; do
+        rbcc "$TOOL" -ffile-prefix-map="$PWD=$target" -c "$PWD/made.c"
+        equal "$(strings made.o | grep /made.c)" "$target/made.c"
+    done
 }
 @test "the caller's maps: gcc" { own_maps gcc; }
 @test "the caller's maps: clang" { own_maps clang; }
@@ -125,7 +134,7 @@ assembly() {
     }
     everywhere build "${@:2}"
     all_agree plain.o macros.o main
-    holds ./src/macros.S "$ONE/out/main"
+    contains "$(strings "$ONE/out/main" | tr -s /)" ./src/macros.S
 }
 @test "assembly: gcc" { assembly gcc -gdwarf-5; }
 @test "assembly: clang" { assembly clang -gdwarf-5; }
@@ -157,8 +166,8 @@ clang_names() {
     }
     everywhere build "$2" "${@:4}"
     all_agree source.o copy.o
-    holds "${3/\%/./src/$2}" "$ONE/out/source.o"
-    holds "${3/\%/./build/$2}" "$ONE/out/copy.o"
+    contains "$(strings "$ONE/out/source.o" | tr -s /)" "${3/\%/./src/$2}"
+    contains "$(strings "$ONE/out/copy.o" | tr -s /)" "${3/\%/./build/$2}"
 }
 
 lambda_names() {
@@ -189,7 +198,7 @@ openmp() {
     everywhere build
     all_agree unit.o unit.mod main
     GFORTRAN_ERROR_BACKTRACE=0 run -2 "$ONE/out/main"
-    equal "${lines[0]}" ./build/main.F90
+    equal "$(tr -s / <<<"${lines[0]}")" ./build/main.F90
     contains "${lines[1]}" 'At line 4 of file ./src/unit.f90'
 }
 
@@ -218,3 +227,75 @@ foreign_objects() {
 @test "a root with '=': gcc 7" { TREE='a=b c' file_macro gcc-7; }
 @test "a root with '=': clang 9" { TREE='a=b c' file_macro clang-9; }
 @test "a root with '=': tcc" { TREE='a=b c' file_macro tcc; }
+
+coverage_mapping() {
+    use RBCC_CC "$1"
+    sources
+    everywhere objects -fprofile-instr-generate -fcoverage-mapping
+    all_agree main.o made.o
+}
+@test "coverage mapping: clang" { coverage_mapping clang; }
+@test "coverage mapping: clang 22" { coverage_mapping clang-22; }
+
+@test "CTF and BTF: gcc" {
+    sources
+    build() {
+        objects -gctf
+        rbcc -g -gbtf -c made.c -o relative.o
+    }
+    everywhere build
+    all_agree main.o made.o relative.o
+    contains "$(objdump --ctf "$ONE/out/main.o")" 'name: ./src/main.c'
+    lacks /proc/self "$ONE"/out/{main,made,relative}.o
+}
+
+source_lines() {
+    use RBCC_CC "$1"
+    sources
+    build() {
+        cp made.c "$S/src/filter.c"
+        rbcc -target bpf -g -O2 -c "$S/src/filter.c"
+        rbcc -target bpf -g -O2 -c made.c
+    }
+    everywhere build
+    all_agree filter.o made.o
+    contains "$(readelf -p .BTF "$ONE/out/filter.o")" ./src/filter.c
+    holds 'return __FILE__' "$ONE"/out/{filter,made}.o
+    lacks /proc/self "$ONE"/out/{filter,made}.o
+}
+@test "BTF with its source lines: clang" { source_lines clang; }
+@test "BTF with its source lines: clang 22" { source_lines clang-22; }
+
+@test "C++ module sources: clang 22" {
+    use RBCC_CC clang-22
+    build() {
+        for extension in cppm cxxm ccm c++m; do
+            put "$S/m.$extension" 'export module m;' 'export const char *f() { return __FILE__; }'
+            rbcc -std=c++20 -g -c "$S/m.$extension" -o "$extension.o"
+        done
+    }
+    everywhere build
+    all_agree {cppm,cxxm,ccm,c++m}.o
+}
+
+unity() {
+    use RBCC_CC "$1"
+    sources
+    build() {
+        put unity.c '#include "made.c"' "#include \"$S/src/main.c\""
+        rbcc -gdwarf-5 "${@}" -MMD -I"$S/include" -c "$PWD/unity.c"
+    }
+    everywhere build "${@:2}"
+    all_agree unity.o
+    holds "$ONE/$TREE/src/main.c" "$ONE/out/unity.d"
+}
+@test "unity builds: clang" { unity clang; }
+@test "unity builds: clang 22 with LTO" { unity clang-22 -flto; }
+@test "unity builds: gcc with a sanitizer" { unity gcc -fsanitize=undefined; }
+
+@test "a sanitizer's names after LTO are padded" {
+    sources
+    everywhere program -flto -fsanitize=address
+    all_agree main
+    lacks /proc/self/fd/1 "$ONE/out/main"
+}

@@ -14,7 +14,7 @@ common_setup() {
     WORK=$(cd "$BATS_TEST_TMPDIR" && pwd -P)
     ROOT=$WORK/project
     # The search for roots ends at HOME, so nothing around the test's directory counts.
-    export PATH=$BIN:$PATH HOME=$WORK TMPDIR=$WORK/tmp LC_ALL=C
+    export PATH=$BIN:${PATH#"$BIN":} HOME=$WORK TMPDIR=$WORK/tmp LC_ALL=C
     mkdir "$ROOT" "$TMPDIR"
     cd "$ROOT" || return
 }

@@ -79,3 +79,16 @@ sibling() {
 }
 @test "gcc: a sibling with a longer name is not garbled" { sibling gcc; }
 @test "clang: a sibling with a longer name is not garbled" { sibling clang; }
+
+unnamed_sibling() {
+    use RBCC_CC "$1"
+    need strace
+    put "${ROOT}ile/where.h" 'int where(void) { return 1; }'
+    put main.c "#include \"${ROOT}ile/where.h\""
+    rbcc -g -c main.c
+    holds "${ROOT}ile" main.o
+    ASAN_OPTIONS=detect_leaks=0 strace -o calls -e trace=openat,execve rbcc -g -c main.c
+    lacks "\"$WORK\", O_RDONLY" calls
+}
+@test "gcc: nor is one that only an #include names, and the parent is not listed" { unnamed_sibling gcc; }
+@test "clang: nor is one that only an #include names, and the parent is not listed" { unnamed_sibling clang; }

@@ -65,20 +65,21 @@ link_prebuilt() {
     holds 'loaded string' "$RBCC_LOG"
 }
 
-@test "if it fails, the linker's output stays and the log says why" {
+@test "if it fails, the linker's output stays and a warning says why" {
     put odd.s '.section .debug_novel' '.byte 0' '.section .note.GNU-stack'
     gcc -c odd.s
     run -0 link_prebuilt odd.o -o main
-    equal "$output" ''
+    contains "$output" 'rbcc: warning: rewrite: main: .debug_novel'
     gcc main.o next.o odd.o -o plain
     cmp main plain
     holds 'unknown debug section' "$RBCC_LOG"
 }
 
-@test "without rbpath, the build goes on" {
+@test "without rbpath, the build goes on with a warning" {
     mkdir alone
     cp "$BIN/rbcc" alone/
-    PATH=$PWD/alone:$PATH link_prebuilt -o main
+    PATH=$PWD/alone:$PATH run -0 link_prebuilt -o main
+    equal "$output" "rbcc: warning: rewrite: cannot run $PWD/alone/rbpath: No such file or directory"
     equal "$(./main)" 42
     grep 'rewrite:.*rbpath' "$RBCC_LOG"
 }

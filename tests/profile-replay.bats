@@ -81,6 +81,52 @@ build_with_directory() {
     replays build -Werror
 }
 
+@test "gcc 16 replays them" {
+    use RBCC_CC gcc-16
+    branchy_project
+    replays build -Werror
+}
+
+use_clang_22() {
+    use RBCC_CC clang-22
+    export PATH=${TOOL%/*}:$PATH
+}
+
+@test "clang 22 replays them" {
+    use_clang_22
+    branchy_project
+    replays build -Werror
+}
+
+@test "a profile with MC/DC bitmaps is recorded, and converted back whole" {
+    use_clang_22
+    put .rbcc.conf ''
+    put main.c 'int main(int n, char **v) { return n > 3 && v[1]; }'
+    build -fprofile-instr-generate -fcoverage-mapping -fcoverage-mcdc
+    train
+    holds '  bitmap 1' "$PROFILE"
+    XDG_CACHE_HOME=$WORK/cache replay
+    equal "$(llvm-profdata merge --text -o - "$WORK"/cache/rbcc/*.profdata)" "$(llvm-profdata merge --text -o - ./*.profraw)"
+}
+
+@test "the cache keeps eight converted profiles" {
+    use_clang
+    small_project
+    trained
+    for number in {1..10}; do
+        echo "# $number" >>"$PROFILE"
+        XDG_CACHE_HOME=$WORK/cache replay
+    done
+    equal "$(find "$WORK/cache" -name '*.profdata' | wc -l)" 8
+}
+
+@test "a lock that cannot be taken stops the replay" {
+    small_project
+    trained
+    mkdir -p "$WORK/cache/rbcc/profile-locks"
+    XDG_CACHE_HOME=$WORK/cache refuses 'profile-locks: Is a directory' replay
+}
+
 @test "clang replays them" {
     use_clang
     branchy_project

@@ -40,12 +40,18 @@ MAPPED="./src/main.c ./include/where.h"
     equal "$(seen_from_here)" "$MAPPED"
 }
 
+# __FILE__ of a source in the working directory.
+generated_name() {
+    put made.c __FILE__
+    rbcc -E -P -I"$ROOT/include" "$PWD/made.c" | tr -d '"'
+}
+
 @test "a build directory outside the tree becomes ./build" {
     c_project
     mkdir "$WORK/out"
     cd "$WORK/out"
     equal "$(seen_from_here)" "$MAPPED"
-    holds ./build main
+    equal "$(generated_name)" ./build/made.c
 }
 
 @test ".rbcc.conf beats the checkout, and RBCC_ROOT beats both" {
@@ -68,7 +74,7 @@ MAPPED="./src/main.c ./include/where.h"
     mkdir -p "$WORK/out/sub"
     cd "$WORK/out/sub"
     equal "$(srctree=$ROOT O=$WORK/out seen_from_here)" "$MAPPED"
-    holds ./build/sub main
+    equal "$(srctree=$ROOT O=$WORK/out generated_name)" ./build/sub/made.c
 }
 
 @test "/, HOME and /tmp are never guessed" {
@@ -88,7 +94,7 @@ out_of_tree() {
     }
     twice build "$1"
     agree main
-    holds ./build "$ONE/main"
+    equal "$("$ONE/main")" "$MAPPED"
 }
 
 @test "CMake, out of tree" {
@@ -121,4 +127,21 @@ out_of_tree() {
     out_of_tree '"$1/configure" && make'
     cd "$ONE-out"
     contains "$(rbpath explain -- rbcc -c x.c)" "$ONE  (config.status)"
+}
+
+@test ".rbcc.conf marks the root that -I leads into" {
+    c_project
+    mv Makefile .rbcc.conf
+    mkdir "$WORK/out"
+    cd "$WORK/out"
+    equal "$(generated_name)" ./build/made.c
+}
+
+@test "a sibling in the checkout is mapped when CMake's source directory is narrower" {
+    mkdir -p .git binding/build
+    put core/core.h __FILE__
+    put binding/main.c "#include \"$ROOT/core/core.h\""
+    put binding/build/CMakeCache.txt '' "CMAKE_HOME_DIRECTORY:INTERNAL=$ROOT/binding"
+    cd binding/build
+    equal "$(rbcc -E -P "$ROOT/binding/main.c")" '"../core/core.h"'
 }

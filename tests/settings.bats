@@ -79,3 +79,46 @@ setup() {
         equal "$(env "RBCC_${pair%:*}=$WORK/tool" "${pair#*:}" --version)" "called with --version"
     done
 }
+
+@test "lists work as people type them" {
+    local list
+    for list in '["none.c", "src/*"]' 'none.c src/*' 'none.c; src/*' $'\xc2\xa0src/*' "$ROOT/src/*" '“src/*”' \
+        'src\*.c' 'src/{main,other}.c' "'none.c' 'src/*'" 'src/**/*.c'; do
+        put .rbcc.conf "exclude = $list"
+        contains "$list $(rbpath explain -- rbcc -c src/main.c)" untouched
+    done
+    put x.c DIR
+    for list in 'OTHER DIR' 'OTHER;DIR' '“DIR”' '[OTHER, DIR]' "'DIR'"; do
+        put .rbcc.conf "defines = $list"
+        equal "$list $(rbcc -E -P x.c -DDIR="$ROOT/doc")" "$list ./doc"
+    done
+}
+
+@test "a glob with a space that fits a file is one glob" {
+    put 'old src/x.c' ''
+    put .rbcc.conf 'exclude = old src/*'
+    contains "$(rbpath explain -- rbcc -c 'old src/x.c')" untouched
+    rbpath explain -- rbcc -c src/main.c >plan
+    lacks untouched plan
+}
+
+@test "an item that could match nothing is an error" {
+    RBCC_EXCLUDE='!src/*' refuses "'!src/*' is not a glob relative to the root" rbcc -c src/main.c
+    RBCC_DEFINES=-DDIR refuses "'-DDIR' is not a macro's name" rbcc -c src/main.c
+    RBCC_DEFINES=DIR=x refuses "'DIR=x' is not a macro's name" rbcc -c src/main.c
+}
+
+@test "the file can name only a new log, or rbcc's own" {
+    put .git/config '[core]'
+    touch empty.py
+    names() { put .rbcc.conf "log = $1" && refuses "$2" rbcc -c src/main.c; }
+    names .git/config 'cannot name a log in .git'
+    names .git/new 'cannot name a log in .git'
+    names ../notes 'only inside its own directory'
+    names Makefile "exists, and is not a log of rbcc's"
+    names empty.py "exists, and is not a log of rbcc's"
+    put .rbcc.conf 'log = calls'
+    build_c rbcc
+    build_c rbcc
+    equal "$(grep -c 'run: ' calls)" 2
+}

@@ -19,6 +19,13 @@ TEST(response_quoting_and_nesting)
     assert_same_words(&got, &expected);
 }
 
+TEST(response_backslashes_as_gcc_15_reads_them)
+{
+    strings got = {0}, expected = WORDS("a\\n", "b\\n\"", "cn", "de");
+    assert_true(response_expand(response("'a\\n' \"b\\n\\\"\" c\\n d\\\ne"), true, &got));
+    assert_same_words(&got, &expected);
+}
+
 TEST(response_cycle_is_refused)
 {
     const char *first = response("");
@@ -34,7 +41,7 @@ TEST(response_round_trip)
             vec_push(&words, random_text("a-'\"\\ \t\n\xff", 6));
         const char *word = response_make(&words);
         assert_non_null(word);
-        assert_true(response_expand(word, false, &got));
+        assert_true(response_expand(word, round % 2, &got));
         assert_same_words(&got, &words);
         close((int)strtol(strrchr(word, '/') + 1, NULL, 10));
     }

@@ -126,6 +126,13 @@ static void learn_options(const struct call *call, struct facts *facts)
         traits & TRAIT_BY_PRODUCTS || getenv("DEPENDENCIES_OUTPUT") || getenv("SUNPRO_DEPENDENCIES");
     facts->has_unknown_option = traits & TRAIT_UNKNOWN;
     facts->records_command = cmdline_last(line, MEANS_COMMAND_RECORD);
+    facts->lists_stack_usage = strings_contain(&line->words, "-fstack-usage");
+    vec_each(argument, &line->arguments) {
+        facts->has_linker_words |= argument->meaning == MEANS_INPUT && !is_source(argument);
+        /* Only clang warns that they are not used. */
+        if (argument->meaning == MEANS_LINKER_INPUT || argument->meaning == MEANS_LINKER_OPTION)
+            facts->has_linker_words |= facts->is_clang;
+    }
     facts->needs_real_names = needs_real_names(call);
     facts->is_probe = (facts->trains || facts->uses_profile) && call_is_probe(call);
 }
@@ -206,14 +213,14 @@ static void learn_link(const struct call *call, struct facts *facts)
 /* These ask the disk, so a compile that the flags alone serve does without them. */
 static void learn_sources(const struct call *call, struct facts *facts)
 {
-    bool has_checksums = facts->is_clang && facts->has_debug_info;
+    bool clang_keeps_more = facts->is_clang && (facts->has_debug_info || facts->in_cxx);
     bool stores_names = facts->lacks_macro_flag || facts->sanitizes || facts->uses_openmp || facts->uses_lto;
     vec_each(argument, &call->line.arguments) {
         if (!is_source(argument))
             continue;
         if (argument->language == LANGUAGE_FORTRAN)
             facts->fortran_uses_file |= source_may_expand_file(call, argument);
-        else if (has_checksums || stores_names || facts->equals_in_root)
+        else if (clang_keeps_more || stores_names || facts->equals_in_root)
             facts->source_names_root |= source_copy_is_useful(call, argument);
     }
     struct move move;

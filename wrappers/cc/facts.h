@@ -25,7 +25,8 @@ struct facts {
     bool covers, maps_coverage, trains, uses_profile, names_profile;
     bool has_type_format;    /* CTF or BTF. */
     bool reads_source_lines; /* clang does, for BTF, under their debug names. */
-    bool has_dependency_file, has_by_products, has_unknown_option, records_command;
+    bool has_dependency_file, has_by_products, has_unknown_option, records_command, lists_stack_usage;
+    bool has_linker_words;
     bool needs_real_names;
     bool links_lto, links_hidden_lto; /* The latter's gcc objects were compiled with the directory hidden. */
 

@@ -28,8 +28,7 @@ static bool map_names(const struct invocation *invocation, struct span *output, 
                                plan_has(plan, METHOD_PAD_LTO) ? &call->macro.all : NULL};
     enum stored_result result = edits_names(plan) ? stored_map(&edit, output) : STORED_NONE;
     if (result == STORED_IN_PIECES)
-        shortfalls_add(shortfalls,
-                       "%s: the code holds a file's name in pieces, so names start with " ALIAS_START,
+        shortfalls_add(shortfalls, "%s: the code holds a file's name in pieces, so names keep their alias",
                        call->product);
     return result == STORED_EDITED;
 }
@@ -54,6 +53,10 @@ static map rewriting_rules(const struct invocation *invocation)
     if (call->roots.settings.kinds & MAP_DEBUG)
         map_append(&rules, &call->roots.rules);
     map_append(&rules, &call->debug.own);
+    /* tcc asks the kernel where it runs. */
+    const char *moved = invocation->spelling.directory ? path_physical(invocation->spelling.directory) : NULL;
+    if (moved)
+        map_add(&rules, moved, ".", NULL);
     /* Other objects may come from a build that spells its directory as we hide ours. */
     vec_each(prefix, &invocation->debug_names)
         if (!text_equal(prefix->from, ALIAS_HERE) || invocation->plan->facts.makes_code)

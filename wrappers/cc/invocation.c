@@ -80,7 +80,7 @@ static bool respell_inputs(struct invocation *invocation)
         respells_system_directory |= input->meaning == MEANS_SYSTEM_DIRECTORY && input->replacement;
     }
     /* gcc would replace our name by the real path, if that is shorter. */
-    if (respells_system_directory && plan->facts.is_gcc &&
+    if (respells_system_directory && plan->facts.is_gcc && !plan->facts.in_fortran &&
         (plan->names_reach_program || plan->facts.uses_lto))
         vec_push(&invocation->after, "-fno-canonical-system-headers");
     return true;

@@ -152,18 +152,20 @@ static void choose_optional_aliases(struct plan *plan)
         return;
     if (facts->source_names_root && facts->is_clang && facts->has_debug_info)
         choose(plan, METHOD_COPY, "clang records a checksum of a source that names a root");
-    if (!facts->mapped_input)
-        return;
-    if (facts->behind_ccache && !facts->links && is_understood(facts))
+    if (facts->mapped_input && facts->behind_ccache && !facts->links && is_understood(facts))
         choose(plan, METHOD_ALIAS, "ccache then sees the same names in every checkout");
-    if (!names_lambdas(facts) || plan_has(plan, METHOD_ALIAS))
+    if (!names_lambdas(facts) || !(facts->mapped_input || facts->source_names_root))
         return;
     /* Where a second run is harmless, most compiles get by with the flags alone. */
+    const char *reason = "clang names a lambda by its place, past every map";
     bool may_look_first = can_repeat(facts) && is_understood(facts) && !facts->links && !facts->many_sources;
-    if (may_look_first && !facts->has_tables && !plan_has(plan, METHOD_COPY))
-        choose(plan, METHOD_FIND_LAMBDAS, "clang names a lambda by its place, past every map");
-    else
-        choose(plan, METHOD_ALIAS, "clang names a lambda by its place, past every map");
+    if (may_look_first && !plan_implies(plan, EFFECT_USES_ALIASES)) {
+        choose(plan, METHOD_FIND_LAMBDAS, reason);
+        return;
+    }
+    choose(plan, METHOD_ALIAS, reason);
+    if (facts->source_names_root)
+        choose(plan, METHOD_COPY, "an #include or a #line names a root");
 }
 
 static void choose_names(struct plan *plan)
@@ -218,6 +220,8 @@ static void choose_edits(struct plan *plan)
         choose(plan, METHOD_PAD_LTO, "bytecode may bring aliases into the program");
     if (facts->records_command && !facts->writes_stream)
         choose(plan, METHOD_RESTORE, "-MJ must record the caller's command");
+    if (facts->lists_stack_usage && facts->is_gcc && facts->maps_debug)
+        choose(plan, METHOD_RESTORE, "recent gcc lists the stack usage under the debug names");
 }
 
 static const char *why_directory_must_hide(const struct plan *plan)
@@ -367,7 +371,9 @@ static const char *why_split(const struct plan *plan)
     bool for_exact_names = pads && is_understood(facts) && facts->mapped_input;
     if (!facts->links) {
         bool differs = plan_has(plan, METHOD_SEED) || (for_exact_names && emulates_macro(facts));
-        return facts->many_sources && differs ? "each source needs options of its own" : NULL;
+        if (!facts->many_sources || facts->has_linker_words || !is_gcc_or_clang(facts))
+            return NULL;
+        return differs ? "each source needs options of its own" : NULL;
     }
     if (facts->in_assembly && is_gcc_or_clang(facts))
         return "assemble first, or the linker records a temporary name";

@@ -66,6 +66,9 @@ bool steps_make(const struct call *call, const struct facts *facts, const char *
     }
     if (!facts->links)
         return true;
+    /* clang would warn once more about one that is missing. */
+    vec_each(argument, &link.arguments)
+        argument->dropped |= names_a_directory(argument) && !(line->languages & ~first);
     return add_step(call, &link, (strings){0},
                     (struct step){.product = cmdline_product(line), .is_link = true}, made);
 }

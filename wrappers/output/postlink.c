@@ -13,6 +13,11 @@ static bool may_hold_root(const struct postlink *pass, const struct section *sec
         return !pass->trusts_compressed;
     if (text_after(section->name, ".gnu.lto_") || (section->flags & SHF_ALLOC && !logging))
         return false;
+    /* clang puts a backslash before each space in a command line that it records. */
+    vec_each(rule, &pass->rules)
+        if (strchr(rule->from, ' ') &&
+            span_find(section->stored, span_replace(span_of(rule->from), " ", "\\ ").data))
+            return true;
     return map_may_occur(&pass->rules, section->stored);
 }
 

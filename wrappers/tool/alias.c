@@ -2,6 +2,7 @@
 
 #include "common/error.h"
 #include "common/file.h"
+#include "common/path.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -26,7 +27,11 @@ const char *alias_open(aliases *list, const char *directory, const char *origina
         return NULL;
     struct buffer name = {0};
     const char *number = text_format("%d/", descriptor);
-    buffer_text(&name, ALIAS_START);
+    bool fits_short =
+        length >= strlen(ALIAS_SHORT_START) + strlen(number) && length < strlen(ALIAS_START) + strlen(number);
+    buffer_text(&name, fits_short && path_exists(text_format(ALIAS_SHORT_START "%s", number))
+                           ? ALIAS_SHORT_START
+                           : ALIAS_START);
     while (name.size + strlen(number) < length)
         buffer_byte(&name, '/');
     buffer_text(&name, number);
@@ -89,7 +94,7 @@ static const char *original_at(const aliases *list, struct span text, size_t *le
 struct span alias_restore(const aliases *list, struct span text, enum escape escape)
 {
     struct buffer out = {0};
-    for (const char *found; (found = span_find(text, "/proc/self/"));) {
+    for (const char *found; (found = span_find(text, "/"));) {
         size_t length;
         buffer_add(&out, text.data, (size_t)(found - text.data));
         text = span_from(text, (size_t)(found - text.data));

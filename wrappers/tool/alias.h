@@ -6,6 +6,8 @@
 #include "common/map.h"
 
 #define ALIAS_START "/proc/self/fd/"
+/* For an alias that must be as short as its target, to be replaced without padding. */
+#define ALIAS_SHORT_START "/dev/fd/"
 /* As $PWD, this hides the working directory. */
 #define ALIAS_HERE "/proc/self/cwd"
 
@@ -21,7 +23,7 @@ typedef VEC(struct alias) aliases;
 /* How a text spells the special characters of a file's name. */
 enum escape { ESCAPE_NONE, ESCAPE_STRING, ESCAPE_MAKE };
 
-/* The name of an alias for `directory`, padded with slashes to at least `length` bytes; or NULL. */
+/* The name of an alias for `directory`, or NULL. It has `length` bytes if that is possible, and else more. */
 const char *alias_open(aliases *list, const char *directory, const char *original, size_t length);
 /* The alias with which `text` starts, or NULL. */
 const struct alias *alias_at(const aliases *list, struct span text);

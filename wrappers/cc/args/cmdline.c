@@ -332,7 +332,7 @@ bool cmdline_write(const struct cmdline *line, const strings *more, strings *out
     }
     for (size_t given = 0, i = 0; given < line->given.count; given++) {
         strings kept = {0};
-        bool edited = false;
+        bool edited = line->copies_responses && line->given.at[given][0] == '@';
         for (; given < line->ends.count && i < line->ends.at[given]; i++) {
             edited |= words[i] != line->words.at[i] || i == line->options_end;
             if (i == line->options_end)

@@ -41,7 +41,8 @@ struct cmdline {
     strings words;    /* With response files read. */
     VEC(size_t) ends; /* For each given word, where its words end. */
     VEC(struct argument) arguments;
-    size_t options_end; /* The number of the word `--`, or SIZE_MAX. */
+    size_t options_end;    /* The number of the word `--`, or SIZE_MAX. */
+    bool copies_responses; /* Even those that were not edited, as for a compiler that runs elsewhere. */
     enum stage stage;
     unsigned traits, languages;
     size_t source_count;

@@ -17,12 +17,25 @@ struct by_products {
     const struct spelling *spelling;
     const char *output;
     strings added, stems;
-    aliases aliases; /* With the hidden working directory. */
+    const char *link_stem; /* Starts the names of the by-products of a link; else NULL. */
+    aliases aliases;       /* With the hidden working directory. */
     struct watch *rules, *others;
     /* gcc appends to the file that a variable names, as parallel jobs may, so it gets a private one. */
     const char *shared_rules;
     int private_rules;
 };
+
+static const char *program_stem(const struct cmdline *line)
+{
+    const char *product = cmdline_product(line);
+    return text_equal(path_base(product), "a.out") ? path_with_extension(product, "") : product;
+}
+
+static const char *link_stem(const struct cmdline *line)
+{
+    const struct argument *prefix = cmdline_last(line, MEANS_BY_PRODUCT_PREFIX);
+    return prefix ? prefix->value : text_format("%s.", program_stem(line));
+}
 
 static void add_stems(const struct cmdline *line, const char *source, strings *stems)
 {
@@ -33,8 +46,7 @@ static void add_stems(const struct cmdline *line, const char *source, strings *s
     vec_push(&starts, "");
     vec_push(&starts, path_leading(product));
     if (line->stage == STAGE_LINK)
-        vec_push(&starts, text_format("%s-", text_ends(product, "a.out") ? path_with_extension(product, "")
-                                                                         : product));
+        vec_push(&starts, text_format("%s-", program_stem(line)));
     if (prefix)
         vec_push(&starts, prefix->value);
     vec_push(&names, name);
@@ -95,6 +107,8 @@ struct by_products *by_products_expect(const struct spelling *spelling, const ch
             add_stems(&call->line, argument->value, &expected->stems);
         add_named_files(argument, &others);
     }
+    if (call->line.stage == STAGE_LINK && call->line.traits & TRAIT_BY_PRODUCTS)
+        expected->link_stem = link_stem(&call->line);
     strings endings = strings_split(extensions, " "), outputs = cmdline_outputs(&call->line), files = {0};
     vec_each(stem, &expected->stems)
         vec_each(ending, &endings)
@@ -128,6 +142,8 @@ static struct span restore_other(const struct by_products *expected, const char 
         return text;
     if (record && text_equal(path, record->value))
         text = restore_command_record(expected, text);
+    if (text_ends(path, ".su") && call_can(expected->spelling->call, IS_GCC))
+        text = messages_restore_debug_names(expected->spelling->call, text);
     bool has_strings =
         span_starts(text, "{") || span_starts(text, "[") || text_among(path_extension(path), ".i .ii .s");
     return alias_restore(&expected->aliases, text, has_strings ? ESCAPE_STRING : ESCAPE_NONE);
@@ -144,10 +160,10 @@ static bool restore_file(const struct by_products *expected, const char *path, b
     return span_equal(text, buffer_span(&old)) || file_write(path, text);
 }
 
-static void add_dumps(const char *stem, strings *files)
+static void add_matches(const char *pattern, strings *files)
 {
     glob_t found;
-    if (glob(text_format("%s.[0-9][0-9][0-9][a-z].*", globs_literal(stem)), GLOB_NOSORT, NULL, &found) != 0)
+    if (glob(pattern, GLOB_NOSORT, NULL, &found) != 0)
         return;
     for (size_t i = 0; i < found.gl_pathc; i++)
         strings_add_once(files, text_format("%s", found.gl_pathv[i]));
@@ -172,7 +188,9 @@ bool by_products_restore(const struct by_products *expected)
         may_dump |= text_after(*word, "-d") || strstr(*word, "dump");
     vec_each(stem, &expected->stems)
         if (may_dump)
-            add_dumps(*stem, &others);
+            add_matches(text_format("%s.[0-9][0-9][0-9][a-z].*", globs_literal(*stem)), &others);
+    if (expected->link_stem)
+        add_matches(text_format("%sltrans*.su", globs_literal(expected->link_stem)), &others);
     vec_each(path, &rules)
         if (!restore_file(expected, *path, true))
             return false;

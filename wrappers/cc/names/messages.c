@@ -70,6 +70,50 @@ struct span messages_restore(const struct spelling *spelling, struct span text)
     return alias_restore(&spelling->aliases, text, is_json ? ESCAPE_STRING : ESCAPE_NONE);
 }
 
+static bool is_callers_spelling(const struct call *call, const char *name)
+{
+    vec_each(input, &call->line.arguments) {
+        if (!names_an_input(input) || input->value[0] == '/' || call_maps(call, input->value))
+            continue;
+        const char *directory = names_a_directory(input) ? input->value : path_leading(input->value);
+        if (*directory && text_after(name, directory) && path_exists(name))
+            return true;
+    }
+    return false;
+}
+
+static const char *real_name(const struct call *call, const char *name)
+{
+    if (is_callers_spelling(call, name) || (name[0] != '.' && path_exists(name)))
+        return name;
+    /* It may start from the working directory. */
+    const char *climbed = text_format("./%s", path_normal(path_join(call->directory_name, name)));
+    const char *const readings[] = {name, text_after(name, "../") ? climbed : name};
+    for (size_t i = 0; i < COUNT(readings); i++) {
+        vec_each(prefix, &call->debug.ours) {
+            const char *rest = text_after(readings[i], prefix->to);
+            if (rest && path_exists(text_format("%s%s", prefix->from, rest)))
+                return text_format("%s%s", prefix->from, rest);
+        }
+    }
+    return name;
+}
+
+struct span messages_restore_debug_names(const struct call *call, struct span text)
+{
+    struct buffer out = {0};
+    while (text.size) {
+        struct span line = span_take_line(&text);
+        size_t length = 0;
+        while (length + 1 < line.size &&
+               !(line.data[length] == ':' && isdigit((unsigned char)line.data[length + 1])))
+            length++;
+        buffer_text(&out, real_name(call, text_copy(line.data, length)));
+        buffer_add(&out, line.data + length, line.size - length);
+    }
+    return buffer_span(&out);
+}
+
 /* gcc and clang drop a leading ./ from a prerequisite, and escape it for make. tcc does neither. */
 static const char *as_prerequisite(const struct call *call, const char *name)
 {

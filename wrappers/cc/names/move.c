@@ -255,6 +255,7 @@ bool move_respell(struct spelling *spelling, struct cmdline *line, strings *envi
     if (!move.stays) {
         if (!(spelling->directory = move.root ? move.root : spelling_place(spelling)))
             return false;
+        line->copies_responses = true;
         make_variables_absolute(spelling->call->roots.working_directory, environment);
     }
     /* The sources have the first claim on a name. */

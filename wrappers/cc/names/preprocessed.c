@@ -12,12 +12,12 @@ static bool names_a_file(struct span line)
 
 static void map_line(const map *prefixes, struct span line, struct buffer *out)
 {
-    for (const char *found; (found = span_find(line, ALIAS_START));) {
+    for (const char *found; (found = span_find(line, "/"));) {
         buffer_add(out, line.data, (size_t)(found - line.data));
         line = span_from(line, (size_t)(found - line.data));
         const struct rule *prefix = map_find(prefixes, line);
-        buffer_text(out, prefix ? alias_escape(prefix->to, ESCAPE_STRING) : ALIAS_START);
-        line = span_from(line, strlen(prefix ? prefix->from : ALIAS_START));
+        buffer_text(out, prefix ? alias_escape(prefix->to, ESCAPE_STRING) : "/");
+        line = span_from(line, strlen(prefix ? prefix->from : "/"));
     }
     buffer_add(out, line.data, line.size);
 }

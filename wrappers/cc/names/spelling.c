@@ -69,10 +69,10 @@ bool spelling_alias_input(struct spelling *spelling, struct argument *input, boo
         /* clang compares this name with the one in the precompiled header. */
         if (call_can(call, IS_CLANG) && has_precompiled_form(path))
             return true;
-        /* If it is not here, the compiler searches for it. If it is, the compiler puts ./ before it. */
+        /* If it is not here, the compiler searches for it. If it is, gcc and clang put ./ before it. */
         if (path[0] != '/' && !path_exists(path))
             return true;
-        if (path[0] != '/' && relative_too && !call_maps(call, path))
+        if (path[0] != '/' && relative_too && !call_maps(call, path) && !call_can(call, IS_TCC))
             path = text_format("./%s", path);
     }
     const char *name = spelling_alias(spelling, path, relative_too);

@@ -50,7 +50,10 @@ static const char *padded(const char *target, size_t length)
 /* The compile that used this alias is over, so the name that follows it must say which root it was. */
 static bool resolve_old_alias(const map *roots, const char *text, struct site *site)
 {
-    const char *number = text + strlen(ALIAS_START) + strspn(text + strlen(ALIAS_START), "/");
+    const char *number = text_after(text, text[1] == 'p' ? ALIAS_START : ALIAS_SHORT_START);
+    if (!number)
+        return false;
+    number += strspn(number, "/");
     if (strspn(number, "0123456789") != 3 || number[0] != '1' || number[3] != '/')
         return false;
     const char *file = text_copy(number + 4, strcspn(number + 4, ":;'"));
@@ -82,6 +85,11 @@ static bool resolve(const struct stored_edit *edit, const map *prefixes, const c
     } else if (!edit->roots || !resolve_old_alias(edit->roots, text, site)) {
         return false;
     }
+    /* Slashes look best at the end of the directory. */
+    if (text[strlen(site->from)] == '/' && !text_ends(site->from, "/")) {
+        site->from = text_format("%s/", site->from);
+        site->to = text_format("%s/", site->to);
+    }
     if (site->width > 1 && !is_ascii(site->to))
         return false;
     return strlen(padded(site->to, strlen(site->from))) == strlen(site->from);
@@ -94,21 +102,36 @@ static bool is_in_type_name(struct span bytes, const char *at)
     return (size_t)(at - bytes.data) >= strlen(lead) && memcmp(at - strlen(lead), lead, strlen(lead)) == 0;
 }
 
-static void find_sites(const struct stored_edit *edit, const map *prefixes, struct span bytes, size_t width,
-                       bool may_shorten, sites *found)
+static void find_sites_from(const struct stored_edit *edit, const map *prefixes, struct span bytes,
+                            struct site model, bool may_shorten, sites *found)
 {
-    struct span start = widened(ALIAS_START, width), rest = bytes;
+    struct span start = widened(model.from, model.width), rest = bytes;
     for (char *at; rest.size && (at = memmem(rest.data, rest.size, start.data, start.size));) {
         rest = span_from(rest, (size_t)(at - rest.data));
-        struct site site = {.at = at, .width = width};
-        const char *text = narrowed(rest, width);
-        if (may_shorten && width == 1 && !is_in_type_name(bytes, at))
+        struct site site = {.at = at, .width = model.width};
+        const char *text = narrowed(rest, site.width);
+        if (may_shorten && !is_in_type_name(bytes, at))
             site.end = memchr(at, '\0', rest.size);
         if (resolve(edit, prefixes, text, &site))
             vec_push(found, site);
         pool_free((void *)text);
         rest = span_from(rest, start.size);
     }
+}
+
+/* Only __FILE__ can be wide, and that is never shortened. */
+static void find_sites(const struct stored_edit *edit, const map *prefixes, struct span bytes, sites *found)
+{
+    static const char *const starts[] = {ALIAS_START, ALIAS_SHORT_START};
+    for (size_t width = 1; width <= (edit->must_pad ? 4U : 1U); width *= 2)
+        for (size_t i = 0; i < COUNT(starts); i++)
+            find_sites_from(edit, prefixes, bytes, (struct site){.from = starts[i], .width = width},
+                            !edit->must_pad, found);
+}
+
+static int last_first(const void *a, const void *b)
+{
+    return ORDER(((const struct site *)b)->at, ((const struct site *)a)->at);
 }
 
 static void apply(const struct site *site)
@@ -149,7 +172,7 @@ static bool holds_a_piece(const aliases *list, const struct section *section)
             if (occurrences(section->stored, window_of(alias, shift, WINDOW)) > whole)
                 return true;
         /* A vector register takes the first sixteen bytes, which all aliases share. */
-        const char *head = text_copy(alias->name, 16);
+        const char *head = text_copy(alias->name, strnlen(alias->name, 16));
         whole = 0;
         vec_each(other, list)
             whole += text_after(other->name, head) ? occurrences(section->stored, other->name) : 0;
@@ -165,19 +188,18 @@ static enum stored_result map_elf(const struct stored_edit *edit, const struct e
     bool in_pieces = false;
     vec_each(section, &elf->sections) {
         if (text_among(section->name, ".ctf .BTF")) {
-            find_sites(edit, &edit->in_types, section->stored, 1, elf->type == ET_REL && !edit->must_pad,
-                       &found);
+            find_sites(edit, &edit->in_types, section->stored, &found);
         } else if (section->type == SHT_PROGBITS && section->flags & SHF_ALLOC) {
-            for (size_t width = 1; width <= (edit->must_pad ? 4U : 1U); width *= 2)
-                find_sites(edit, &edit->in_program, section->stored, width, !edit->must_pad, &found);
+            find_sites(edit, &edit->in_program, section->stored, &found);
             in_pieces |= edit->must_pad && holds_a_piece(edit->aliases, section);
         }
     }
     if (in_pieces)
         return STORED_IN_PIECES;
     /* Backwards, because shortening moves the rest of a string. */
-    for (size_t i = found.count; i-- > 0;)
-        apply(&found.at[i]);
+    vec_sort(&found, last_first);
+    vec_each(site, &found)
+        apply(site);
     return found.count ? STORED_EDITED : STORED_NONE;
 }
 
@@ -203,12 +225,13 @@ static void map_assembly_line(const struct stored_edit *edit, struct span line, 
     const char *close = memrchr(line.data, '"', line.size);
     bool is_data = span_find(line, "\t.string\t\"") || span_find(line, "\t.asciz\t\"");
     size_t spare = 0;
-    for (const char *at; (at = span_find(line, ALIAS_START));) {
+    for (const char *at; (at = span_find(line, "/"));) {
         struct site site = {.width = 1};
         buffer_add(out, line.data, (size_t)(at - line.data));
         line = span_from(line, (size_t)(at - line.data));
-        if (!resolve(edit, &edit->in_program, narrowed(line, 1), &site))
-            site.from = site.to = ALIAS_START;
+        bool may_be_alias = span_starts(line, ALIAS_START) || span_starts(line, ALIAS_SHORT_START);
+        if (!may_be_alias || !resolve(edit, &edit->in_program, narrowed(line, 1), &site))
+            site.from = site.to = "/";
         if (is_data && at < close && !edit->must_pad && !is_in_type_name(whole, at))
             spare += strlen(site.from) - strlen(site.to);
         else
@@ -234,7 +257,7 @@ enum stored_result stored_map(const struct stored_edit *edit, struct span *bytes
         return STORED_NONE;
     if (edit->must_pad && text_holds_a_piece(edit->aliases, *bytes))
         return STORED_IN_PIECES;
-    if (!span_find(*bytes, ALIAS_START))
+    if (!span_find(*bytes, "/fd/"))
         return STORED_NONE;
     struct buffer out = {0};
     for (struct span rest = *bytes; rest.size;)
