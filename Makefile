@@ -77,13 +77,15 @@ lint-format:
 lint-scripts:
 	shellcheck -x $(SCRIPTS)
 
-# Each part, then those that it may include.
+# Each folder, then those that it may include. tsort fails on a circle among the files.
 LAYERS = common: formats:common profile:common,formats $(addsuffix :common$(COMMA)formats$(COMMA)profile,wrappers rewriter audit)
 COMMA = ,
 lint-includes:
 	@for layer in $(LAYERS); do \
-	    ! grep -n '^#include "' $${layer%:*}/* | grep -Ev "\"($$(echo $$layer | tr :, '||'))/" || exit; \
+	    ! grep -rn '^#include "' $${layer%:*} | grep -Ev "\"($$(echo $$layer | tr :, '||'))/" || exit; \
 	done
+	@grep -r '^#include "' wrappers | sed -E 's/\.[ch]:#include "/ /; s/\.h"//' | tsort >/dev/null
+	@grep -r '^#include "' wrappers | sed -E 's|/[^/]*:#include "| |; s|/[^/]*"||' | tsort >/dev/null
 
 lint-types/%:
 	@$(CC) $(BASE_FLAGS) $(WARNINGS) -Werror -O2 -S -o /dev/null $*

@@ -19,9 +19,8 @@ END
 measure 10 make -B PART=rewriter CC="rbcc $gcc7" ::: make -B PART=rewriter CC="$gcc7"
 row time "emulated: the rewriter's sources" "gcc 7" 1.15x
 
-# A third of these hold /proc/self/ in a literal. That looks like a leaked alias, and costs a preprocessor run.
 rm -f ./*.[od]
-measure 5 make -B PART=wrappers CC="rbcc $gcc7" ::: make -B PART=wrappers CC="$gcc7"
+measure 5 make -B PART=wrappers/cc CC="rbcc $gcc7" ::: make -B PART=wrappers/cc CC="$gcc7"
 row time "emulated: the wrappers' sources" "gcc 7" 1.15x
 
 cat >"$RBCC_ROOT/check.c" <<'END'
@@ -41,7 +40,7 @@ compile=("$gcc7" -g -O2 -MMD -c)
 measure 60 rbcc "${compile[@]}" "$RBCC_ROOT/check.c" ::: "${compile[@]}" "$RBCC_ROOT/check.c"
 row time "emulated: a file with assert" "gcc 7" 1.5x
 
-# A source outside the root takes the dearest method.
+# A source outside the root needs a private directory of links.
 cp "$RBCC_ROOT/check.c" generated.c
 measure 60 rbcc "${compile[@]}" "$PWD/generated.c" ::: "${compile[@]}" "$PWD/generated.c"
-row time "emulated: the same, generated" "gcc 7"
+row time "emulated: the same, generated" "gcc 7" 1.3x

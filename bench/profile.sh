@@ -3,17 +3,17 @@
 cp -r "$bench"/../{common,wrappers} .
 touch .rbcc.conf
 cat >train.c <<'END'
-#include "wrappers/cmdline.h"
+#include "wrappers/cc/args/cmdline.h"
 
 int main(int argc, char **argv)
 {
     for (int i = 0; i < 1000; i++) {
         struct cmdline line;
         strings given = strings_of(argv + 1), written = {0};
-        cmdline_parse(&line, &given);
+        cmdline_parse(&line, &given, false);
         cmdline_outputs(&line);
         cmdline_dependency_files(&line);
-        cmdline_write(&line, &written);
+        cmdline_write(&line, &(strings){0}, &written);
     }
     return argc < 2;
 }
@@ -38,14 +38,14 @@ for compiler in gcc clang; do
     [[ $compiler == gcc ]] || have llvm-profdata || continue
     compile=("$compiler" -std=c11 -D_GNU_SOURCE -g -O2 -iquote . -c)
     "${compile[@]}" train.c
-    rbcc "${compile[@]}" -fprofile-generate wrappers/cmdline.c
+    rbcc "${compile[@]}" -fprofile-generate wrappers/cc/args/cmdline.c
     "$compiler" -fprofile-generate train.o cmdline.o "$BUILD/librbcc.a" -o train
     ./train "${compile[@]:1}" -MMD -Wall -I/usr/include train.c -o train.o
     [[ $compiler == gcc ]] || llvm-profdata merge -o default.profdata ./*.profraw
     rbpath profile record -o alone.profile . >/dev/null
     crowd alone.profile >crowded.profile
 
-    compile+=(-fprofile-use wrappers/cmdline.c)
+    compile+=(-fprofile-use wrappers/cc/args/cmdline.c)
     measure 10 RBCC_PROFILE=alone.profile rbcc "${compile[@]}" ::: "${compile[@]}"
     row time "replay: one file" "$compiler" 2x
     measure 10 RBCC_PROFILE=crowded.profile rbcc "${compile[@]}" ::: "${compile[@]}"

@@ -10,6 +10,7 @@
 #include <pty.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -86,6 +87,8 @@ bool process_exec(const struct command *command)
         if (chdir(command->directory) != 0)
             return fail_errno("%s", command->directory);
     }
+    if (command->fixes_addresses)
+        personality(ADDR_NO_RANDOMIZE | (unsigned long)personality(0xffffffff));
     strings words = {0};
     strings_append(&words, &command->words);
     vec_push(&words, NULL);

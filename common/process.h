@@ -9,6 +9,7 @@ struct command {
     strings words;
     strings environment; /* NAME=VALUE sets, NAME alone removes. */
     const char *directory;
+    bool fixes_addresses;      /* It runs without address randomisation, where the system allows that. */
     int input, output, errors; /* Descriptors for the standard streams; 0 inherits. */
     struct buffer *captured;   /* Receives stdout, through a pipe. */
     bool captures_errors;      /* It receives stderr instead, which still is a terminal if ours is one. */

@@ -4,7 +4,7 @@
 
 #include "common/text.h"
 
-enum { GCOV_OLDEST = 7, GCOV_NEWEST = 15 };
+enum { GCOV_OLDEST = 7, GCOV_NEWEST = 16 };
 
 typedef VEC(uint64_t) numbers;
 

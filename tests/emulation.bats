@@ -295,7 +295,9 @@ unity() {
 
 @test "a sanitizer's names after LTO are padded" {
     sources
-    everywhere program -flto -fsanitize=address
+    echo 'int add(int a, int b) { return a + b; }' >>"$TREE/src/main.c"
+    everywhere program -flto -fsanitize=undefined -rdynamic
     all_agree main
+    holds ////src/main.c "$ONE/out/main"
     lacks /proc/self/fd/1 "$ONE/out/main"
 }

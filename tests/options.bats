@@ -2,9 +2,9 @@
 # rbcc and the compilers agree on which options take the next word.
 source "$BATS_TEST_DIRNAME/helpers.bash"
 
-# takes_value OPTION: for rbcc, the source after it is no source.
+# takes_value OPTION: for rbcc, the word after it is no source, so nothing has a __FILE__ to map.
 takes_value() {
-    rbpath explain -- rbcc gcc -c "$1" value.c | grep -q 'untouched: it is a query'
+    [[ $(rbpath explain -- rbcc gcc -c "$1" value.c) != *-fmacro-prefix-map* ]]
 }
 
 # agrees MINIMUM: reads the options that take a value.
@@ -31,9 +31,9 @@ gcc_agrees() {
     need "$1"
     while read -r option; do
         [[ $("$TOOL" -### "$option" 2>&1) == *missing* ]] || continue
-        [[ $("$TOOL" -### "$option" value.c 2>&1) == *'no input files'* || $("$TOOL" -### "$option" value.c 2>&1) != *@(missing|cc1)* ]] || continue
+        [[ $("$TOOL" -### "$option" value.c 2>&1) != *@(missing|cc1)* ]] || continue
         echo "$option"
-    done < <(gcc_options "$TOOL" | sort -u) | agrees 50
+    done < <(gcc_options "$TOOL" | sort -u | grep .) | agrees 50
 }
 @test "gcc's options with a separate value" { gcc_agrees gcc; }
 @test "gcc 16's options with a separate value" { gcc_agrees gcc-16; }

@@ -120,7 +120,7 @@ changes_are_refused() {
     head -c -9 whole >main.gcda
     refuses 'cut short' rbpath profile record -o out .
     { head -c 4 whole && printf '*09B' && tail -c +9 whole; } >main.gcda
-    refuses 'gcc 7 to 15 are supported' rbpath profile record -o out .
+    refuses 'gcc 7 to 16 are supported' rbpath profile record -o out .
     [[ ! -e out ]]
 }
 

@@ -37,11 +37,13 @@ const char *ccache_namespace(const struct tool *tool)
 {
     if (getenv("CCACHE_NAMESPACE"))
         return getenv("CCACHE_NAMESPACE");
-    struct command command = {0};
+    const char *ccache = "ccache";
     vec_each(launcher, &tool->launchers)
-        if (text_equal(path_base(*launcher), "ccache") && !command.words.count)
-            vec_push(&command.words, *launcher);
-    strings files = settings_files(command.words.at[0]);
+        if (text_equal(path_base(*launcher), "ccache"))
+            ccache = *launcher;
+    struct command command = {0};
+    vec_push(&command.words, ccache);
+    strings files = settings_files(ccache);
     bool may_have_one = false;
     vec_each(file, &files)
         may_have_one |= may_set_namespace(*file);

@@ -134,6 +134,10 @@ static void learn_options(const struct call *call, struct facts *facts)
             facts->has_linker_words |= facts->is_clang;
     }
     facts->needs_real_names = needs_real_names(call);
+    bool is_recent_clang = facts->is_clang && call->abilities.version >= 13;
+    unsigned obstacles = TRAIT_EXTERNAL_ASSEMBLER | TRAIT_BY_PRODUCTS | TRAIT_COVERAGE;
+    facts->takes_directory_name =
+        is_recent_clang && !(traits & obstacles) && !facts->needs_real_names && !facts->in_assembly;
     facts->is_probe = (facts->trains || facts->uses_profile) && call_is_probe(call);
 }
 
@@ -145,6 +149,7 @@ static void learn_inputs(const struct call *call, struct facts *facts)
             continue;
         if (!call_maps(call, argument->value)) {
             facts->relative_input |= argument->value[0] != '/';
+            facts->relative_source |= argument->value[0] != '/' && is_source(argument);
             continue;
         }
         facts->mapped_input = true;

@@ -9,7 +9,8 @@ struct facts {
     /* The compiler. */
     bool is_gcc, is_clang;
     bool probe_failed, lacks_macro_flag, lacks_debug_flag, lacks_builtin_map, sees_aliases;
-    bool behind_ccache; /* And sharing it between checkouts is left to us. */
+    bool takes_directory_name; /* By an option, and its maps are applied only once. */
+    bool behind_ccache;        /* And sharing it between checkouts is left to us. */
 
     /* The work. */
     bool makes_code; /* From a source, and not only to throw it away. */
@@ -35,6 +36,7 @@ struct facts {
     bool mapped_input; /* A source, or the way to a header, is spelled with a mapped prefix. */
     bool mapped_source;
     bool relative_input; /* One is spelled from the working directory, and no map applies. */
+    bool relative_source;
     bool absolute_output, equals_in_root;
     bool nested_maps;       /* And the compiler would apply the wrong one. */
     bool in_a_root;         /* The working directory is itself the left side of one of our maps. */

@@ -193,6 +193,7 @@ bool invocation_command(const struct invocation *invocation, struct command *com
     if (!cmdline_write(&invocation->line, &after, &words))
         return false;
     *command = launchers_command(call, &words, &launch);
+    command->fixes_addresses = plan_has(invocation->plan, METHOD_FIX_ADDRESSES);
     command->directory = invocation->spelling.directory;
     strings_append(&command->environment, &invocation->environment);
     return true;

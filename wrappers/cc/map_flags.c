@@ -61,6 +61,31 @@ static void add_working_directory(const struct call *call, const char *name, con
     map_sort(real);
 }
 
+/* With METHOD_RECORD_ROOT, headers that the caller reaches from the working directory need that put in front.
+ */
+static void add_relative_directories(const struct call *call, map *prefixes)
+{
+    vec_each(input, &call->line.arguments) {
+        const char *path = input->value;
+        if (!names_an_input(input) || is_source(input) || strchr("/=$", *path) || call_maps(call, path))
+            continue;
+        const char *from = names_a_directory(input) ? text_format("%s/", path) : "./";
+        if (text_ends(from, "//"))
+            from = path;
+        if (!map_find(prefixes, span_of(from)))
+            map_add_prefix(
+                prefixes, from,
+                text_format("%s/%s", call->directory_name, from + (text_after(from, "./") ? 2 : 0)));
+    }
+    map_sort(prefixes);
+}
+
+static bool is_told_directory(const struct plan *plan)
+{
+    return plan_has(plan, METHOD_RECORD_ROOT) && plan->facts.takes_directory_name &&
+           !plan_has(plan, METHOD_HIDE_DIRECTORY);
+}
+
 static struct flags debug_flags(const struct spelling *spelling, const struct plan *plan)
 {
     const struct call *call = spelling->call;
@@ -81,8 +106,11 @@ static struct flags debug_flags(const struct spelling *spelling, const struct pl
     struct flags flags = {ours, alias_prefixes(&spelling->aliases, &for_aliases)};
     if (plan_has(plan, METHOD_HIDE_DIRECTORY))
         map_add_prefix(&flags.aliased, ALIAS_HERE, name);
-    else if (plan->facts.in_a_root || plan_has(plan, METHOD_CLIMB))
+    else if (!is_told_directory(plan) && (plan->facts.in_a_root || plan_has(plan, METHOD_CLIMB)))
         add_working_directory(call, name, &all, &flags.real);
+    bool keeps_relative_names = !plan_has(plan, METHOD_MOVE) && !plan->facts.has_type_format;
+    if (plan_has(plan, METHOD_RECORD_ROOT) && plan->facts.takes_directory_name && keeps_relative_names)
+        add_relative_directories(call, &flags.real);
     if (map_flags_replace_own(call, plan))
         map_append(&flags.real, &call->debug.own);
     return flags;
@@ -159,6 +187,8 @@ map map_flags_add(const struct spelling *spelling, const struct plan *plan, stri
         if (plan_has(plan, METHOD_HIDE_DIRECTORY))
             vec_push(&given.aliased, flags.aliased.at[flags.aliased.count - 1]);
     }
+    if (is_told_directory(plan))
+        vec_push(before, "-ffile-compilation-dir=.");
     if (uses_debug_map(call))
         add_flags(call, plan, "debug", &given, before, after);
     if (plan->facts.maps_coverage && plan->facts.makes_code && has_macros && call->abilities.version >= 12)

@@ -18,6 +18,7 @@ static const struct {
     [METHOD_FILTER] = {"filter", EFFECT_NEEDS_PARENT},
     [METHOD_FIND_LAMBDAS] = {"find lambdas", EFFECT_NEEDS_PARENT | EFFECT_MAY_REPEAT},
     [METHOD_SEED] = {"seed", EFFECT_STAYS_LOCAL},
+    [METHOD_FIX_ADDRESSES] = {"fix addresses", EFFECT_STAYS_LOCAL},
     [METHOD_HIDE_DIRECTORY] = {"hide the directory", 0},
     [METHOD_RECORD_ROOT] = {"record the root", 0},
     [METHOD_CLIMB] = {"climb", 0},
@@ -245,8 +246,11 @@ static const char *why_directory_must_hide(const struct plan *plan)
 static void choose_start_of_names(struct plan *plan)
 {
     const struct facts *facts = &plan->facts;
-    bool is_hidden = plan_has(plan, METHOD_HIDE_DIRECTORY);
-    bool all_from_root = !facts->relative_input && !facts->splits_dwarf;
+    bool is_hidden = plan_has(plan, METHOD_HIDE_DIRECTORY) || facts->takes_directory_name;
+    /* gcc's assembler would apply a map for a relative directory once more, to names that are already mapped.
+     */
+    bool maps_relative = facts->takes_directory_name && !facts->relative_source;
+    bool all_from_root = (!facts->relative_input || maps_relative) && !facts->splits_dwarf;
     if (plan_has(plan, METHOD_MOVE) || (facts->has_type_format && plan_has(plan, METHOD_ALIAS))) {
         choose(plan, METHOD_RECORD_ROOT, "every debug name starts there");
         return;
@@ -287,6 +291,8 @@ static void choose_command_line(struct plan *plan)
         return;
     if (facts->uses_lto && facts->is_gcc && !facts->has_seed)
         choose(plan, METHOD_SEED, "derive -frandom-seed from the mapped output");
+    if (facts->has_type_format && facts->is_gcc)
+        choose(plan, METHOD_FIX_ADDRESSES, "gcc orders CTF and BTF by addresses in its own memory");
     if (facts->records_switches && respells && !facts->trains && !numbers_by_name)
         choose(plan, METHOD_OMIT_ROOTS, "the command line is recorded");
     if (!facts->absolute_output || facts->covers || plan_has(plan, METHOD_OMIT_ROOTS))

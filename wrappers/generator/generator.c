@@ -133,8 +133,9 @@ static bool run_copy(struct generator_plan *plan, int *status)
     strings outputs = is_bison ? grammar_possible_reports(grammar) : grammar_possible_outputs(grammar);
     struct watch *watch = watch_start(&outputs);
     struct buffer printed = {0};
-    plan->command.captured = &printed;
-    if (!process_run(&plan->command, status))
+    struct command command = plan->command;
+    command.captured = &printed;
+    if (!process_run(&command, status))
         return false;
 
     strings written = watch_written(watch);

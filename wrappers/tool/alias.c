@@ -80,13 +80,16 @@ const char *alias_escape(const char *name, enum escape escape)
 static const char *original_at(const aliases *list, struct span text, size_t *length)
 {
     vec_each(alias, list) {
-        *length = strlen(alias->name);
-        if (span_starts(text, alias->name))
-            return alias->original;
-        if (--*length > text.size || memcmp(text.data, alias->name, *length) != 0)
+        size_t bare = strlen(alias->name) - 1, original = strlen(alias->original);
+        if (bare > text.size || memcmp(text.data, alias->name, bare) != 0)
             continue;
-        if (*length == text.size || !isalnum((unsigned char)text.data[*length]))
-            return *alias->original ? text_copy(alias->original, strlen(alias->original) - 1) : ".";
+        *length = bare;
+        if (span_starts(text, alias->name)) {
+            ++*length;
+            return alias->original;
+        }
+        if (bare == text.size || !isalnum((unsigned char)text.data[bare]))
+            return original ? text_copy(alias->original, original - 1) : ".";
     }
     return NULL;
 }

@@ -3,6 +3,8 @@
 /* Each list is one string, because a table of pointers must be relocated at every start. tests/options.bats
  * compares the first with what gcc and clang accept. */
 static const char with_one_value[] =
+    "-copyext -dialect -fdefaultbyte -fmodules-map -fmodules-map-file -preprocess "
+    "-fxray-instruction-threshold -truncate "
     "--CLASSPATH --analyzer-output --assert --bootclasspath --classpath --config --dump --dumpbase-ext "
     "--dyld-prefix --embed-directory --encoding --entry --extdirs --for-assembler --force-link "
     "--include-prefix --include-with-prefix --include-with-prefix-after --include-with-prefix-before "

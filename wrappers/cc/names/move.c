@@ -100,9 +100,11 @@ static bool has_relative_item(const char *list)
 static bool environment_allows_move(void)
 {
     strings lists = strings_split(include_variables, " "), others = strings_split(forbidding_variables, " ");
-    vec_each(name, &lists)
-        if (getenv(*name) && *getenv(*name) && has_relative_item(getenv(*name)))
+    vec_each(name, &lists) {
+        const char *value = getenv(*name);
+        if (value && *value && has_relative_item(value))
             return false;
+    }
     vec_each(name, &others)
         if (getenv(*name))
             return false;
