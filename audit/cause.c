@@ -1,5 +1,6 @@
 #include "audit/cause.h"
 
+#include "common/cache.h"
 #include "common/path.h"
 
 #include <fnmatch.h>
@@ -10,6 +11,7 @@
 #define DEBUG_SECTIONS ".debug_* .zdebug_* .stabstr .gdb_index"
 #define LOADED .holders = 1 << HELD_IN_LOADED_DATA
 #define IN_FILE .holders = 1 << HELD_IN_FILE
+#define FIXED "rbpath run --at /build/src"
 #define COMPILE "build with CC=rbcc"
 #define COMPILE_WITH_DEFINES COMPILE "; for a -D value, add RBCC_DEFINES"
 #define COMPILE_OR_REWRITE "run rbpath rewrite, or build with CC=rbcc"
@@ -17,6 +19,8 @@
 /* The first row that fits is the cause. */
 static const struct cause causes[] = {
     {"match", "a match of --match", "remove it, or add a pattern with --allow", .needs_pattern = true},
+    {"wrapper-link", "the path of a link that rbpath run put on PATH, in place of the real tool's",
+     "name the tool outright, as in BISON=bison, so that the build does not look it up", .needs_links = true},
     {"blanked-run-path", "a blanked run path, whose length still shows",
      "configure with -DCMAKE_BUILD_RPATH_USE_ORIGIN=ON", .is_note = true, .holders = 1 << HELD_IN_BLANK},
     {"symlink", "the target of a symbolic link", "make the link relative, with ln -sr",
@@ -33,7 +37,8 @@ static const struct cause causes[] = {
     {"profile-name", "a source name in clang's coverage mapping",
      "do not ship a build with -fcoverage-mapping", .section = "__llvm_covmap"},
     {"embedded-file", "a symbol that was named after an embedded file",
-     "run ld -b binary or objcopy in that file's directory", .spellings = 1 << SPELLED_AS_SYMBOL},
+     "link under rbpath run, or run ld -b binary or objcopy in that file's directory",
+     .spellings = 1 << SPELLED_AS_SYMBOL},
     {"lto", "a source path in LTO bytecode, which prefix maps do not reach", COMPILE_WITH_DEFINES,
      .section = ".gnu.lto_* .gnu.debuglto_*"},
     {"lto", "a source path in LLVM bitcode, which prefix maps do not reach", COMPILE_WITH_DEFINES,
@@ -74,9 +79,10 @@ static const struct cause causes[] = {
     {"sanitizer-location", "a source location for a sanitizer, or __FILE__", COMPILE, LOADED, .text = SOURCES,
      .needs_sanitizer = true},
     {"file-macro", "the value of __FILE__", COMPILE, LOADED, .text = SOURCES " *.[ch]:* *.[ch]pp:* *.cc:*"},
-    {"rust-location", "a Rust source location", "pass --remap-path-prefix to rustc", LOADED, .text = "*.rs*"},
+    {"rust-location", "a Rust source location", "build under rbpath run", LOADED, .text = "*.rs*"},
     {"loaded-string", "a string that the program uses",
-     "if it comes from -DNAME, build with CC=rbcc and RBCC_DEFINES=NAME; rbpath verify finds the name",
+     "if it comes from -DNAME, build with CC=rbcc and RBCC_DEFINES=NAME, which rbpath verify finds; else "
+     "build under " FIXED,
      LOADED},
     {"generated-source", "a path that a generator wrote",
      "generate with BISON=rbbison and FLEX=rbflex, or under rbpath run", IN_FILE,
@@ -92,7 +98,7 @@ static const struct cause causes[] = {
     {"coverage-notes", "a path in notes for gcov", "do not ship .gcno files", IN_FILE, .file = "*.gcno"},
     {.kind = "other",
      .description = "a path in a file",
-     .cure = "have the step that writes this file use a relative or installed path"},
+     .cure = "have the step that writes this file use a relative or installed path, or build under " FIXED},
 };
 
 bool cause_matches(const char *globs, const char *text)
@@ -125,6 +131,8 @@ static const char *bare_path(const struct finding *finding)
 
 static bool fits(const struct cause *cause, const struct finding *finding, const char *file)
 {
+    if (cause->needs_links && !(finding->root && cache_is_links(finding->root)))
+        return false;
     return (!cause->holders || cause->holders & 1U << finding->holder) &&
            (!cause->spellings || cause->spellings & 1U << finding->spelling) &&
            (!cause->needs_macro || finding->macro) && (!cause->needs_sanitizer || finding->sanitized) &&

@@ -11,7 +11,7 @@ struct cause {
     /* Conditions. The strings are space-separated globs; NULL and 0 match anything. */
     unsigned holders, spellings;
     const char *section, *attribute, *text, *file;
-    bool needs_macro, needs_sanitizer, needs_pattern;
+    bool needs_macro, needs_sanitizer, needs_pattern, needs_links;
 
     bool is_note; /* It does not fail the audit. */
 };

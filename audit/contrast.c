@@ -16,6 +16,8 @@ enum {
     LARGEST_UNPACKED = 256 << 20
 };
 
+#define UNDER_FIXED "build under rbpath run --at /build/src"
+
 static const struct reason
     date = {"date", "a date or time", "set SOURCE_DATE_EPOCH, and take the date from it"},
     archive_date = {"date", "a date or owner in an archive",
@@ -25,10 +27,13 @@ static const struct reason
                  "build with CC=rbcc, or compile and link in separate steps"},
     order = {"order", "the same rows in another order",
              "sort the generator's input, such as a directory listing, under LC_ALL=C"},
-    text = {"text", "different text", "find the step that writes it; --keep leaves both trees"},
-    data = {"data", "different bytes", "run diffoscope on the trees that --keep leaves"},
+    text = {"text", "different text",
+            "find the step that writes it, as --keep leaves both trees; if it hashes a path, " UNDER_FIXED},
+    data = {"data", "different bytes",
+            "if the build hashes its directory, " UNDER_FIXED
+            "; else run diffoscope on the trees that --keep leaves"},
     missing = {"missing", "only one build made it",
-               "look for a name that holds a path, a date or a random part"},
+               "look for a name that holds a date or a random part; if it comes from a path, " UNDER_FIXED},
     mode = {"mode", "different permissions", "set them explicitly"};
 
 /* What a pair of differing strings looks like. */

@@ -1,7 +1,9 @@
 #include "audit/scan.h"
 
 #include "audit/shapes.h"
+#include "common/cache.h"
 #include "common/error.h"
+#include "common/map.h"
 #include "common/path.h"
 
 const struct search *scan_search(const struct audit_options *options, const strings *more_roots)
@@ -38,6 +40,27 @@ static void add_hit(struct span bytes, const struct hit *hit, const struct findi
     vec_push(found, finding);
 }
 
+/* No root need be given for these: the directory is in someone's home, and is on no other machine. */
+static void find_links(struct span bytes, const struct finding *model, findings *found)
+{
+    for (struct span rest = bytes; found->count < MOST_LISTED;) {
+        const char *mark = span_find(rest, CACHE_LINKS), *start = mark;
+        if (!mark)
+            return;
+        size_t length = cache_links_at(bytes, mark);
+        while (start > bytes.data && (start[-1] == '/' || map_is_name_byte(start[-1])))
+            start--;
+        start = memchr(start, '/', (size_t)(mark - start) + 1);
+        length += length ? (size_t)(mark - start) : 0;
+        if (length)
+            add_hit(bytes,
+                    &(struct hit){(size_t)(start - bytes.data), length, SPELLED_PLAINLY,
+                                  text_copy(start, length)},
+                    model, found);
+        rest = span_from(bytes, (size_t)(mark - bytes.data) + 1);
+    }
+}
+
 void scan_find(struct scan *scan, const struct search *search, struct span bytes, const struct finding *model,
                findings *found)
 {
@@ -56,6 +79,7 @@ void scan_find(struct scan *scan, const struct search *search, struct span bytes
         pool_close(scope);
     }
     pool_free(all.at);
+    find_links(bytes, model, found);
     vec_each(pattern, &scan->options->matches) {
         struct span match;
         enum match result;

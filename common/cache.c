@@ -79,3 +79,20 @@ void cache_put(const char *key, const char *value)
     if (directory)
         replace_file(entry_path(directory, key), span_of(entry_text(key, value)));
 }
+
+size_t cache_links_at(struct span text, const char *mark)
+{
+    enum { DIGITS = 16 };
+    size_t offset = (size_t)(mark - text.data), length = strlen(CACHE_LINKS) + DIGITS;
+    const char *slash = memrchr(text.data, '/', offset);
+    if (!slash || !span_starts(span_from(text, (size_t)(slash - text.data)), "/rbcc") ||
+        text.size - offset < length)
+        return 0;
+    return strspn(text_copy(mark + strlen(CACHE_LINKS), DIGITS), "0123456789abcdef") == DIGITS ? length : 0;
+}
+
+bool cache_is_links(const char *directory)
+{
+    const char *mark = strrchr(directory, '/');
+    return mark && text_after(mark, CACHE_LINKS) && cache_links_at(span_of(directory), mark) == strlen(mark);
+}

@@ -4,7 +4,9 @@
 #include "common/path.h"
 #include "common/settings.h"
 
+#include <ctype.h>
 #include <limits.h>
+#include <sys/stat.h>
 
 static const char *const checkout_marks[] = {".git", SETTINGS_FILE, ".hg", ".svn", ".jj", ".bzr"};
 static const char *const build_files[] = {
@@ -181,4 +183,32 @@ struct evidence evidence_project(const char *start)
             break;
     }
     return top;
+}
+
+/* Six random characters can spell a word, so the name is not enough. The mode is: no one else may enter. */
+bool evidence_is_temporary(const char *directory)
+{
+    enum { SHORTEST = 6 };
+    const char *name = path_base(directory), *random = name + strlen(name);
+    while (random > name && (isalnum((unsigned char)random[-1]) || random[-1] == '_'))
+        random--;
+    bool has_known_start = name[0] == '.' || text_after(name, "tmp") || text_after(name, "pip-");
+    if (!has_known_start && (random == name || strlen(random) < SHORTEST))
+        return false;
+    struct stat status;
+    if (strlen(name) <= SHORTEST || stat(directory, &status) != 0 || (status.st_mode & 0777) != S_IRWXU)
+        return false;
+    /* With such a mask, every new directory has that mode. */
+    mode_t mask = umask(0);
+    umask(mask);
+    return has_known_start || (mask & 077) != 077;
+}
+
+const char *evidence_cargo_target(const char *start)
+{
+    each_upwards(directory, start) {
+        if (path_exists(path_join(directory, ".cargo-lock")))
+            return path_directory(directory);
+    }
+    return NULL;
 }

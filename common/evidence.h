@@ -24,5 +24,9 @@ struct record evidence_record(const char *start);
 struct evidence evidence_checkout(const char *start);
 /* The enclosing checkout, or else the top of the chain of directories with build files. */
 struct evidence evidence_project(const char *start);
+/* True for a directory that mkdtemp or its kin made, so that its name differs in every build. */
+bool evidence_is_temporary(const char *directory);
+/* The nearest directory, from `start` upwards, that is cargo's target directory; or NULL. */
+const char *evidence_cargo_target(const char *start);
 
 #endif

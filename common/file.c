@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { READ_SIZE = 1 << 16, FIRST_SPARE_DESCRIPTOR = 100 };
+enum { READ_SIZE = 1 << 16 };
 
 bool file_read_descriptor(int descriptor, struct buffer *out)
 {
@@ -118,9 +118,9 @@ bool file_append(const char *path, struct span bytes)
 
 int file_inheritable(int descriptor)
 {
-    int copy = fcntl(descriptor, F_DUPFD, FIRST_SPARE_DESCRIPTOR);
+    int copy = fcntl(descriptor, F_DUPFD, FILE_FIRST_INHERITED);
     if (copy < 0 && errno == EINVAL) /* The limit on descriptors is lower. */
-        copy = fcntl(descriptor, F_DUPFD, FIRST_SPARE_DESCRIPTOR / 10);
+        copy = fcntl(descriptor, F_DUPFD, FILE_FIRST_INHERITED / 10);
     if (copy < 0)
         error_set_errno("cannot open a descriptor");
     close(descriptor);

@@ -18,6 +18,8 @@ bool file_write(const char *path, struct span bytes);
 bool file_append(const char *path, struct span bytes);
 bool file_write_descriptor(int descriptor, struct span bytes);
 
+enum { FILE_FIRST_INHERITED = 100 };
+
 /* A copy of the descriptor that children inherit, above those that make's jobserver might claim. */
 int file_inheritable(int descriptor);
 /* An inheritable descriptor for a file in memory, or -1. It needs no cleaning up. */

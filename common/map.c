@@ -1,6 +1,7 @@
 #include "common/map.h"
 
 #include "common/error.h"
+#include "common/path.h"
 
 #include <ctype.h>
 
@@ -141,6 +142,27 @@ const char *map_text(const map *rules, const char *text)
             buffer_add(&out, text + offset, length = 1);
     }
     return text_equal(buffer_string(&out), text) ? text : buffer_string(&out);
+}
+
+const char *map_identifier(const char *path)
+{
+    char *name = text_copy(path, strlen(path));
+    for (char *at = name; *at; at++)
+        if (!isalnum((unsigned char)*at))
+            *at = '_';
+    return name;
+}
+
+map map_for_symbols(const map *rules)
+{
+    map prefixes = {0};
+    vec_each(rule, rules) {
+        const char *directory = text_format("%s/", rule->from);
+        if (rule->from[0] == '/' && !path_inside(rule->to, rule->from))
+            map_add_prefix(&prefixes, text_format("_binary_%s", map_identifier(directory)),
+                           text_format("_binary_%s", map_identifier(map_path(rules, directory))));
+    }
+    return prefixes;
 }
 
 static const char escaped[] = "%=:", escapes[] = "#+.";

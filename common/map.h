@@ -39,6 +39,11 @@ bool map_may_occur(const map *rules, struct span bytes);
 /* True for the bytes that continue a file's name in running text. */
 bool map_is_name_byte(char byte);
 
+/* A path as tools spell it in a name for C: each byte but a letter or a digit becomes an underscore. */
+const char *map_identifier(const char *path);
+/* Plain prefixes for the symbols that objcopy and ld name after a file that they embed. */
+map map_for_symbols(const map *rules);
+
 /* BUILD_PATH_PREFIX_MAP. */
 bool map_decode(const char *value, map *rules);
 const char *map_encode_rule(const char *from, const char *to);

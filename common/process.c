@@ -20,29 +20,31 @@
 static const int stopping_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGALRM, SIGUSR1, SIGUSR2};
 static volatile sig_atomic_t running_child, noted_signal;
 
-static void note_signal(int number)
+/* The terminal sends its signals to the whole group, so the child has those already. */
+static void note_signal(int number, siginfo_t *origin, void *context)
 {
     int saved = errno;
+    (void)context;
     noted_signal = number;
-    if (running_child)
+    if (running_child && (origin->si_code != SI_KERNEL || (number != SIGINT && number != SIGQUIT)))
         kill(running_child, number);
     errno = saved;
 }
 
 /* A signal that the caller ignores, as nohup does, stays ignored. */
-static void handle_stopping_signals(void (*handler)(int))
+static void handle_stopping_signals(const struct sigaction *action)
 {
     for (size_t i = 0; i < COUNT(stopping_signals); i++) {
         struct sigaction old;
         if (sigaction(stopping_signals[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
-            sigaction(stopping_signals[i], &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART},
-                      NULL);
+            sigaction(stopping_signals[i], action, NULL);
     }
 }
 
 void process_defer_signals(void)
 {
-    handle_stopping_signals(note_signal);
+    handle_stopping_signals(
+        &(struct sigaction){.sa_sigaction = note_signal, .sa_flags = SA_RESTART | SA_SIGINFO});
 }
 
 bool process_interrupted(void)
@@ -100,7 +102,7 @@ bool process_exec(const struct command *command)
 static _Noreturn void become(struct command command, int capture, int report, const sigset_t *mask)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    handle_stopping_signals(SIG_DFL);
+    handle_stopping_signals(&(struct sigaction){.sa_handler = SIG_DFL});
     sigprocmask(SIG_SETMASK, mask, NULL);
     if (command.captured)
         *(command.captures_errors ? &command.errors : &command.output) = capture;

@@ -176,6 +176,65 @@ static void cover_other_projects(const struct search *search)
     }
 }
 
+/* Crates are unpacked into cargo's home, and the standard library's sources may be in rustup's. */
+static void cover_rust_directories(struct roots *roots, const struct mentions *mentions)
+{
+    static const char *const homes[][3] = {{"CARGO_HOME", ".cargo", "/cargo"},
+                                           {"RUSTUP_HOME", ".rustup", "/rustup"}};
+    bool compiles_rust = mentions->sources.count && text_ends(mentions->sources.at[0], ".rs");
+    const char *home = getenv("HOME"), *generated = getenv("OUT_DIR");
+    if (!getenv("CARGO_MANIFEST_DIR") && !compiles_rust)
+        return;
+    for (size_t i = 0; i < COUNT(homes); i++) {
+        const char *given = getenv(homes[i][0]),
+                   *directory = given ? given : path_join(home ? home : "/", homes[i][1]);
+        const char *physical = path_physical(directory);
+        if (!physical || !evidence_may_be_root(physical))
+            continue;
+        cover(roots, physical, homes[i][2], homes[i][0]);
+        if (directory[0] == '/')
+            cover(roots, directory, homes[i][2], homes[i][0]);
+    }
+    const char *output = mentions->outputs.count ? path_directory(mentions->outputs.at[0]) : "";
+    const char *start = compiles_rust || !generated ? output : generated;
+    if (start[0] == '/')
+        cover(roots, evidence_cargo_target(start), "./build", "cargo's target directory");
+}
+
+/* A packaging tool builds in a directory with a random name, inside the root or outside it. */
+static void cover_temporary(struct roots *roots, const char *path, const char **last)
+{
+    const struct rule *rule = rule_for(roots, path);
+    const char *outermost = NULL;
+    if (path[0] != '/' || is_system_directory(path) || (*last && text_equal(*last, path)))
+        return;
+    *last = path;
+    for (; strlen(path) > (rule ? strlen(rule->from) : 1); path = path_directory(path)) {
+        if (roots->source && path_inside(roots->source, path))
+            break;
+        if (evidence_is_temporary(path))
+            outermost = path;
+    }
+    if (!outermost)
+        return;
+    map inner = {0};
+    vec_each(each, &roots->rules)
+        if (path_inside(each->from, outermost))
+            vec_push(&inner, *each);
+    map_add(&roots->rules, outermost, "./build", "a directory with a random name");
+    map_append(&roots->rules, &inner);
+}
+
+static void cover_temporaries(const struct search *search, const struct mentions *mentions)
+{
+    const char *last = NULL;
+    cover_temporary(search->roots, search->here, &last);
+    vec_each(source, &mentions->sources)
+        cover_temporary(search->roots, path_directory(*source), &last);
+    vec_each(directory, &mentions->directories)
+        cover_temporary(search->roots, *directory, &last);
+}
+
 /* Explicit rules may give the logical name only. The physical one takes the same place in the order. */
 static void add_physical_names(map *rules)
 {
@@ -257,6 +316,7 @@ bool roots_find(struct roots *roots, const struct mentions *mentions)
         !map_decode(roots->settings.prefix_map, &roots->rules))
         return false;
     add_physical_names(&roots->rules);
+    cover_rust_directories(roots, mentions);
 
     const char *given = roots->settings.root;
     if (given && !path_is_directory(given))
@@ -274,6 +334,7 @@ bool roots_find(struct roots *roots, const struct mentions *mentions)
     if (search.record.source && roots->source)
         cover_enclosing(roots, roots->source, evidence_checkout(roots->source));
     cover_other_projects(&search);
+    cover_temporaries(&search, mentions);
     add_logical_names(roots, mentions);
     return true;
 }

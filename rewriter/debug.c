@@ -10,6 +10,7 @@ static const char recorded_sections[] = ".GCC.command.line .LLVM.command.line .c
 struct editing {
     const struct rewrite_options *options;
     map escaped; /* clang puts a backslash before each space when it records a command line. */
+    map symbols; /* Only for a linked file: elsewhere, other objects still refer to the old names. */
 };
 
 static const char *without_maps(const char *text)
@@ -32,6 +33,10 @@ static const char *edit_string(const void *context, const char *text)
 {
     const struct editing *editing = context;
     const map *rules = &editing->options->rules;
+    vec_each(prefix, &editing->symbols)
+        if (strstr(text, prefix->from) &&
+            map_find(&editing->symbols, span_of(strstr(text, prefix->from))) == prefix)
+            text = span_replace(span_of(text), prefix->from, prefix->to).data;
     if (!strchr(text, '/'))
         return text;
     if (editing->options->drop_maps && strstr(text, "-prefix-map=") && !text_equal(without_maps(text), text))
@@ -60,7 +65,8 @@ static map escape_rules(const map *rules)
 static bool may_hold_path(const struct editing *editing, const struct section *section)
 {
     return section && (map_may_occur(&editing->options->rules, section->data) ||
-                       map_may_occur(&editing->escaped, section->data));
+                       map_may_occur(&editing->escaped, section->data) ||
+                       map_may_occur(&editing->symbols, section->data));
 }
 
 /* Backwards, because the string tables come last and usually settle it. */
@@ -130,7 +136,8 @@ static bool edit_recorded_commands(struct image *image, const struct editing *ed
 
 static bool edit_symbols(struct image *image, const struct editing *editing)
 {
-    return symbols_rewrite(image, &editing->options->rules, (struct dwarf_editor){edit_string, editing});
+    return symbols_rewrite(image, &editing->options->rules, &editing->symbols,
+                           (struct dwarf_editor){edit_string, editing});
 }
 
 /* A debugger looks for a dwz file from the directory of the file that names it. */
@@ -159,10 +166,23 @@ static bool (*const steps[])(struct image *, const struct editing *) = {
     open_dwarf_if_needed,   edit_dwarf,   move_offsets,    finish_dwarf, edit_stabs,
     edit_recorded_commands, edit_symbols, edit_shared_link};
 
+/* A name that is exported is part of the program. */
+static bool may_rename_symbols(const images *group)
+{
+    vec_each(image, group) {
+        const struct section *exported = elf_find(&image->elf, ".dynstr");
+        if (image->elf.type == ET_REL || (exported && span_find(exported->stored, "_binary__")))
+            return false;
+    }
+    return true;
+}
+
 bool debug_rewrite(images *group, const struct rewrite_options *options, struct image **culprit)
 {
     struct editing *editing = pool_alloc(1, sizeof *editing);
-    *editing = (struct editing){options, escape_rules(&options->rules)};
+    *editing = (struct editing){options, escape_rules(&options->rules), {0}};
+    if (may_rename_symbols(group))
+        editing->symbols = map_for_symbols(&options->rules);
     for (size_t step = 0; step < COUNT(steps); step++)
         for (int shared = 1; shared >= 0; shared--)
             vec_each(image, group)

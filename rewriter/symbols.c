@@ -21,25 +21,37 @@ static bool is_lto_mark(const struct elf *elf, const struct section *table, stru
            has_hash_suffix(elf_string(elf_section(elf, table->link), symbol.name), 8);
 }
 
+struct named_symbol {
+    struct symbol symbol;
+    const char *name; /* Empty for a mark of LTO, whose name holds a hash. */
+};
+
 static int by_value(const void *a, const void *b)
 {
-    return ORDER(((const struct symbol *)a)->value, ((const struct symbol *)b)->value);
+    const struct named_symbol *first = a, *second = b;
+    int order = ORDER(first->symbol.value, second->symbol.value);
+    return order ? order : strcmp(first->name, second->name);
 }
 
-/* The linker placed the marks by a hash of their names, so they go to the end of their range. */
-static void move_lto_marks(const struct elf *elf, const struct section *table, size_t start, size_t end)
+/* The linker orders symbols by a hash of their names, so those whose names change go to the end of their
+ * range. */
+static void move_hashed_symbols(const struct elf *elf, const struct section *table, const map *embedded,
+                                size_t start, size_t end)
 {
-    VEC(struct symbol) marks = {0};
+    VEC(struct named_symbol) moved = {0};
     for (size_t i = start; i < end; i++) {
         struct symbol symbol = elf_symbol(elf, table, i);
+        const char *name = elf_string(elf_section(elf, table->link), symbol.name);
         if (is_lto_mark(elf, table, symbol))
-            vec_push(&marks, symbol);
-        else if (marks.count)
-            elf_put_symbol(elf, table, i - marks.count, symbol);
+            vec_push(&moved, (struct named_symbol){symbol, ""});
+        else if (map_find(embedded, span_of(name)))
+            vec_push(&moved, (struct named_symbol){symbol, map_path(embedded, name)});
+        else if (moved.count)
+            elf_put_symbol(elf, table, i - moved.count, symbol);
     }
-    vec_sort(&marks, by_value);
-    for (size_t i = 0; i < marks.count; i++)
-        elf_put_symbol(elf, table, end - marks.count + i, marks.at[i]);
+    vec_sort(&moved, by_value);
+    for (size_t i = 0; i < moved.count; i++)
+        elf_put_symbol(elf, table, end - moved.count + i, moved.at[i].symbol);
 }
 
 static bool symbols_may_move(const struct elf *elf, const struct section *table)
@@ -106,18 +118,20 @@ static bool may_have_hashed_names(const struct elf *elf, const struct section *t
     return span_find(text->data, "wm4.") || span_find(text->data, "wm8.");
 }
 
-bool symbols_rewrite(struct image *image, const map *rules, struct dwarf_editor editor)
+bool symbols_rewrite(struct image *image, const map *rules, const map *embedded, struct dwarf_editor editor)
 {
     struct elf *elf = &image->elf;
     struct section *table = elf_find_type(elf, SHT_SYMTAB),
                    *text = table ? elf_section(elf, table->link) : NULL;
     if (!text || text->type != SHT_STRTAB || (text->flags | table->flags) & (SHF_ALLOC | SHF_COMPRESSED) ||
-        !(map_may_occur(rules, text->data) || (image->changed && may_have_hashed_names(elf, table, text))))
+        !(map_may_occur(rules, text->data) || map_may_occur(embedded, text->data) ||
+          (image->changed && may_have_hashed_names(elf, table, text))))
         return true;
     size_t count = elf_symbol_count(elf, table);
+    image->changed |= map_may_occur(embedded, text->data);
     if (image->changed && elf->type != ET_REL && symbols_may_move(elf, table)) {
-        move_lto_marks(elf, table, 0, (size_t)table->info);
-        move_lto_marks(elf, table, (size_t)table->info, count);
+        move_hashed_symbols(elf, table, embedded, 0, (size_t)table->info);
+        move_hashed_symbols(elf, table, embedded, (size_t)table->info, count);
     }
     const char **names = pool_alloc(count, sizeof *names);
     bool renamed = false;
@@ -127,9 +141,10 @@ bool symbols_rewrite(struct image *image, const map *rules, struct dwarf_editor 
         if (symbol.name >= text->data.size || text->data.data[text->data.size - 1])
             return fail("%s at offset 0x%zx: damaged: a symbol has no name", table->name,
                         i * (size_t)table->entry_size);
-        names[i] = ELF64_ST_TYPE(symbol.info) == STT_FILE ? editor.edit(editor.context, old)
-                   : image->changed                       ? steady_name(elf, table, i, old)
-                                                          : old;
+        if (ELF64_ST_TYPE(symbol.info) == STT_FILE || map_find(embedded, span_of(old)))
+            names[i] = editor.edit(editor.context, old);
+        else
+            names[i] = image->changed ? steady_name(elf, table, i, old) : old;
         renamed |= names[i] != old;
     }
     if (renamed)

@@ -5,6 +5,6 @@
 #include "rewriter/image.h"
 
 /* Call it after the debug sections are edited. */
-bool symbols_rewrite(struct image *image, const map *rules, struct dwarf_editor editor);
+bool symbols_rewrite(struct image *image, const map *rules, const map *embedded, struct dwarf_editor editor);
 
 #endif

@@ -172,11 +172,11 @@ lto_program() {
     all_agree unity.o
 }
 
-@test "the seed is the mapped output, unless the caller gave one" {
+@test "the seed is the mapped output and source, unless the caller gave one" {
     need gcc
     enter "$TREE/obj"
     run -0 rbpath explain -- rbcc gcc -flto -c made.c -o "$PWD/x.o"
-    contains "$output" ' -frandom-seed=./obj/x.o '
+    contains "$output" ' -frandom-seed=./obj/x.o:./obj/made.c '
     run -0 rbpath explain -- rbcc gcc -flto -frandom-seed=mine -c made.c
     equal "$(grep -o 'random-seed=[^ ]*' <<<"$output")" random-seed=mine
 }

@@ -301,3 +301,25 @@ unity() {
     holds ////src/main.c "$ONE/out/main"
     lacks /proc/self/fd/1 "$ONE/out/main"
 }
+
+@test "bytecode in an archive needs no -flto at the link" {
+    sources
+    build() {
+        rbcc -g -I"$S/include" -c "$S/src/main.c"
+        rbcc -g -O2 -flto -c "$PWD/made.c"
+        gcc-ar rcsD lib.a made.o
+        rbcc -g main.o lib.a -o main
+    }
+    everywhere build
+    all_agree main
+    lacks proc/self "$ONE/out/main"
+}
+
+@test "objects that are not ELF are padded" {
+    use RBCC_CC clang
+    put "$TREE/add.c" 'int add(int a, int b) { return a + b; }'
+    build() { rbcc --target=x86_64-windows-gnu -mno-incremental-linker-compatible -fsanitize=signed-integer-overflow -c "$S/add.c"; }
+    everywhere build
+    all_agree add.o
+    holds ////add.c "$ONE/out/add.o"
+}

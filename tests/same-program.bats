@@ -142,3 +142,39 @@ picker() {
     "${compile[@]}" -fprebuilt-module-path=. -c "$S/main.cc"
     holds "$S/m.cppm" m.pcm
 }
+
+@test "an output that is a source is still refused" {
+    put "$S/main.c" 'int main(void) { return 0; }'
+    run -1 rbcc gcc -fsanitize=undefined "$S/main.c" -o "$S/main.c"
+    contains "$output" 'is the same as output file'
+    holds 'int main' "$S/main.c"
+}
+
+@test "a header's macro can still look beside a source that has an absolute #include" {
+    put "$S/inc/has.h" '#define HAS __has_include("local.h")'
+    put "$S/local.h" ''
+    put "$S/main.c" "#include \"$S/inc/has.h\"" 'int puts(const char *);' 'int main(void) {' '#if HAS' 'puts("found");' '#endif' '}'
+    prints found clang -g "$S/main.c"
+}
+
+@test "tcc reads a header with #pragma once only once" {
+    put "$S/inc/once.h" '#pragma once' 'struct once { int a; };'
+    put "$S/inc/again.h" "#include \"$S/inc/once.h\""
+    put "$S/main.c" '#include "once.h"' '#include "again.h"' 'int puts(const char *);' 'int main(void) { return puts("once") < 0; }'
+    need tcc
+    rbcc tcc -I"$S/inc" -include "$S/inc/once.h" "$S/main.c" -o main
+    equal "$(./main)" once
+}
+
+@test "LTO objects of one name can be joined" {
+    put "$S/a/util.c" 'int a(void) { return 1; }'
+    put "$S/b/util.c" 'int b(void) { return 1; }'
+    put main.c 'int a(void), b(void);' 'int main(void) { return a() - b(); }'
+    for name in a b; do
+        rbcc gcc -O2 -flto -c "$S/$name/util.c"
+        mv util.o $name.o
+    done
+    ld -r a.o b.o -o both.o
+    rbcc gcc -flto main.c both.o -o main
+    ./main
+}

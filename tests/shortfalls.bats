@@ -71,3 +71,8 @@ setup() {
             "$(sed -n 's/rbcc\.......//; s/^[^ ]* run: //p' log)"
     done
 }
+
+@test "bytecode says so if its aliases are not the usual ones" {
+    run -0 rbcc gcc -flto -c "$ROOT/x.c" 100>lock
+    equal "$output" 'rbcc: warning: x.o holds other aliases than usual, because descriptor 100 is not free'
+}

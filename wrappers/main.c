@@ -1,6 +1,7 @@
 /* rbcc, under all of its names. */
 #include "common/error.h"
 #include "common/path.h"
+#include "wrappers/cmake/launch.h"
 #include "wrappers/drivers.h"
 #include "wrappers/generator/m4_shim.h"
 #include "wrappers/tool/tool.h"
@@ -24,6 +25,8 @@ int main(int argc, char **argv)
         return EXIT_TROUBLE;
     if (m4_shim_is_called(&words))
         return m4_shim_run(&words, &status) ? process_exit_code(status) : stop(argv[0], EXIT_TROUBLE);
+    if (text_equal(path_base(argv[0]), LAUNCH_NAME) && !launch_resolve(drivers, &words))
+        return stop(argv[0], EXIT_NO_TOOL);
     if (!tool_find(&tool, drivers, &words))
         return stop(argv[0], EXIT_NO_TOOL);
     const void *plan = tool.role->driver->plan(&tool);

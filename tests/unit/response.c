@@ -1,7 +1,7 @@
 #include "tests/unit/unit.h"
 
 #include "common/file.h"
-#include "wrappers/cc/args/response.h"
+#include "wrappers/tool/response.h"
 
 #include <unistd.h>
 

@@ -105,6 +105,8 @@ static bool run(const void *data, int *status)
 {
     const struct planned_call *planned = data;
     const struct call *call = &planned->call;
+    if (call->line.stage >= STAGE_COMPILE && call->roots.rules.count)
+        shortfalls_count_compile();
     if (!plan_implies(&planned->plan, EFFECT_NEEDS_PARENT)) {
         describe(planned, false);
         return run_by_exec(call, &planned->plan);
@@ -114,7 +116,7 @@ static bool run(const void *data, int *status)
     bool done = carry_out(planned, &progress);
     *status = progress.status;
     if (done && *status == 0)
-        done = shortfalls_report(&progress.shortfalls);
+        done = shortfalls_settle(&progress.shortfalls, &progress.written);
     /* What is there now may be cut short, or may still hold the path. */
     if (!done || process_interrupted() || WIFSIGNALED(*status))
         vec_each(path, &progress.written)

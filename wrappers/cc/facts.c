@@ -12,6 +12,7 @@ static void learn_compiler(const struct call *call, struct facts *facts)
 {
     facts->is_gcc = call_can(call, IS_GCC);
     facts->is_clang = call_can(call, IS_CLANG);
+    facts->is_tcc = call_can(call, IS_TCC);
     facts->probe_failed = !call->abilities.known;
     facts->lacks_macro_flag = call->abilities.known && !call_can(call, CAN_MAP_MACROS);
     facts->lacks_debug_flag = !call_can(call, CAN_MAP_DEBUG);
@@ -57,6 +58,7 @@ static void learn_work(const struct call *call, struct facts *facts)
     facts->in_cxx = languages & LANGUAGE_CXX || (languages & LANGUAGE_C && call->tool.role->kind == KIND_CXX);
     facts->in_fortran = languages & LANGUAGE_FORTRAN;
     facts->in_assembly = languages & (LANGUAGE_ASSEMBLY | LANGUAGE_ASSEMBLY_WITH_MACROS);
+    facts->names_output = line->output;
     facts->absolute_output = line->output && line->output[0] == '/';
     learn_streams(line, facts);
 }
@@ -93,7 +95,11 @@ static bool needs_real_names(const struct call *call)
 {
     if (call->line.traits & TRAIT_REAL_NAMES || call->line.languages & LANGUAGE_HEADER)
         return true;
+    bool output_exists = call->line.output && call->line.source_count && path_exists(call->line.output);
     vec_each(argument, &call->line.arguments) {
+        /* gcc refuses to write over a source, if it can see that it would. */
+        if (output_exists && is_source(argument) && path_same_file(argument->value, call->line.output))
+            return true;
         if (argument->meaning == MEANS_SOURCE_LIST && selects_by_path(argument->value))
             return true;
         if (argument->meaning == MEANS_OPTIMISATION_RECORD && call_can(call, IS_GCC)) /* It is compressed. */
@@ -203,10 +209,11 @@ static void learn_first_object(const struct call *call, const char *path, struct
 
 static void learn_link(const struct call *call, struct facts *facts)
 {
-    facts->links_lto = facts->uses_lto;
+    /* gcc needs no option to link bytecode, which may come from any archive. */
+    facts->links_lto = facts->uses_lto || (facts->is_gcc && (facts->sanitizes || facts->lacks_macro_flag));
     if (!facts->is_gcc)
         return;
-    facts->links_hidden_lto = facts->uses_lto;
+    facts->links_hidden_lto = true;
     vec_each(argument, &call->line.arguments) {
         if (argument->meaning == MEANS_INPUT && text_ends(argument->value, ".o")) {
             learn_first_object(call, argument->value, facts);

@@ -7,7 +7,7 @@
 /* Every field is a bool, which lets a test draw facts at random. */
 struct facts {
     /* The compiler. */
-    bool is_gcc, is_clang;
+    bool is_gcc, is_clang, is_tcc;
     bool probe_failed, lacks_macro_flag, lacks_debug_flag, lacks_builtin_map, sees_aliases;
     bool takes_directory_name; /* By an option, and its maps are applied only once. */
     bool behind_ccache;        /* And sharing it between checkouts is left to us. */
@@ -29,7 +29,8 @@ struct facts {
     bool has_dependency_file, has_by_products, has_unknown_option, records_command, lists_stack_usage;
     bool has_linker_words;
     bool needs_real_names;
-    bool links_lto, links_hidden_lto; /* The latter's gcc objects were compiled with the directory hidden. */
+    bool links_lto,
+        links_hidden_lto; /* The latter: any bytecode of gcc's was made with the directory hidden. */
 
     /* The paths. */
     bool maps_macros, maps_debug;
@@ -37,7 +38,7 @@ struct facts {
     bool mapped_source;
     bool relative_input; /* One is spelled from the working directory, and no map applies. */
     bool relative_source;
-    bool absolute_output, equals_in_root;
+    bool names_output, absolute_output, equals_in_root;
     bool nested_maps;       /* And the compiler would apply the wrong one. */
     bool in_a_root;         /* The working directory is itself the left side of one of our maps. */
     bool names_start_above; /* Debug names start from the source root, and this is another directory. */

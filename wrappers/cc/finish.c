@@ -104,6 +104,11 @@ bool finish_files(const struct invocation *invocation, const strings *files, str
         if ((edits_names(plan) || plan_has(plan, METHOD_FILTER)) &&
             !map_names_in_file(invocation, *path, shortfalls))
             return false;
+    const aliases *list = &invocation->spelling.aliases;
+    if (plan->facts.uses_lto && !plan->facts.links && list->count &&
+        list->at[0].descriptor != FILE_FIRST_INHERITED)
+        shortfalls_add(shortfalls, "%s holds other aliases than usual, because descriptor %d is not free",
+                       invocation->call->product, FILE_FIRST_INHERITED);
     if (plan_has(plan, METHOD_REWRITE))
         rewrite(invocation, files, shortfalls);
     vec_each(path, files) {

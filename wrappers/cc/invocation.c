@@ -9,6 +9,18 @@
 #include "wrappers/cc/names/move.h"
 #include "wrappers/cc/names/source_copy.h"
 #include "wrappers/cc/pgo/options.h"
+#include "wrappers/tool/links.h"
+
+/* A build that looked for a tool on PATH found our link, where a plain one would have found the tool. */
+static void undo_links_in_defines(struct invocation *invocation)
+{
+    vec_each(argument, &invocation->line.arguments) {
+        const char *value = argument->replacement ? argument->replacement : argument->value;
+        const char *real = argument->meaning == MEANS_DEFINE ? links_undo(value) : value;
+        if (real != value)
+            argument->replacement = real;
+    }
+}
 
 static void map_defines(struct invocation *invocation)
 {
@@ -39,12 +51,19 @@ static void drop_profile_paths(struct invocation *invocation)
         vec_push(&invocation->before, "-fprofile-use");
 }
 
+static const char *steady_name(const struct roots *roots, const char *file)
+{
+    const char *path = path_normal(path_join(roots->working_directory, file)),
+               *name = map_path(&roots->rules, path);
+    return name == path ? path_base(path) : name;
+}
+
+/* Two objects with one seed cannot be joined by ld -r, and the output's name alone may repeat. */
 static void add_seed(struct invocation *invocation)
 {
-    const struct roots *roots = &invocation->call->roots;
-    const char *path = path_normal(path_join(roots->working_directory, invocation->call->product));
-    const char *name = map_path(&roots->rules, path);
-    vec_push(&invocation->before, text_format("-frandom-seed=%s", name == path ? path_base(path) : name));
+    const struct call *call = invocation->call;
+    vec_push(&invocation->before, text_format("-frandom-seed=%s:%s", steady_name(&call->roots, call->product),
+                                              steady_name(&call->roots, cmdline_source(&call->line)->value)));
 }
 
 static bool substitute_copy(struct invocation *invocation, struct argument *source)
@@ -138,6 +157,7 @@ static bool apply_methods(struct invocation *invocation)
     const struct call *call = invocation->call;
     const struct plan *plan = invocation->plan;
     map_defines(invocation);
+    undo_links_in_defines(invocation);
     if (!plan->facts.is_probe)
         pgo_add_options(call, &invocation->before);
     if (plan_has(plan, METHOD_LINK_PROFILE))

@@ -17,6 +17,7 @@ static const struct {
     [METHOD_PAD] = {"pad", EFFECT_NEEDS_PARENT},
     [METHOD_FILTER] = {"filter", EFFECT_NEEDS_PARENT},
     [METHOD_FIND_LAMBDAS] = {"find lambdas", EFFECT_NEEDS_PARENT | EFFECT_MAY_REPEAT},
+    [METHOD_RETRY] = {"retry", EFFECT_NEEDS_PARENT | EFFECT_MAY_REPEAT},
     [METHOD_SEED] = {"seed", EFFECT_STAYS_LOCAL},
     [METHOD_FIX_ADDRESSES] = {"fix addresses", EFFECT_STAYS_LOCAL},
     [METHOD_HIDE_DIRECTORY] = {"hide the directory", 0},
@@ -123,6 +124,8 @@ static const char *obstacle_to_respelling(const struct facts *facts)
         return "an option needs the sources' real names";
     if (facts->writes_stream)
         return "an output is a pipe or a device";
+    if (facts->is_tcc && facts->is_second_try)
+        return "tcc fails under other names";
     if (!facts->sees_aliases)
         return "the compiler cannot reach /proc/self/fd";
     return NULL;
@@ -217,6 +220,8 @@ static void choose_edits(struct plan *plan)
         choose(plan, METHOD_PAD, why_length_must_stay(facts));
     else if (has_aliases)
         choose(plan, METHOD_SHORTEN, "put the mapped name in place of each alias that the compiler stored");
+    if (has_aliases && facts->is_tcc && can_repeat(facts))
+        choose(plan, METHOD_RETRY, "tcc's #pragma once takes two names of a header for two headers");
     if (facts->links && facts->links_lto && facts->maps_macros)
         choose(plan, METHOD_PAD_LTO, "bytecode may bring aliases into the program");
     if (facts->records_command && !facts->writes_stream)
@@ -290,7 +295,7 @@ static void choose_command_line(struct plan *plan)
     if (!facts->makes_code)
         return;
     if (facts->uses_lto && facts->is_gcc && !facts->has_seed)
-        choose(plan, METHOD_SEED, "derive -frandom-seed from the mapped output");
+        choose(plan, METHOD_SEED, "derive -frandom-seed from the mapped names");
     if (facts->has_type_format && facts->is_gcc)
         choose(plan, METHOD_FIX_ADDRESSES, "gcc orders CTF and BTF by addresses in its own memory");
     if (facts->records_switches && respells && !facts->trains && !numbers_by_name)
@@ -381,6 +386,8 @@ static const char *why_split(const struct plan *plan)
             return NULL;
         return differs ? "each source needs options of its own" : NULL;
     }
+    if (facts->has_dependency_file && (facts->many_sources || !facts->names_output))
+        return NULL;
     if (facts->in_assembly && is_gcc_or_clang(facts))
         return "assemble first, or the linker records a temporary name";
     if (facts->has_dependency_file || facts->records_switches || facts->uses_lto)

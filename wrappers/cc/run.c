@@ -179,6 +179,8 @@ static const char *objection(const struct run *run)
     if (plan_has(plan, METHOD_SORT) && invocation->spelling.scratch && !invocation->unsorted &&
         run->status != 0)
         return "the source does not compile with its tables sorted";
+    if (plan_has(plan, METHOD_RETRY) && run->status != 0)
+        return "tcc may have read a header twice";
     if (plan_has(plan, METHOD_FIND_LAMBDAS) && run->status == 0 && holds_lambda(run))
         return "the output holds the place of a lambda";
     return NULL;
@@ -213,6 +215,8 @@ static bool deliver(struct run *run, struct shortfalls *shortfalls)
 static void release(const struct run *run)
 {
     spelling_end(&run->invocation.spelling);
+    if (run->by_products)
+        by_products_close(run->by_products);
     if (run->reads > 0)
         close(run->reads);
 }

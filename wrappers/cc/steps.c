@@ -4,15 +4,14 @@
 #include "common/path.h"
 
 /* The dependency file is named after the program, not after our object. */
-static void add_dependency_options(const struct cmdline *line, const char *object, strings *words)
+static void add_dependency_options(const struct cmdline *line, strings *words)
 {
-    const char *target = line->output ? line->output : object;
-    if (!(line->traits & TRAIT_DEPENDENCIES))
+    if (!(line->traits & TRAIT_DEPENDENCIES) || !line->output)
         return;
     if (!cmdline_last(line, MEANS_DEPENDENCY_FILE))
-        vec_push(words, text_format("-MF%s", path_with_extension(target, ".d")));
+        vec_push(words, text_format("-MF%s", path_with_extension(line->output, ".d")));
     if (!(line->traits & TRAIT_DEPENDENCY_TARGET))
-        vec_push(words, text_format("-MQ%s", target));
+        vec_push(words, text_format("-MQ%s", line->output));
 }
 
 static bool add_step(const struct call *call, const struct cmdline *line, strings more, struct step step,
@@ -46,8 +45,7 @@ static bool add_compile(const struct call *call, size_t index, const char *scrat
         cmdline_forget_language(link, index);
         vec_push(&more, "-o");
         vec_push(&more, object);
-        if (!call_can(call, IS_TCC))
-            add_dependency_options(&line, step.product, &more);
+        add_dependency_options(&line, &more);
     }
     return add_step(call, &line, more, step, made);
 }

@@ -18,7 +18,10 @@ static bool may_hold_root(const struct postlink *pass, const struct section *sec
         if (strchr(rule->from, ' ') &&
             span_find(section->stored, span_replace(span_of(rule->from), " ", "\\ ").data))
             return true;
-    return map_may_occur(&pass->rules, section->stored);
+    if (map_may_occur(&pass->rules, section->stored))
+        return true;
+    map symbols = section->type == SHT_STRTAB ? map_for_symbols(&pass->rules) : (map){0};
+    return map_may_occur(&symbols, section->stored);
 }
 
 static bool may_need_rewriting(const struct postlink *pass, const char *path, bool logging)

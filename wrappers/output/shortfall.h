@@ -10,9 +10,18 @@ struct shortfalls {
     const char *first;
 };
 
-/* Logs it. The first is kept for shortfalls_report. */
+/* Logs it. The first is kept for shortfalls_settle. */
 void shortfalls_add(struct shortfalls *shortfalls, const char *format, ...) PRINTF(2);
-/* Prints one warning, if anything was added. Under RBCC_STRICT it fails instead. */
-bool shortfalls_report(const struct shortfalls *shortfalls);
+/* Prints one warning, if anything was added, or leaves it for `rbpath run` to print. Under RBCC_STRICT it
+ * fails instead, and removes the outputs. */
+bool shortfalls_settle(const struct shortfalls *shortfalls, const strings *outputs);
+/* Tells `rbpath run` that a compiler call was wrapped. */
+void shortfalls_count_compile(void);
+
+/* For `rbpath run`: wrappers now report to the descriptor that this returns. -1 if an outer run collects
+ * already. */
+int shortfalls_collect(void);
+/* Prints what they reported. A build that failed need not have come as far as a compiler. */
+void shortfalls_summarise(int report, bool succeeded);
 
 #endif

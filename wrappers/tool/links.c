@@ -4,49 +4,91 @@
 #include "common/error.h"
 #include "common/file.h"
 #include "common/hash.h"
+#include "common/map.h"
 #include "common/path.h"
 #include "common/replace.h"
 #include "wrappers/tool/tool.h"
 
+static const char *wrapper_path(void)
+{
+    return path_join(path_directory(path_self()), "rbcc");
+}
+
+/* Each installed rbcc has directories of its own. */
 static const char *make_directory(const char *root, const char *contents)
 {
     const char *cache = cache_directory(root);
-    const char *directory = cache ? text_format("%s/links-%s", cache, hash_name(span_of(contents))) : NULL;
-    return directory && file_make_directories(directory) ? directory : NULL;
+    if (!cache)
+        return NULL;
+    const char *name = hash_name(span_of(text_format("%s\n%s", wrapper_path(), contents)));
+    const char *directory = text_format("%s" CACHE_LINKS "%s", cache, name);
+    if (strchr(directory, ':')) {
+        error_set("%s cannot go on PATH because of its ':'; set XDG_CACHE_HOME", directory);
+        return NULL;
+    }
+    return file_make_directories(directory) ? directory : NULL;
 }
 
 static bool link_to_wrapper(const char *directory, const char *name)
 {
-    const char *wrapper = path_join(path_directory(path_self()), "rbcc");
-    if (!process_is_executable(wrapper))
-        return fail("%s is missing", wrapper);
-    return replace_symlink(path_join(directory, name), wrapper);
+    const char *link = path_join(directory, name);
+    if (process_is_executable(link))
+        return true;
+    if (!process_is_executable(wrapper_path()))
+        return fail("%s is missing", wrapper_path());
+    return replace_symlink(link, wrapper_path());
 }
 
-const char *links_for_path(const struct role *roles, const char *root)
+static const char *with_links(const char *directory, const char *names)
+{
+    strings each = strings_split(names, " ");
+    vec_each(name, &each)
+        if (!directory || !link_to_wrapper(directory, *name))
+            return NULL;
+    return directory;
+}
+
+const char *links_for_names(const char *root, const char *names)
+{
+    return with_links(make_directory(root, names), names);
+}
+
+const char *links_pinned(const char *root, const char *real, const char *names)
+{
+    const char *home = path_physical(path_directory(real)),
+               *directory = home ? make_directory(root, home) : NULL;
+    if (!directory || !replace_symlink(path_join(directory, TOOL_REAL_DIRECTORY), home))
+        return NULL;
+    return with_links(directory, names);
+}
+
+static bool is_wanted(const struct role *roles, const char *name, enum links_to which)
+{
+    const struct role *role = role_of_tool(roles, name);
+    if (!role)
+        return which == LINKS_TO_ALL && role_is_launcher(name);
+    if (role->kind == KIND_COMPILER_PROPER || strchr(name, ' '))
+        return false;
+    return which == LINKS_TO_ALL || role->kind > KIND_LINKER;
+}
+
+const char *links_for_path(const struct role *roles, const char *root, enum links_to which)
 {
     strings names = {0}, directories = process_path_directories();
     vec_each(directory, &directories) {
         strings entries = {0};
-        file_list(*directory, &entries);
+        if (!cache_is_links(*directory))
+            file_list(*directory, &entries);
         vec_each(entry, &entries) {
-            const char *path = role_of_tool(roles, *entry) || role_is_launcher(*entry)
-                                   ? path_join(*directory, *entry)
-                                   : NULL;
-            if (path && process_is_executable(path) && !tool_is_wrapper(path))
-                strings_add_once(&names, *entry);
+            if (!is_wanted(roles, *entry, which) || strings_contain(&names, *entry))
+                continue;
+            const char *path = path_join(*directory, *entry);
+            if (process_is_executable(path) && !tool_is_wrapper(path))
+                vec_push(&names, *entry);
         }
     }
     strings_sort(&names);
-    const char *directory = make_directory(root, strings_join(&names, "/"));
-    if (directory && strchr(directory, ':')) {
-        error_set("%s cannot go on PATH because of its ':'; set XDG_CACHE_HOME", directory);
-        return NULL;
-    }
-    vec_each(name, &names)
-        if (!directory || !link_to_wrapper(directory, *name))
-            return NULL;
-    return directory;
+    return links_for_names(root, strings_join(&names, " "));
 }
 
 /* Build systems look beside a cross compiler for its ar, nm and strip. */
@@ -60,7 +102,8 @@ static bool link_companions(const struct role *roles, const char *directory, con
     vec_each(entry, &entries) {
         bool belongs = *prefix ? text_after(*entry, prefix) != NULL
                                : text_after(*entry, "llvm-") || text_after(*entry, "gcc-");
-        bool done = role_of_tool(roles, *entry)
+        const struct role *role = role_of_tool(roles, *entry);
+        bool done = role && role->kind <= KIND_GPERF
                         ? link_to_wrapper(directory, *entry)
                         : !belongs || replace_symlink(path_join(directory, *entry), path_join(real, *entry));
         if (!done)
@@ -75,10 +118,10 @@ static const char *link_for_tool(const struct role *roles, const char *root, con
     if (name == path || !real || !role_of_tool(roles, name) || !process_is_executable(path) ||
         tool_is_wrapper(path))
         return path;
-    const char *directory = make_directory(root, real);
-    bool done = directory && replace_symlink(path_join(directory, TOOL_REAL_DIRECTORY), real) &&
-                link_companions(roles, directory, real, name);
-    return done ? path_join(directory, name) : NULL;
+    const char *directory = links_pinned(root, path, name);
+    if (!directory || !link_companions(roles, directory, real, name))
+        return NULL;
+    return path_join(directory, name);
 }
 
 const char *links_for_command(const struct role *roles, const char *root, const char *command)
@@ -95,4 +138,44 @@ const char *links_for_command(const struct role *roles, const char *root, const 
         command += blanks + length;
     }
     return buffer_string(&out);
+}
+
+/* NULL if there is none. */
+static const char *real_tool(const char *directory, const char *name)
+{
+    const char *pinned = path_physical(path_join(directory, TOOL_REAL_DIRECTORY));
+    if (pinned)
+        return path_exists(path_join(pinned, name)) ? path_join(pinned, name) : NULL;
+    strings found = process_search(name);
+    vec_each(path, &found)
+        if (!cache_is_links(path_directory(*path)))
+            return *path;
+    return NULL;
+}
+
+/* The directory may have spaces in its name, so it is the longest end of the text that exists. */
+static const char *directory_before(const char *text, const char *end)
+{
+    for (const char *start = text; start < end; start++)
+        if (*start == '/' && path_is_directory(text_copy(start, (size_t)(end - start))))
+            return start;
+    return NULL;
+}
+
+const char *links_undo(const char *text)
+{
+    for (const char *mark = text; (mark = strstr(mark, CACHE_LINKS)); mark++) {
+        const char *end = mark + cache_links_at(span_of(text), mark);
+        const char *start = end > mark && *end == '/' ? directory_before(text, end) : NULL;
+        if (!start)
+            continue;
+        size_t length = 0;
+        while (map_is_name_byte(end[1 + length]))
+            length++;
+        const char *real =
+            length ? real_tool(text_copy(start, (size_t)(end - start)), text_copy(end + 1, length)) : NULL;
+        if (real)
+            return text_format("%.*s%s%s", (int)(start - text), text, real, links_undo(end + 1 + length));
+    }
+    return text;
 }

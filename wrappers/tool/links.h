@@ -1,14 +1,23 @@
 /* Directories of links to rbcc under the real tools' names, for `rbpath run`. A build system may record such
- * a link, so a directory's name depends only on what is in it, and it stays for later runs. */
+ * a link, so a directory's name depends only on what is in it, and it stays for later runs. Each lies outside
+ * `root`, which may be NULL. */
 #ifndef RBCC_LINKS_H
 #define RBCC_LINKS_H
 
 #include "wrappers/tool/role.h"
 
-/* A directory, outside `root`, with a link for each compiler and generator on PATH; or NULL. */
-const char *links_for_path(const struct role *roles, const char *root);
+enum links_to { LINKS_TO_ALL, LINKS_TO_GENERATORS };
+
+/* A directory with a link for each such tool on PATH; or NULL. */
+const char *links_for_path(const struct role *roles, const char *root, enum links_to which);
+/* One with links under these space-separated names; or NULL. */
+const char *links_for_names(const char *root, const char *names);
+/* The same, where a link wraps the tool of its name that lies beside `real`. */
+const char *links_pinned(const char *root, const char *real, const char *names);
 /* Reroutes a command such as "/opt/x/bin/gcc -m32", which PATH cannot reach. Returns it, changed or not; or
  * NULL. */
 const char *links_for_command(const struct role *roles, const char *root, const char *command);
+/* Puts the real tool's path in place of each link's. Returns `text` itself if it names none. */
+const char *links_undo(const char *text);
 
 #endif

@@ -20,8 +20,10 @@ const struct role *role_of_tool(const struct role *roles, const char *name)
     char *stem = text_copy(name, strlen(name)), *dash;
     while ((dash = strrchr(stem, '-')) && is_version(dash + 1))
         *dash = '\0';
+    /* llvm-as assembles LLVM's own language. */
+    const char *bare = dash && !text_after(stem, "llvm-") ? dash + 1 : stem;
     const struct role *role = roles;
-    while (role->names && !text_among(dash ? dash + 1 : stem, role->names))
+    while (role->names && !text_among(role->kind <= KIND_GPERF ? bare : stem, role->names))
         role++;
     pool_free(stem);
     return role->names ? role : NULL;

@@ -15,7 +15,20 @@ struct driver {
     bool (*explain)(const void *plan);
 };
 
-enum tool_kind { KIND_C, KIND_CXX, KIND_FORTRAN, KIND_YACC, KIND_FLEX, KIND_RE2C, KIND_GPERF };
+enum tool_kind {
+    KIND_C,
+    KIND_CXX,
+    KIND_FORTRAN,
+    KIND_ASSEMBLER,
+    KIND_LINKER,
+    KIND_YACC,
+    KIND_FLEX,
+    KIND_RE2C,
+    KIND_GPERF, /* The name of a tool up to this one may start with a target. */
+    KIND_GENERATOR,
+    KIND_BUILDER,         /* It starts other tools, which must be wrapped too. */
+    KIND_COMPILER_PROPER, /* It is never on PATH. */
+};
 
 /* A table of roles ends with an empty row. Its first row is the C compiler. */
 struct role {
@@ -24,6 +37,7 @@ struct role {
     enum tool_kind kind;
     const char *wrapper;  /* Our name for it, or NULL if it is reached only through links. */
     const char *variable; /* Names the real tool behind that wrapper. */
+    const void *details;  /* For its driver. */
 };
 
 /* For `rbcc` and its siblings; else NULL. */

@@ -1,5 +1,6 @@
 #include "wrappers/tool/tool.h"
 
+#include "common/cache.h"
 #include "common/error.h"
 #include "common/file.h"
 #include "common/path.h"
@@ -76,7 +77,12 @@ static bool search_path(struct tool *tool, const char *name, bool after_link)
             break;
     if (!tool->path)
         return fail("no real '%s' on PATH", name);
-    tool->name = tool->path == found.at[0] ? name : tool->path;
+    /* A tool may look for itself on PATH, by the name that it is given. */
+    size_t first = 0;
+    while (first + 1 < found.count && tool->role->kind != KIND_BUILDER &&
+           cache_is_links(path_directory(found.at[first])))
+        first++;
+    tool->name = tool->path == found.at[first] ? name : tool->path;
     return true;
 }
 
@@ -91,7 +97,11 @@ static bool follow_link(struct tool *tool, const char *called)
         tool->name = tool->path;
         return true;
     }
-    return search_path(tool, name, true);
+    if (!search_path(tool, name, true))
+        return false;
+    if (called != name && cache_is_links(path_directory(called)))
+        tool->name = tool->path;
+    return true;
 }
 
 static bool locate(struct tool *tool, const char *name)
@@ -113,7 +123,8 @@ static bool names_a_compiler(const struct tool *tool, const char *word)
     if (!*name || strchr("-@", word[0]) || language_of_file(name) || strstr(name, ".so") ||
         text_among(path_extension(name), ".o .a .lo .obj .dll .dylib"))
         return false;
-    if (role_of_wrapper(tool->roles, name) || role_of_tool(tool->roles, name) || role_is_launcher(name))
+    const struct role *role = role_of_tool(tool->roles, name);
+    if (role_of_wrapper(tool->roles, name) || (role && role_compiles(role)) || role_is_launcher(name))
         return true;
     if (name == word)
         return !path_exists(word) && process_search(word).count;
@@ -208,9 +219,48 @@ static bool find_as_called(struct tool *tool, const char *called, strings *rest)
         return find_behind_launcher(tool, name, rest);
     if ((tool->role = role_of_wrapper(tool->roles, name)))
         return find_for_wrapper(tool, rest);
-    if ((tool->role = role_of_tool(tool->roles, name)))
+    tool->role = role_of_tool(tool->roles, name);
+    if (tool->role && tool->role->kind == KIND_COMPILER_PROPER) {
+        tool->name = tool->path = name;
+        return true;
+    }
+    if (tool->role)
         return follow_link(tool, called);
     return fail("'%s' is no tool that rbcc knows; if it is a compiler, call 'rbcc %s'", name, name);
+}
+
+static const char *without_links(const char *list)
+{
+    strings kept = {0};
+    do {
+        const char *item = text_copy(list, strcspn(list, ":"));
+        if (!cache_is_links(item))
+            vec_push(&kept, item);
+        list += strlen(item);
+    } while (*list++);
+    return strings_join(&kept, ":");
+}
+
+const char *tool_path_without_links(void)
+{
+    const char *path = getenv("PATH");
+    return without_links(path ? path : "");
+}
+
+/* The programs that a wrapped tool starts, such as a compiler's assembler, need no wrapper of their own. */
+static void hide_links(struct tool *tool)
+{
+    const char *path = getenv("PATH"), *compilers = getenv("COMPILER_PATH"),
+               *edits = getenv(TOOL_CLANG_EDITS);
+    if (path && strstr(path, CACHE_LINKS))
+        vec_push(&tool->environment, text_format("PATH=%s", without_links(path)));
+    if (compilers && strstr(compilers, CACHE_LINKS)) {
+        compilers = without_links(compilers);
+        vec_push(&tool->environment,
+                 *compilers ? text_format("COMPILER_PATH=%s", compilers) : "COMPILER_PATH");
+    }
+    if (edits && text_after(edits, TOOL_OUR_CLANG_EDIT))
+        unsetenv(TOOL_CLANG_EDITS);
 }
 
 bool tool_find(struct tool *tool, const struct role *roles, const strings *words)
@@ -227,6 +277,11 @@ bool tool_find(struct tool *tool, const struct role *roles, const strings *words
         tool->name = path_base(tool->name);
     strings_append(&tool->arguments, &rest);
 
+    if (tool->role->kind != KIND_BUILDER)
+        hide_links(tool);
+    /* A builder may start itself again, and only a script can be a stand-in that leads back to us. */
+    if (tool->role->kind == KIND_BUILDER && !span_starts(file_head(tool->path, 2), "#!"))
+        return true;
     if (entered.count >= DEEPEST_NESTING)
         return fail("%s keeps calling this wrapper; name the real tool instead", tool->path);
     vec_push(&entered, file_key(tool->path));

@@ -8,6 +8,11 @@
 /* In a directory of links, a link of this name leads to the directory of the real tools. */
 #define TOOL_REAL_DIRECTORY ".real"
 
+/* clang edits its command line by this variable. A value that starts so is ours, for calls that are not
+ * wrapped. */
+#define TOOL_CLANG_EDITS "CCC_OVERRIDE_OPTIONS"
+#define TOOL_OUR_CLANG_EDIT "# x-rbcc ^"
+
 struct tool {
     const struct role *roles, *role;
     const char *path;        /* The real tool. */
@@ -26,6 +31,8 @@ struct tool {
 bool tool_find(struct tool *tool, const struct role *roles, const strings *words);
 /* True for the rbcc program under any name. */
 bool tool_is_wrapper(const char *path);
+/* PATH, without the directories of links. */
+const char *tool_path_without_links(void);
 struct command tool_command(const struct tool *tool, const strings *arguments);
 /* The tool alone, without launchers, and with only the arguments that are part of its name. */
 struct command tool_bare_command(const struct tool *tool);

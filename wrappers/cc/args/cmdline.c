@@ -2,7 +2,7 @@
 
 #include "common/path.h"
 #include "wrappers/cc/args/option_names.h"
-#include "wrappers/cc/args/response.h"
+#include "wrappers/tool/response.h"
 
 /* A word as one program will see it. */
 struct token {

@@ -193,6 +193,7 @@ static const struct option_row options[] = {
     FLAG("-flto", .sets = TRAIT_LTO),
     JOINED("-flto=", .sets = TRAIT_LTO),
     FLAG("-emit-llvm", .sets = TRAIT_LTO),
+    JOINED("-fembed-bitcode", .sets = TRAIT_LTO | TRAIT_RECORDED_IN_SECTION | TRAIT_UNKNOWN),
     FLAG("-fno-lto", .clears = TRAIT_LTO),
     JOINED("-frandom-seed", .sets = TRAIT_SEED),
     FLAG("-fprofile-generate", .sets = TRAIT_PROFILE_GENERATE),

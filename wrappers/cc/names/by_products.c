@@ -7,6 +7,7 @@
 #include "wrappers/output/watch.h"
 
 #include <glob.h>
+#include <unistd.h>
 
 /* Of the text files that compilers name after a source or the output. Dumps have a number too. */
 static const char extensions[] =
@@ -49,6 +50,11 @@ static void add_stems(const struct cmdline *line, const char *source, strings *s
         vec_push(&starts, text_format("%s-", program_stem(line)));
     if (prefix)
         vec_push(&starts, prefix->value);
+    vec_each(argument, &line->arguments) {
+        const char *equals = argument->meaning == MEANS_NOTHING ? strchr(argument->text, '=') : NULL;
+        if (equals && path_is_directory(equals + 1))
+            vec_push(&starts, text_format("%s/", equals + 1));
+    }
     vec_push(&names, name);
     vec_push(&names, path_with_extension(path_base(product), ""));
     if (base) {
@@ -198,6 +204,12 @@ bool by_products_restore(const struct by_products *expected)
         if (!restore_file(expected, *path, false))
             return false;
     return !expected->shared_rules || append_shared_rules(expected);
+}
+
+void by_products_close(const struct by_products *expected)
+{
+    if (expected->private_rules > 0)
+        close(expected->private_rules);
 }
 
 struct span by_products_restore_stdout(const struct by_products *expected, struct span text)

@@ -12,6 +12,7 @@ struct by_products *by_products_expect(const struct spelling *spelling, const ch
                                        const strings *added, strings *environment);
 /* After it, also if it failed. */
 bool by_products_restore(const struct by_products *expected);
+void by_products_close(const struct by_products *expected);
 /* For what it printed, if that is not its output. */
 struct span by_products_restore_stdout(const struct by_products *expected, struct span text);
 

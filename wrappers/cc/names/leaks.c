@@ -122,6 +122,8 @@ const char *leaks_first(const struct call *call, struct span output, bool in_deb
         return elf_open(&elf, output) ? in_elf(call, &elf, in_debug_data_too) : NULL;
     if (bitcode_is(output))
         return bitcode_strings(output, &inside) ? in_program(call, buffer_span(&inside)) : NULL;
-    /* What is left is assembly, or a precompiled file, which must name its sources. */
-    return memchr(output.data, '\0', output.size) ? NULL : in_program(call, output);
+    /* A precompiled file must name its sources. */
+    if (span_starts(output, "CPCH") || span_starts(output, "gpch") || !call->line.source_count)
+        return NULL;
+    return in_program(call, output);
 }

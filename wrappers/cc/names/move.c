@@ -153,6 +153,9 @@ static bool can_leave(const struct call *call)
 bool move_find(const struct call *call, struct move *move)
 {
     struct mapped mapped;
+    /* A forced header gets an alias, and tcc would not know it again under a relative name. */
+    if (call_can(call, IS_TCC) && cmdline_last(&call->line, MEANS_INCLUDE_FILE))
+        return false;
     vec_each(input, &call->line.arguments) {
         if (!names_an_input(input) || !find_mapped(call, input, &mapped))
             continue;

@@ -20,12 +20,27 @@ struct mention {
 
 struct directives {
     VEC(struct mention) mentions;
-    bool searches_unseen; /* Something else may be looked for beside the source. */
+    bool searches_unseen;   /* Something else may be looked for beside the source. */
+    bool expands_condition; /* In an #if, where a header's macro may hide a __has_include. */
 };
 
 static const char *past_blanks(const char *text)
 {
     return text + strspn(text, " \t");
+}
+
+/* False if every name in it only follows `defined`. */
+static bool expands_macros(const char *condition)
+{
+    strings words = strings_split(condition, " \t\r\n\\()!&|<>=+-*");
+    const char *previous = "";
+    vec_each(word, &words) {
+        if (!isdigit((unsigned char)**word) && !text_equal(*word, "defined") &&
+            !text_equal(previous, "defined"))
+            return true;
+        previous = *word;
+    }
+    return false;
 }
 
 static void read_directive(const char *line, size_t offset, struct directives *found)
@@ -37,8 +52,11 @@ static void read_directive(const char *line, size_t offset, struct directives *f
          numbers = text_equal(kind, "line") || isdigit((unsigned char)*word);
     if (strstr(line, "__has_") && (strstr(line, "__has_include") || strstr(line, "__has_embed")))
         found->searches_unseen = true;
-    if (text_among(kind, "include_next import embed") ||
-        (text_equal(kind, "pragma") && strstr(rest, "dependency")))
+    if (text_among(kind, "if elif"))
+        found->expands_condition |= expands_macros(rest);
+    else if (text_equal(kind, "pragma"))
+        found->searches_unseen |= strstr(rest, "dependency") != NULL;
+    else if (!includes && !numbers && !text_among(kind, "define undef ifdef ifndef else endif error warning"))
         found->searches_unseen = true;
     if (numbers)
         rest = past_blanks(rest + strspn(rest, "0123456789"));
@@ -81,7 +99,8 @@ bool source_copy_is_useful(const struct call *call, const struct argument *sourc
     if (!(source->language & (LANGUAGE_C | LANGUAGE_CXX)) ||
         strings_contain(&call->excluded, source->value) || !file_map(source->value, &text))
         return false;
-    if (map_may_occur(&call->macro.all, text) && read_directives(text, &found) && !found.searches_unseen)
+    if (map_may_occur(&call->macro.all, text) && read_directives(text, &found) && !found.searches_unseen &&
+        !found.expands_condition)
         vec_each(mention, &found.mentions)
             useful |= names_a_root(call, mention);
     file_unmap(text);

@@ -72,7 +72,7 @@ bool spelling_alias_input(struct spelling *spelling, struct argument *input, boo
         /* If it is not here, the compiler searches for it. If it is, gcc and clang put ./ before it. */
         if (path[0] != '/' && !path_exists(path))
             return true;
-        if (path[0] != '/' && relative_too && !call_maps(call, path) && !call_can(call, IS_TCC))
+        if (path[0] != '/' && relative_too && !call_maps(call, path))
             path = text_format("./%s", path);
     }
     const char *name = spelling_alias(spelling, path, relative_too);

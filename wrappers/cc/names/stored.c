@@ -1,6 +1,7 @@
 #include "wrappers/cc/names/stored.h"
 
 #include "common/path.h"
+#include "formats/bitcode.h"
 #include "formats/elf.h"
 
 #include <ctype.h>
@@ -203,6 +204,19 @@ static enum stored_result map_elf(const struct stored_edit *edit, const struct e
     return found.count ? STORED_EDITED : STORED_NONE;
 }
 
+/* In COFF, Mach-O or WebAssembly we do not know where a string ends, or what is code. */
+static enum stored_result map_other_format(struct stored_edit edit, struct span bytes)
+{
+    sites found = {0};
+    edit.must_pad = true;
+    find_sites(&edit, &edit.in_program, bytes, &found);
+    if (holds_a_piece(edit.aliases, &(struct section){.stored = bytes, .flags = SHF_EXECINSTR}))
+        return STORED_IN_PIECES;
+    vec_each(site, &found)
+        apply(site);
+    return found.count ? STORED_EDITED : STORED_NONE;
+}
+
 /* Assembly gives the words of an inlined copy as numbers, in decimal or in hexadecimal. */
 static bool text_holds_a_piece(const aliases *list, struct span text)
 {
@@ -253,8 +267,10 @@ enum stored_result stored_map(const struct stored_edit *edit, struct span *bytes
     struct elf elf;
     if (elf_is(*bytes))
         return elf_open(&elf, *bytes) ? map_elf(edit, &elf) : STORED_NONE;
-    if (memchr(bytes->data, '\0', bytes->size))
+    if (bitcode_is(*bytes))
         return STORED_NONE;
+    if (memchr(bytes->data, '\0', bytes->size))
+        return map_other_format(*edit, *bytes);
     if (edit->must_pad && text_holds_a_piece(edit->aliases, *bytes))
         return STORED_IN_PIECES;
     if (!span_find(*bytes, "/fd/"))

@@ -20,7 +20,8 @@ enum stored_result {
                        */
 };
 
-/* `bytes` is an ELF file, which is edited in place, or assembly text, which is replaced. Others stay. */
+/* `bytes` is an object or a program, which is edited in place, or assembly text, which is replaced. Bitcode
+ * stays. */
 enum stored_result stored_map(const struct stored_edit *edit, struct span *bytes);
 
 #endif

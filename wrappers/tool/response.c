@@ -1,4 +1,4 @@
-#include "wrappers/cc/args/response.h"
+#include "wrappers/tool/response.h"
 
 #include "common/file.h"
 

@@ -1,0 +1,192 @@
+#include "wrappers/cmake/driver.h"
+
+#include "common/cache.h"
+#include "common/file.h"
+#include "common/path.h"
+#include "common/replace.h"
+#include "wrappers/cmake/launch.h"
+#include "wrappers/output/exec_plan.h"
+#include "wrappers/tool/links.h"
+
+#include <unistd.h>
+
+#define SCRIPT "rbcc.cmake"
+
+/* project() includes it. A project may set the launch rules itself, so ours are added at its end: in front of
+ * a cache, which must see the maps, and behind anything else. ExternalProject would call the real cmake. */
+static const char script[] =
+    "get_property(_rbcc_directory GLOBAL PROPERTY RBCC_DIRECTORY)\n"
+    "if(_rbcc_directory)\n"
+    "  return()\n"
+    "endif()\n"
+    "set_property(GLOBAL PROPERTY RBCC_DIRECTORY \"${CMAKE_CURRENT_LIST_DIR}\")\n"
+    "if(NOT DEFINED CMAKE_BUILD_RPATH_USE_ORIGIN)\n"
+    "  set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)\n"
+    "endif()\n"
+    "function(_rbcc_add_launcher)\n"
+    "  get_property(directory GLOBAL PROPERTY RBCC_DIRECTORY)\n"
+    "  set(ours \"\\\"${directory}/" LAUNCH_NAME "\\\"\")\n"
+    "  foreach(rule RULE_LAUNCH_COMPILE RULE_LAUNCH_LINK)\n"
+    "    get_property(theirs GLOBAL PROPERTY ${rule})\n"
+    "    if(theirs MATCHES \"^([^ =]*/)?(ccache|sccache|distcc|icecc|buildcache)\\\"?$\")\n"
+    "      set_property(GLOBAL PROPERTY ${rule} \"${ours} ${theirs}\")\n"
+    "    else()\n"
+    "      set_property(GLOBAL PROPERTY ${rule} \"${theirs} ${ours}\")\n"
+    "    endif()\n"
+    "  endforeach()\n"
+    "endfunction()\n"
+    "if(CMAKE_VERSION VERSION_LESS 3.19)\n"
+    "  _rbcc_add_launcher()\n"
+    "else()\n"
+    "  cmake_language(DEFER DIRECTORY \"${CMAKE_SOURCE_DIR}\" CALL _rbcc_add_launcher)\n"
+    "endif()\n"
+    "macro(_rbcc_wrap_external_cmake)\n"
+    "  if(\"x${CMAKE_CURRENT_FUNCTION}\" STREQUAL x_ep_extract_configure_command)\n"
+    "    get_property(_rbcc_directory GLOBAL PROPERTY RBCC_DIRECTORY)\n"
+    "    set(CMAKE_COMMAND \"${_rbcc_directory}/cmake\")\n"
+    "  endif()\n"
+    "endmacro()\n"
+    "variable_watch(CMAKE_COMMAND _rbcc_wrap_external_cmake)\n";
+
+/* The variables through which project() includes a file, and the versions that brought them. */
+static const struct {
+    const char *name;
+    unsigned since;
+} hooks[] = {{"CMAKE_PROJECT_INCLUDE_BEFORE", 315},
+             {"CMAKE_PROJECT_INCLUDE", 315},
+             {"CMAKE_PROJECT_TOP_LEVEL_INCLUDES", 324}};
+
+static bool configures(const strings *words)
+{
+    vec_each(word, words) {
+        bool is_other_mode =
+            text_among(*word, "-E -N --build --install --open --workflow --find-package --version "
+                              "-version --system-information --list-presets -h -help -usage");
+        if (is_other_mode || text_after(*word, "-P") || text_after(*word, "--help") ||
+            text_after(*word, "--list-presets="))
+            return false;
+    }
+    return words->count > 0;
+}
+
+/* Such as 325; 0 if it is not known. */
+static unsigned version_of(const struct tool *tool)
+{
+    const char *key = text_format("cmake %s", tool_identity(tool)), *said = cache_get(key);
+    if (!said) {
+        struct command command = tool_command(tool, &(strings){(const char *[]){"--version"}, 1, 1});
+        struct buffer output = {0};
+        if (!process_gather(&command, &output, &(int){0}))
+            return 0;
+        cache_put(key, said = buffer_string(&output));
+    }
+    const char *number = strstr(said, " version ");
+    char *rest;
+    unsigned long major = strtoul(number ? number + strlen(" version ") : "", &rest, 10);
+    return *rest == '.' ? (unsigned)(major * 100 + strtoul(rest + 1, NULL, 10)) : 0;
+}
+
+/* The words, and each file that they lead to in which a variable can be set before project(). */
+static strings callers_settings(const strings *words)
+{
+    static const char *const names[] = {"", "CMakeCache.txt", "CMakeLists.txt", "CMakePresets.json",
+                                        "CMakeUserPresets.json"};
+    strings places = strings_split(".", " "), texts = {0};
+    vec_each(word, words) {
+        const char *equals = strchr(*word, '=');
+        vec_push(&texts, *word);
+        vec_push(&places, *word);
+        vec_push(&places, equals ? equals + 1 : *word + strnlen(*word, 2));
+    }
+    if (getenv("CMAKE_TOOLCHAIN_FILE"))
+        vec_push(&places, getenv("CMAKE_TOOLCHAIN_FILE"));
+    vec_each(place, &places) {
+        for (size_t i = 0; i < COUNT(names) && **place; i++) {
+            struct span text;
+            if (!file_map(path_join(*place, names[i]), &text))
+                continue;
+            for (struct span rest = span_find(text, "CMAKE_PROJECT_") ? text : span_of(""); rest.size;) {
+                struct span line = span_take_line(&rest);
+                if (span_find(line, "CMAKE_PROJECT_") && !span_find(line, "/" SCRIPT))
+                    vec_push(&texts, text_copy(line.data, line.size));
+            }
+            file_unmap(text);
+        }
+    }
+    return texts;
+}
+
+static bool mentions(const strings *texts, const char *variable)
+{
+    vec_each(text, texts)
+        for (const char *at = *text; (at = strstr(at, variable)); at++)
+            if (at[strlen(variable)] != '_')
+                return true;
+    return false;
+}
+
+/* One that the caller does not use, or NULL. */
+static const char *free_hook(const struct tool *tool)
+{
+    strings texts = callers_settings(&tool->arguments);
+    unsigned version = version_of(tool);
+    for (size_t i = 0; i < COUNT(hooks); i++)
+        if (version >= hooks[i].since && !mentions(&texts, hooks[i].name))
+            return hooks[i].name;
+    return NULL;
+}
+
+/* Its directory also has the launcher, and a link that is pinned to this cmake. */
+static const char *write_script(const struct tool *tool, const char *root)
+{
+    const char *directory = links_pinned(root, tool->path, "cmake " LAUNCH_NAME);
+    if (!directory || strpbrk(directory, ";\"$`\\"))
+        return NULL;
+    /* A new date would make every build directory configure itself again. */
+    const char *path = path_join(directory, SCRIPT);
+    if (span_equal(file_head(path, sizeof script), span_of(script)))
+        return path;
+    return replace_file(path, span_of(script)) ? path : NULL;
+}
+
+static void show_real_compilers(const struct tool *tool, const char *root, struct command *command)
+{
+    const char *generators = links_for_path(tool->roles, root, LINKS_TO_GENERATORS);
+    strings changes = launch_unexport();
+    strings_append(&command->environment, &changes);
+    if (generators)
+        vec_push(&command->environment, text_format("PATH=%s:%s", generators, tool_path_without_links()));
+    for (char **variable = environ; *variable; variable++) {
+        const char *real = links_undo(*variable);
+        if (real != *variable && !text_after(*variable, "PATH="))
+            vec_push(&command->environment, real);
+    }
+}
+
+static const void *plan_call(const struct tool *tool)
+{
+    struct exec_plan *plan = exec_plan_new(tool);
+    bool applies;
+    if (!configures(&tool->arguments))
+        return plan;
+    if (!exec_plan_find_roots(plan, &(struct mentions){0}, &applies))
+        return NULL;
+    if (plan->roots.settings.disable)
+        return plan;
+    const char *hook = free_hook(tool), *path = hook ? write_script(tool, plan->roots.source) : NULL;
+    plan->compiles = true;
+    plan->note =
+        "untouched: project() has no free variable for a script, so the compilers are found through PATH";
+    if (!path)
+        return plan;
+    strings words = {0};
+    vec_push(&words, text_format("-D%s:STRING=%s", hook, path));
+    vec_each(word, &tool->arguments)
+        vec_push(&words, links_undo(*word));
+    plan->command = tool_command(tool, &words);
+    plan->note = "launcher: CMake finds the real compilers, and rbcc goes before each";
+    show_real_compilers(tool, plan->roots.source, &plan->command);
+    return plan;
+}
+
+const struct driver cmake_driver = {plan_call, exec_plan_run, exec_plan_explain};
