@@ -38,7 +38,7 @@ static int build(const struct command *command)
     const char *program = command->words.at[0];
     int status, report = settings_disabled() ? -1 : shortfalls_collect();
     if (process_run(command, &status)) {
-        shortfalls_summarise(report, status == 0);
+        shortfalls_summarise(report, status == 0 && !role_of_tool(drivers, path_base(program)));
         return status;
     }
     cli_error();

@@ -84,3 +84,33 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
     contains "$(rbpath run --help)" --root
     contains "$(rbpath --version)" rbpath
 }
+
+@test "run is silent, unless it wrapped no compiler or left a call unmapped" {
+    need clang
+    c_project
+    run -0 build_c rbpath run -- cc
+    equal "$output" ''
+    run -0 build_c rbpath run -- env "$(type -P gcc)"
+    contains "$output" 'rbpath: no compiler call was wrapped'
+    put x.c 'int add(int a, int b) { return a + b; }'
+    put list 'src:*/other.c'
+    # shellcheck disable=SC2016 # For the inner shell.
+    run -0 rbpath run -- sh -c 'clang -fsanitize=undefined -fsanitize-ignorelist=list -c $PWD/x.c; echo done'
+    equal "$output" "done
+rbpath: 1 call could not be mapped in full:
+  x.o keeps the path $ROOT/x.c: an option needs the sources' real names"
+}
+
+@test "a build that traps a signal has the last word" {
+    # shellcheck disable=SC2016 # For the inner shell.
+    run -7 rbpath run -- sh -c 'trap "exit 7" TERM; kill $PPID; while :; do sleep 0.01; done'
+}
+
+@test "a tool's path that the build looked up is the real one in a -D, and audit reports it elsewhere" {
+    put x.c 'const char *tool = TOOL;'
+    # shellcheck disable=SC2016 # For the inner shell.
+    CC=$(type -P gcc) rbpath run -- sh -c 'cc -DTOOL="\"$(command -v cc)\"" -c x.c; command -v cc >found; echo $CC >given'
+    equal "$(strings x.o | grep /cc) $(<given)" "$(type -P cc) gcc"
+    run -1 rbpath audit --root /elsewhere found
+    contains "$output" 'the path of a link that rbpath run put on PATH'
+}

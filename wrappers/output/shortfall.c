@@ -78,12 +78,12 @@ int shortfalls_collect(void)
     return report;
 }
 
-void shortfalls_summarise(int report, bool succeeded)
+void shortfalls_summarise(int report, bool expects_compile)
 {
     struct buffer text = {0};
     if (report < 0 || !file_read_back(report, &text))
         return;
-    if (!text.size && succeeded)
+    if (!text.size && expects_compile)
         fputs("rbpath: no compiler call was wrapped: the build compiled nothing, or names its compiler by a "
               "full path; "
               "'rbpath run --at' works with any compiler\n",

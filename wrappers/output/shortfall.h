@@ -21,7 +21,7 @@ void shortfalls_count_compile(void);
 /* For `rbpath run`: wrappers now report to the descriptor that this returns. -1 if an outer run collects
  * already. */
 int shortfalls_collect(void);
-/* Prints what they reported. A build that failed need not have come as far as a compiler. */
-void shortfalls_summarise(int report, bool succeeded);
+/* Prints what they reported. A build that failed, or one tool by itself, need not have called a compiler. */
+void shortfalls_summarise(int report, bool expects_compile);
 
 #endif
