@@ -88,7 +88,7 @@ lint-includes:
 	@grep -r '^#include "' wrappers | sed -E 's|/[^/]*:#include "| |; s|/[^/]*"||' | tsort >/dev/null
 
 lint-types/%:
-	@$(CC) $(BASE_FLAGS) $(WARNINGS) -Werror -O2 -S -o /dev/null $*
+	@$(CC) $(BASE_FLAGS) $(WARNINGS) -Werror -O2 -S -o - $* >/dev/null
 
 lint-tidy/%:
 	@report=$$(clang-tidy --quiet $* -- $(BASE_FLAGS) 2>&1) || { echo "$$report"; exit 1; }

@@ -113,3 +113,15 @@ hashing_project() {
     contains "$output" 'rbpath run --at /build/src'
     run -0 rbpath verify -- rbpath run --at "$PLACE" -- make
 }
+
+@test "what the fixed directory hides is named, and a hidden parent gets its new name" {
+    put ../src/theirs 1
+    contains "$(at true 2>&1)" "hides $WORK/src: the build reads and writes the root in its place"
+    put "$WORK/base/job/proj/Makefile" ''
+    put "$WORK/base/job/dep" found
+    put "$WORK/base/tools/t" ''
+    cd "$WORK/base/job/proj"
+    PLACE=$WORK/base/src
+    equal "$(DEP=$WORK/base/job/dep at 'cat $DEP' 2>said)" found
+    holds "hides $WORK/base:" said
+}

@@ -86,3 +86,27 @@ build() {
     twice rbpath run -- sh -ec '"$0" -B out -DCMAKE_C_COMPILER="$1" && make -C out' "$(type -P cmake)" "$(type -P gcc)"
     equal "$("$ONE/out/main")" './src/main.c ./include/where.h'
 }
+
+@test "a hook that an included file sets is kept" {
+    put own.cmake 'message(STATUS OWN-HOOK)'
+    put cm/set.cmake 'set(CMAKE_PROJECT_INCLUDE_BEFORE ${CMAKE_SOURCE_DIR}/own.cmake CACHE FILEPATH "")'
+    put CMakeLists.txt 'cmake_minimum_required(VERSION 3.16)' 'include(cm/set.cmake)' 'project(p C)'
+    build
+    holds OWN-HOOK log
+}
+
+@test "a target's or a directory's own launch rule is joined too" {
+    program 'set_property(DIRECTORY PROPERTY RULE_LAUNCH_COMPILE env)'
+    echo 'set_target_properties(lib PROPERTIES RULE_LAUNCH_COMPILE nice)' >>CMakeLists.txt
+    twice build -GNinja
+    agree out/main out/liblib.so
+}
+
+@test "a build directory outlives the cache" {
+    program
+    export XDG_CACHE_HOME=$WORK/own-cache
+    rbpath run -- cmake -GNinja -B out
+    rm -r "$XDG_CACHE_HOME"
+    rbpath run -- cmake --build out
+    clean out/main
+}

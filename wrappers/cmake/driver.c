@@ -8,9 +8,12 @@
 #include "wrappers/output/exec_plan.h"
 #include "wrappers/tool/links.h"
 
+#include <strings.h>
 #include <unistd.h>
 
 #define SCRIPT "rbcc.cmake"
+
+enum { MOST_PLACES = 1000 };
 
 /* project() includes it. A project may set the launch rules itself, so ours are added at its end: in front of
  * a cache, which must see the maps, and behind anything else. ExternalProject would call the real cmake. */
@@ -23,20 +26,35 @@ static const char script[] =
     "if(NOT DEFINED CMAKE_BUILD_RPATH_USE_ORIGIN)\n"
     "  set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)\n"
     "endif()\n"
-    "function(_rbcc_add_launcher)\n"
+    "function(_rbcc_join_rules)\n"
     "  get_property(directory GLOBAL PROPERTY RBCC_DIRECTORY)\n"
     "  set(ours \"\\\"${directory}/" LAUNCH_NAME "\\\"\")\n"
     "  foreach(rule RULE_LAUNCH_COMPILE RULE_LAUNCH_LINK)\n"
-    "    get_property(theirs GLOBAL PROPERTY ${rule})\n"
+    "    get_property(theirs ${ARGV} PROPERTY ${rule})\n"
     "    if(theirs MATCHES \"^([^ =]*/)?(ccache|sccache|distcc|icecc|buildcache)\\\"?$\")\n"
-    "      set_property(GLOBAL PROPERTY ${rule} \"${ours} ${theirs}\")\n"
-    "    else()\n"
-    "      set_property(GLOBAL PROPERTY ${rule} \"${theirs} ${ours}\")\n"
+    "      set_property(${ARGV} PROPERTY ${rule} \"${ours} ${theirs}\")\n"
+    "    elseif(theirs OR ARGC EQUAL 1)\n"
+    "      set_property(${ARGV} PROPERTY ${rule} \"${theirs} ${ours}\")\n"
     "    endif()\n"
     "  endforeach()\n"
     "endfunction()\n"
+    "function(_rbcc_join_rules_below folder)\n"
+    "  _rbcc_join_rules(DIRECTORY \"${folder}\")\n"
+    "  get_property(targets DIRECTORY \"${folder}\" PROPERTY BUILDSYSTEM_TARGETS)\n"
+    "  foreach(target IN LISTS targets)\n"
+    "    _rbcc_join_rules(TARGET ${target})\n"
+    "  endforeach()\n"
+    "  get_property(folders DIRECTORY \"${folder}\" PROPERTY SUBDIRECTORIES)\n"
+    "  foreach(inner IN LISTS folders)\n"
+    "    _rbcc_join_rules_below(\"${inner}\")\n"
+    "  endforeach()\n"
+    "endfunction()\n"
+    "function(_rbcc_add_launcher)\n"
+    "  _rbcc_join_rules(GLOBAL)\n"
+    "  _rbcc_join_rules_below(\"${CMAKE_SOURCE_DIR}\")\n"
+    "endfunction()\n"
     "if(CMAKE_VERSION VERSION_LESS 3.19)\n"
-    "  _rbcc_add_launcher()\n"
+    "  _rbcc_join_rules(GLOBAL)\n"
     "else()\n"
     "  cmake_language(DEFER DIRECTORY \"${CMAKE_SOURCE_DIR}\" CALL _rbcc_add_launcher)\n"
     "endif()\n"
@@ -86,6 +104,23 @@ static unsigned version_of(const struct tool *tool)
     return *rest == '.' ? (unsigned)(major * 100 + strtoul(rest + 1, NULL, 10)) : 0;
 }
 
+/* Every word that may name a script or a file of presets, as seen from the file and from the top. */
+static void add_included(const char *file, const char *top, struct span text, strings *places)
+{
+    strings words = strings_split(text_copy(text.data, text.size), " \t\r\n\"(),[]");
+    vec_each(word, &words) {
+        const char *variable_end = strrchr(*word, '}'), *name = *word;
+        if (word > words.at && strcasecmp(word[-1], "include") == 0 && !*path_extension(name))
+            name = text_format("cmake/%s.cmake", name);
+        else if (variable_end)
+            name = variable_end + 1 + (variable_end[1] == '/');
+        if (!text_among(path_extension(name), ".cmake .json") || places->count > MOST_PLACES)
+            continue;
+        strings_add_once(places, path_normal(path_join(path_directory(file), name)));
+        strings_add_once(places, path_normal(path_join(top, name)));
+    }
+}
+
 /* The words, and each file that they lead to in which a variable can be set before project(). */
 static strings callers_settings(const strings *words)
 {
@@ -100,11 +135,17 @@ static strings callers_settings(const strings *words)
     }
     if (getenv("CMAKE_TOOLCHAIN_FILE"))
         vec_push(&places, getenv("CMAKE_TOOLCHAIN_FILE"));
-    vec_each(place, &places) {
-        for (size_t i = 0; i < COUNT(names) && **place; i++) {
+    const char *top = ".";
+    for (size_t place = 0; place < places.count; place++) {
+        for (size_t i = 0; i < COUNT(names) && *places.at[place]; i++) {
             struct span text;
-            if (!file_map(path_join(*place, names[i]), &text))
+            const char *file = path_join(places.at[place], names[i]);
+            if (!file_map(file, &text))
                 continue;
+            if (text_equal(names[i], "CMakeLists.txt"))
+                top = places.at[place];
+            if (!text_equal(names[i], "CMakeCache.txt"))
+                add_included(file, top, text, &places);
             for (struct span rest = span_find(text, "CMAKE_PROJECT_") ? text : span_of(""); rest.size;) {
                 struct span line = span_take_line(&rest);
                 if (span_find(line, "CMAKE_PROJECT_") && !span_find(line, "/" SCRIPT))
@@ -167,12 +208,18 @@ static const void *plan_call(const struct tool *tool)
 {
     struct exec_plan *plan = exec_plan_new(tool);
     bool applies;
-    if (!configures(&tool->arguments))
+    bool builds = strings_contain(&tool->arguments, "--build");
+    if (!builds && !configures(&tool->arguments))
         return plan;
     if (!exec_plan_find_roots(plan, &(struct mentions){0}, &applies))
         return NULL;
     if (plan->roots.settings.disable)
         return plan;
+    /* The build directory may have outlived the cache. */
+    if (builds) {
+        write_script(tool, plan->roots.source);
+        return plan;
+    }
     const char *hook = free_hook(tool), *path = hook ? write_script(tool, plan->roots.source) : NULL;
     plan->compiles = true;
     plan->note =

@@ -18,6 +18,7 @@ struct renamer_plan {
     struct exec_plan exec;
     struct renaming renaming;    /* Without names if the tool runs untouched. */
     strings outputs, rule_files; /* That it may write. The latter are for make, and keep the real names. */
+    const char *unaliased;       /* Why a root may stay in them, or NULL. */
 };
 
 /* Where a path starts in a word: all of it, or after -X or --name=. A macro's value is the caller's own text.
@@ -81,6 +82,29 @@ static strings stems_of(const char *path, const strings *directories)
     return stems;
 }
 
+/* The name in `%module(OPTIONS) NAME`, in each directory where the tool may write. */
+static strings module_stems(const struct paths *paths)
+{
+    strings stems = {0};
+    vec_each(input, &paths->files) {
+        struct buffer text = {0};
+        const char *name = file_read(*input, &text) ? strstr(buffer_string(&text), "%module") : NULL;
+        if (!name)
+            continue;
+        name += strlen("%module");
+        name += strspn(name, " \t");
+        if (*name == '(')
+            name += strcspn(name, ")");
+        name += strspn(name, ") \t\"");
+        name = text_copy(name, strcspn(name, " \t\r\n\";/"));
+        vec_each(directory, &paths->directories)
+            strings_add_once(&stems, path_join(*directory, name));
+        vec_each(path, &paths->all)
+            strings_add_once(&stems, path_join(path_directory(*path), name));
+    }
+    return stems;
+}
+
 static strings possible_outputs(const struct renamer *tool, const struct paths *paths)
 {
     strings outputs = {0}, endings = strings_split(tool->endings, " ");
@@ -94,31 +118,81 @@ static strings possible_outputs(const struct renamer *tool, const struct paths *
             vec_each(ending, &endings)
                 vec_push(&outputs, text_format("%s%s", *stem, *ending));
     }
+    strings modules = tool->names_after_module ? module_stems(paths) : (strings){0};
+    vec_each(stem, &modules)
+        vec_each(ending, &endings)
+            vec_push(&outputs, text_format("%s%s", *stem, *ending));
     return outputs;
 }
 
-static const char *aliased_word(struct renaming *renaming, const char *word)
+static const char *aliased_path(struct renamer_plan *plan, const char *path)
 {
-    const char *path = word + path_offset(word);
+    struct renaming *renaming = &plan->renaming;
     const struct rule *rule = path[0] == '/' ? map_find(renaming->rules, span_of(path)) : NULL;
     if (!rule)
-        return word;
+        return path;
+    /* A tool that removes `..` as text would remove the alias with it. */
+    if (!path_inside(path_normal(path), rule->from)) {
+        plan->unaliased = "an argument leads out of the root through ..";
+        return path;
+    }
     const char *original = text_format("%s/", rule->from), *rest = path + strlen(rule->from);
     size_t length = renaming->tool->measures_names ? strlen(map_path(renaming->rules, original)) : 0;
     const char *alias = alias_open(&renaming->names, original, original, length);
-    if (!alias)
+    return alias ? text_format("%.*s%s", (int)strlen(alias) - 1, alias, rest) : NULL;
+}
+
+static const char *aliased_word(struct renamer_plan *plan, const char *word)
+{
+    const char *path = word + path_offset(word), *second = strstr(path, ":/");
+    /* qdbusxml2cpp takes HEADER:SOURCE. */
+    if (!second || !map_find(plan->renaming.rules, span_of(second + 1)))
+        second = strchr(path, '\0');
+    const char *first = aliased_path(plan, text_copy(path, (size_t)(second - path)));
+    const char *last = aliased_path(plan, *second ? second + 1 : "");
+    if (!first || !last)
         return NULL;
-    return text_format("%.*s%.*s%s", (int)(path - word), word, (int)strlen(alias) - 1, alias, rest);
+    return text_format("%.*s%s%.1s%s", (int)(path - word), word, first, second, last);
+}
+
+static bool is_callers_text(const struct renamer *tool, const char *previous, const char *word)
+{
+    return tool->text_options && (text_among(previous, tool->text_options) ||
+                                  text_among(text_copy(word, strcspn(word, "=")), tool->text_options));
+}
+
+/* Why an alias would change what Cython writes, or NULL. */
+static const char *package_obstacle(const struct renamer_plan *plan, const strings *words,
+                                    const strings *inputs)
+{
+    if (strings_contain(words, "--gdb") || strings_contain(words, "--gdb-outdir"))
+        return "its data for gdb needs the real names";
+    vec_each(input, inputs) {
+        const struct rule *rule = map_find(plan->renaming.rules, span_of(*input));
+        if (!rule || !text_among(path_extension(*input), ".pyx .py"))
+            continue;
+        if (path_inside(*input, path_physical(".")))
+            return "it shortens the name of a source under its working directory itself";
+        strings marks = strings_split("__init__.py __init__.pyx __init__.pxd __init__.pyc", " ");
+        vec_each(mark, &marks)
+            if (path_exists(path_join(rule->from, *mark)))
+                return "the root is a Python package, whose name the module takes";
+    }
+    return NULL;
 }
 
 static bool give_aliases(const struct tool *tool, struct renamer_plan *plan)
 {
     strings words = {0};
+    const char *previous = "";
     vec_each(word, &tool->arguments) {
-        const char *aliased = aliased_word(&plan->renaming, *word);
+        const char *aliased = *word;
+        if (!is_callers_text(plan->renaming.tool, previous, *word))
+            aliased = aliased_word(plan, *word);
         if (!aliased)
             return false;
         vec_push(&words, aliased);
+        previous = *word;
     }
     plan->exec.command = tool_command(tool, &words);
     plan->exec.note = plan->renaming.names.count ? "alias: map the aliases in what the tool writes"
@@ -173,7 +247,9 @@ static const void *plan_call(const struct tool *tool)
     if (!applies || plan->exec.roots.settings.kinds != MAP_BOTH)
         return plan;
     plan->outputs = possible_outputs(details, &paths);
-    if (details->relates_paths || !path_exists(ALIAS_START))
+    if (details->reads_packages)
+        plan->unaliased = package_obstacle(plan, &words, &paths.files);
+    if (details->relates_paths || plan->unaliased || !path_exists(ALIAS_START))
         keep_real_names(&paths.files, plan);
     else if (!give_aliases(tool, plan))
         return NULL;
@@ -194,20 +270,26 @@ static bool finish_file(const struct renamer_plan *plan, const char *path, struc
     if (!file_read(path, &old))
         return false;
     struct span text = buffer_span(&old);
-    if (!holds_rules(plan, path, text))
+    if (!holds_rules(plan, path, text)) {
         text = renamed_text_map(&plan->renaming, text, path, shortfalls);
-    else if (!plan->renaming.has_real_names)
+        if (plan->unaliased && map_may_occur(plan->renaming.rules, text))
+            shortfalls_add(shortfalls, "%s keeps a root: %s", path, plan->unaliased);
+    } else if (!plan->renaming.has_real_names) {
         text = alias_restore(&plan->renaming.names, text, ESCAPE_MAKE);
+    }
     return span_equal(text, buffer_span(&old)) || replace_file(path, text);
 }
 
-/* swig -M prints rules for make, and a tool that fails may print its message. */
+/* swig -M prints rules for make, swig -debug-* prints for people, and a tool that fails may print its
+ * message. */
 static struct span finish_printed(const struct renamer_plan *plan, struct span text, int status,
                                   struct shortfalls *shortfalls)
 {
     const strings *words = &plan->exec.command.words;
     bool prints_rules =
         strings_contain(words, "-M") || strings_contain(words, "-MM") || strings_contain(words, "--list");
+    vec_each(word, words)
+        prints_rules |= text_after(*word, "-debug-") != NULL;
     if (prints_rules || status != 0)
         return alias_restore(&plan->renaming.names, text, ESCAPE_NONE);
     const char *file = path_physical(ALIAS_START "1");
@@ -217,7 +299,7 @@ static struct span finish_printed(const struct renamer_plan *plan, struct span t
 static bool run(const void *data, int *status)
 {
     const struct renamer_plan *plan = data;
-    if (!plan->renaming.names.count)
+    if (!plan->renaming.names.count && !plan->unaliased)
         return exec_plan_run(&plan->exec, status);
     struct shortfalls shortfalls = {.settings = &plan->exec.roots.settings};
     struct buffer said = {0}, printed = {0};

@@ -14,6 +14,9 @@ struct renamer {
     /* It computes the way from one path to another, so it must see real names. They are then mapped only in
      * directives and comments. */
     bool relates_paths;
+    bool reads_packages;      /* Cython: it names a module after the directories above its source. */
+    bool names_after_module;  /* swig: it also writes files that are named after the input's %module. */
+    const char *text_options; /* Their values are the caller's text, never paths. */
 };
 
 extern const struct driver renamer_driver;

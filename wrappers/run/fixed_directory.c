@@ -177,9 +177,35 @@ static bool check_place(const struct view *view)
     return true;
 }
 
+static void warn_if_covered(const struct view *view, const char *directory, const char *cover)
+{
+    strings names = {0};
+    file_list(directory, &names);
+    vec_each(name, &names) {
+        const char *entry = path_join(directory, *name);
+        if (path_inside(view->root, entry) || text_equal(entry, view->place))
+            continue;
+        error_set("warning: --at %s hides %s: the build reads and writes %s in its place", view->place,
+                  directory, cover);
+        error_print("rbpath");
+        return;
+    }
+}
+
+static void warn_of_hidden_files(const struct view *view)
+{
+    const char *sibling = path_join(view->parent, path_base(view->place));
+    if (!text_equal(sibling, view->root))
+        warn_if_covered(view, sibling, "the root");
+    if (!text_equal(view->parent, view->place_parent))
+        warn_if_covered(view, view->place_parent, "the root's parent");
+}
+
 static void rename_root(const struct roots *roots, const struct view *view, strings *words)
 {
     map moved = {0};
+    if (path_inside(view->parent, view->place_parent))
+        map_add(&moved, view->parent, view->place_parent, NULL);
     map_add(&moved, view->root, view->place, NULL);
     vec_each(rule, &roots->rules)
         if (rule->from[0] == '/' && path_same_file(rule->from, view->place))
@@ -213,6 +239,7 @@ bool fixed_directory_enter(struct fixed_directory *fixed, const struct roots *ro
         return true;
     if (!check_place(&view))
         return false;
+    warn_of_hidden_files(&view);
     /* A parent that cannot take a mount point takes no other new entry either. */
     if (!mount_point_hold(path_join(view.parent, path_base(view.place)), &fixed->keeper, &fixed->pipe)) {
         if (errno != EACCES && errno != EROFS && errno != EPERM)
