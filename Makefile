@@ -14,7 +14,7 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS)
 # rbcc starts thousands of times in a build, so it loads nothing else. RBCC_LDFLAGS is for its link alone.
 RBPATH_LIBS = -larchive -ldwarf -ljansson -lpcre2-8 -lz -lzstd -pthread
 
-PARTS = common formats profile wrappers rewriter audit
+PARTS = common formats profile wrappers rewriter audit verify
 WRAPPERS = rbc++ rbfc rbbison rbyacc rbflex
 LIBRARY_SOURCES = $(filter-out %/main.c,$(sort $(shell find $(PARTS) -name '*.c')))
 CLI_SOURCES = $(sort $(wildcard cli/*.c))
@@ -79,6 +79,7 @@ lint-scripts:
 
 # Each folder, then those that it may include. tsort fails on a circle among the files.
 LAYERS = common: formats:common profile:common,formats $(addsuffix :common$(COMMA)formats$(COMMA)profile,wrappers rewriter audit)
+LAYERS += verify:common,formats,audit
 COMMA = ,
 lint-includes:
 	@for layer in $(LAYERS); do \

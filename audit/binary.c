@@ -1,12 +1,12 @@
 #include "audit/binary.h"
 
-#include "audit/holders.h"
+#include "audit/attribution.h"
 #include "audit/shapes.h"
 #include "common/error.h"
 #include "common/path.h"
 #include "formats/bitcode.h"
 #include "formats/compress.h"
-#include "formats/dwarf_query.h"
+#include "formats/dwarf/query.h"
 
 enum { SHORTEST_BLANK = 12, MOST_GUESSED_ROOTS = 8 };
 
@@ -197,7 +197,7 @@ void binary_scan_elf(struct scan *scan, struct span bytes, struct span *nested)
     vec_each(section, &elf.sections)
         find_in_packed_section(scan, search, &elf, section, &found);
     if (found.count)
-        holders_explain(&elf, &found, &scan->options->known_defines);
+        attribution_explain(&elf, &found, &scan->options->known_defines);
     vec_each(each, &found)
         scan_record(scan, &each->finding);
     find_blanked_run_path(scan, &elf);

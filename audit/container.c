@@ -6,7 +6,7 @@
 #include "common/error.h"
 #include "common/file.h"
 #include "formats/bitcode.h"
-#include "formats/elf.h"
+#include "formats/elf/elf.h"
 
 #include <archive.h>
 #include <archive_entry.h>

@@ -4,7 +4,7 @@
 
 #include "common/error.h"
 #include "common/parallel.h"
-#include "rewriter/order.h"
+#include "rewriter/sort/order.h"
 
 #include <getopt.h>
 

@@ -3,10 +3,10 @@
 #include "common/path.h"
 #include "common/process.h"
 #include "formats/ar.h"
-#include "formats/elf.h"
-#include "rewriter/layout.h"
+#include "formats/elf/elf.h"
 #include "rewriter/rewrite.h"
-#include "rewriter/sort_source.h"
+#include "rewriter/sort/layout.h"
+#include "rewriter/sort/sort_source.h"
 
 #include <stdio.h>
 #include <sys/stat.h>

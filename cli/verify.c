@@ -1,4 +1,4 @@
-#include "audit/verify.h"
+#include "verify/verify.h"
 #include "cli/cli.h"
 #include "common/process.h"
 

@@ -52,8 +52,8 @@ static bool same_value(const struct value *a, const struct value *b)
                                       : !a->function == !b->function && a->number == b->number;
 }
 
-static void contrast_value(const char *kind, size_t index, const struct value *a, const struct value *b,
-                           struct contrast *contrast)
+static void differences_value(const char *kind, size_t index, const struct value *a, const struct value *b,
+                              struct contrast *contrast)
 {
     bool is_branch = kinds_find(kind)->counts_branches, is_order = text_equal(kind, "first-run");
     uint64_t low = a->number < b->number ? a->number : b->number, gap = (a->number ^ b->number ^ low) - low;
@@ -82,14 +82,14 @@ static size_t length_of(const struct function *function, const char *kind)
     return 0;
 }
 
-static struct contrast contrast_of(const struct function *a, const struct function *b)
+static struct contrast differences_of(const struct function *a, const struct function *b)
 {
     struct contrast contrast = {0};
     vec_each(counters, &(a->counters.count >= b->counters.count ? a : b)->counters) {
         size_t first = length_of(a, counters->kind), second = length_of(b, counters->kind);
         for (size_t i = 0; i < first || i < second; i++)
-            contrast_value(counters->kind, i, value_at(a, counters->kind, i), value_at(b, counters->kind, i),
-                           &contrast);
+            differences_value(counters->kind, i, value_at(a, counters->kind, i),
+                              value_at(b, counters->kind, i), &contrast);
     }
     return contrast;
 }
@@ -136,7 +136,7 @@ static void compare_functions(const struct object *objects[2], const struct func
 {
     static const struct function absent = {.file = ""};
     const struct function *first = a ? a : &absent, *second = b ? b : &absent;
-    struct contrast contrast = contrast_of(first, second);
+    struct contrast contrast = differences_of(first, second);
     if (!a || !b || a->checksum != b->checksum) {
         if (contrast.count || (a && b))
             add_change(found, objects[!a], a ? first : second, contrast.weight,

@@ -2,11 +2,11 @@
 
 #include "common/error.h"
 #include "common/hash.h"
+#include "rewriter/build_ids.h"
 #include "rewriter/debug.h"
-#include "rewriter/identity.h"
+#include "rewriter/leftovers.h"
 #include "rewriter/loaded.h"
-#include "rewriter/remains.h"
-#include "rewriter/sort_elf.h"
+#include "rewriter/sort/sort_elf.h"
 
 static bool add_image(images *out, struct image image, struct span bytes)
 {
@@ -38,7 +38,7 @@ bool batch_open(const char *path, struct span bytes, struct ar *archive, images 
 static bool edit(struct batch_file *files, images *group, const struct rewrite_options *options,
                  struct image **culprit)
 {
-    identity_pair(group);
+    build_ids_pair(group);
     struct digest *before = pool_alloc(group->count, sizeof *before);
     bool edits_blindly = options->sort.count || options->new_split_ids;
     for (size_t i = 0; edits_blindly && i < group->count; i++) {
@@ -55,11 +55,11 @@ static bool edit(struct batch_file *files, images *group, const struct rewrite_o
             return fail(
                 ".debug_str at offset 0: other files use this dwz file; rewrite all of them in one run");
     vec_each(image, group) {
-        image->changed |= options->new_split_ids && identity_has_split_units(image);
+        image->changed |= options->new_split_ids && build_ids_has_split_units(image);
         if (options->strings)
             loaded_hide(image, &options->rules);
     }
-    if (!identity_seal(group, options->keep_build_id, culprit))
+    if (!build_ids_seal(group, options->keep_build_id, culprit))
         return false;
     for (size_t i = 0; edits_blindly && i < group->count; i++) {
         struct digest after = hash_parts(group->at[i].contents.at, group->at[i].contents.count);
@@ -76,8 +76,8 @@ static bool assemble_archive(struct batch_file *file, const struct rewrite_optio
 {
     vec_each(member, &file->archive.members)
         if (options->rules.count && member->kind <= MEMBER_LONG_NAMES && !elf_is(member->data))
-            remains_in_bytes(text_format("%s(%s)", file->path, member->name), member->data, options,
-                             &file->remains);
+            leftovers_in_bytes(text_format("%s(%s)", file->path, member->name), member->data, options,
+                               &file->leftovers);
     if (file->changed)
         return ar_write(&file->archive, options->latest_date, &file->contents) || fail_in("%s", file->path);
     vec_push(&file->contents, file->bytes);
@@ -104,15 +104,16 @@ bool batch_rewrite(struct batch_file *files, size_t count, const struct rewrite_
     vec_each(image, &group) {
         struct batch_file *file = &files[image->file];
         file->changed |= image->changed;
-        file->new_path = identity_new_path(image);
+        file->new_path = build_ids_new_path(image);
         file->hidden_strings += image->hidden_strings;
-        const char *partner = identity_absent_partner(&group, image);
+        const char *partner = build_ids_absent_partner(&group, image);
         if (partner)
-            buffer_format(&file->remains.messages, "rbpath: warning: %s %s its %s; rewrite both in one run\n",
+            buffer_format(&file->leftovers.messages,
+                          "rbpath: warning: %s %s its %s; rewrite both in one run\n",
                           text_printable(image->name),
                           options->check ? "would no longer match" : "no longer matches", partner);
         if (options->rules.count)
-            remains_in_image(image, options, &file->remains);
+            leftovers_in_image(image, options, &file->leftovers);
         *(image->member ? &image->member->replacement : &file->contents) = image->contents;
     }
     for (*culprit = 0; *culprit < count; ++*culprit)

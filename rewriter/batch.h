@@ -13,7 +13,7 @@ struct batch_file {
     size_t hidden_strings;
     struct sorting sorting;
     bool changed;
-    struct report remains;
+    struct report leftovers;
 };
 
 /* Appends the images in one file: itself, or an archive's ELF members. */

@@ -2,7 +2,7 @@
 
 #include "common/error.h"
 #include "common/path.h"
-#include "formats/stabs.h"
+#include "formats/dwarf/stabs.h"
 #include "rewriter/symbols.h"
 
 static const char recorded_sections[] = ".GCC.command.line .LLVM.command.line .comment";

@@ -3,7 +3,7 @@
 #define RBCC_IMAGE_H
 
 #include "formats/ar.h"
-#include "formats/dwarf.h"
+#include "formats/dwarf/dwarf.h"
 #include "rewriter/rewrite.h"
 
 struct image {

@@ -5,7 +5,7 @@
 #include "common/path.h"
 #include "common/process.h"
 #include "rewriter/batch.h"
-#include "rewriter/survey.h"
+#include "rewriter/file_groups.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -91,9 +91,9 @@ static void describe(const struct batch_file *file, const struct rewrite_options
             "rbpath: %s: %zu loaded string%s %spadded; this hides the path but keeps its length, so "
             "it does not make builds identical\n",
             name, file->hidden_strings, file->hidden_strings == 1 ? "" : "s", check ? "would be " : "");
-    buffer_text(&report->messages, buffer_string(&file->remains.messages));
-    buffer_text(&report->results, buffer_string(&file->remains.results));
-    report_raise(report, check && rewritten ? OUTCOME_FINDINGS : file->remains.outcome);
+    buffer_text(&report->messages, buffer_string(&file->leftovers.messages));
+    buffer_text(&report->results, buffer_string(&file->leftovers.results));
+    report_raise(report, check && rewritten ? OUTCOME_FINDINGS : file->leftovers.outcome);
 }
 
 static bool rewrite_together(const subjects *group, struct rewrite_options *options, struct report *report,
@@ -168,7 +168,7 @@ enum outcome rewrite_paths(struct rewrite_options *options, const strings *paths
     /* Files that must match are replaced together, even when a signal comes between them. */
     signal(SIGPIPE, SIG_IGN);
     process_defer_signals();
-    struct run run = {options, survey_paths(paths)};
+    struct run run = {options, file_groups_find(paths)};
     return parallel_run(
         &(struct parallel){rewrite_group, &run, run.all.count, options->jobs, "rewriting", NULL});
 }

@@ -5,7 +5,7 @@
 #include "common/map.h"
 #include "common/parallel.h"
 #include "common/search.h"
-#include "rewriter/order.h"
+#include "rewriter/sort/order.h"
 
 struct rewrite_options {
     map rules;

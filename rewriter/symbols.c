@@ -3,8 +3,8 @@
 #include "common/error.h"
 #include "common/hash.h"
 #include "common/path.h"
-#include "formats/elf_write.h"
-#include "formats/reloc.h"
+#include "formats/elf/reloc.h"
+#include "formats/elf/write.h"
 
 static bool has_hash_suffix(const char *name, size_t digits)
 {

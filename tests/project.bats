@@ -106,7 +106,7 @@ END
 }
 
 @test "rbcc built with itself is the same in two directories" {
-    cp -R "$SOURCE"/{Makefile,audit,cli,common,formats,profile,rewriter,wrappers} .
+    cp -R "$SOURCE"/{Makefile,audit,cli,common,formats,profile,rewriter,verify,wrappers} .
     twice make -s -j2 BUILD=build CC=rbcc CFLAGS='-O0 -g'
     agree build/bin/{rbcc,rbpath}
     equal "$("$TWO/build/bin/rbpath" --version)" "$(rbpath --version)"

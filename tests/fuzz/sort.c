@@ -1,7 +1,7 @@
 /* Sorts a C source, an ELF file or an archive, and then the result. A source must keep its bytes. */
-#include "formats/elf.h"
+#include "formats/elf/elf.h"
 #include "rewriter/batch.h"
-#include "rewriter/sort_source.h"
+#include "rewriter/sort/sort_source.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <limits.h>

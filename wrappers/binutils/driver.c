@@ -3,7 +3,7 @@
 #include "common/file.h"
 #include "common/log.h"
 #include "common/path.h"
-#include "formats/elf.h"
+#include "formats/elf/elf.h"
 #include "wrappers/output/exec_plan.h"
 #include "wrappers/output/postlink.h"
 #include "wrappers/output/watch.h"

@@ -2,7 +2,7 @@
 
 #include "common/file.h"
 #include "common/path.h"
-#include "formats/elf.h"
+#include "formats/elf/elf.h"
 #include "wrappers/cc/launchers.h"
 #include "wrappers/cc/names/move.h"
 #include "wrappers/cc/names/source_copy.h"

@@ -3,7 +3,7 @@
 #include "common/error.h"
 #include "common/file.h"
 #include "common/log.h"
-#include "formats/elf.h"
+#include "formats/elf/elf.h"
 #include "wrappers/output/rbpath.h"
 
 /* Loaded strings cannot be cured now, so they are worth a look only for the log. */

@@ -3,7 +3,7 @@
 #include "common/file.h"
 #include "common/path.h"
 #include "formats/bitcode.h"
-#include "formats/elf.h"
+#include "formats/elf/elf.h"
 
 #include <limits.h>
 

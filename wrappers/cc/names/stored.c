@@ -2,7 +2,7 @@
 
 #include "common/path.h"
 #include "formats/bitcode.h"
-#include "formats/elf.h"
+#include "formats/elf/elf.h"
 
 #include <ctype.h>
 #include <inttypes.h>

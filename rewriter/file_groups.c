@@ -1,0 +1,157 @@
+#include "rewriter/file_groups.h"
+
+#include "common/error.h"
+#include "common/file.h"
+#include "common/hash.h"
+#include "common/path.h"
+#include "common/tree.h"
+#include "rewriter/batch.h"
+#include "rewriter/build_ids.h"
+
+#include <inttypes.h>
+#include <sys/stat.h>
+
+struct grouping {
+    subjects files;
+    size_t *leaders; /* A union-find forest. */
+    struct table first_with_key, linked_names;
+    bool any_split_units;
+};
+
+static size_t leader_of(struct grouping *grouping, size_t file)
+{
+    while (grouping->leaders[file] != file)
+        file = grouping->leaders[file] = grouping->leaders[grouping->leaders[file]];
+    return file;
+}
+
+/* Files with the same key join one group. A collision would only make a group larger. */
+static void join(struct grouping *grouping, size_t file, uint64_t key)
+{
+    uint64_t first = table_get(&grouping->first_with_key, key);
+    if (!first) {
+        table_put(&grouping->first_with_key, key, file + 1);
+        return;
+    }
+    size_t one = leader_of(grouping, file), other = leader_of(grouping, (size_t)first - 1);
+    grouping->leaders[one > other ? one : other] = one > other ? other : one;
+}
+
+static void note_links(struct grouping *grouping, size_t file, struct image *image)
+{
+    const char *name;
+    struct span shared = image_shared_link(image).id;
+    bool has_link = image_debug_link(image, &name);
+    if (image->id.size)
+        join(grouping, file, hash_bytes(image->id));
+    if (shared.size)
+        join(grouping, file, hash_bytes(shared));
+    if (has_link && !image->id.size) {
+        join(grouping, file, hash_bytes(span_of(name)));
+        table_put(&grouping->linked_names, hash_bytes(span_of(name)), 1);
+    }
+    grouping->any_split_units |= build_ids_has_split_units(image);
+    if (has_link || shared.size || image_is_shared(image) || elf_is_debug_only(&image->elf))
+        grouping->files.at[file].stands_alone = false;
+}
+
+static void note_split_ids(struct grouping *grouping, size_t file, struct image *image)
+{
+    split_ids ids = {0};
+    build_ids_split_ids(image, &ids);
+    vec_each(id, &ids) {
+        join(grouping, file, id->value);
+        grouping->files.at[file].stands_alone = false;
+    }
+}
+
+/* A file that cannot be read is reported when its turn comes. */
+static void look_at_all(struct grouping *grouping, void (*note)(struct grouping *, size_t, struct image *))
+{
+    for (size_t i = 0; i < grouping->files.count; i++) {
+        struct pool_scope *scope = pool_open();
+        struct span bytes = {0};
+        images inside = {0};
+        const char *path = grouping->files.at[i].path;
+        if (!grouping->files.at[i].error && file_map(path, &bytes) &&
+            batch_open(path, bytes, &(struct ar){0}, &inside))
+            vec_each(image, &inside)
+                note(grouping, i, image);
+        file_unmap(bytes);
+        pool_close(scope);
+    }
+}
+
+static const char *refusal_of(const struct tree_entry *entry, bool *passed_over)
+{
+    struct span head = S_ISREG(entry->mode) ? file_head(entry->path, 24) : span_of("");
+    *passed_over = false;
+    if (entry->error || elf_is(head) || (ar_is(head) && (entry->named || !span_find(head, "debian-binary"))))
+        return entry->error;
+    if (S_ISREG(entry->mode) && !head.size && !file_map(entry->path, &head))
+        return text_format("%s", error_text());
+    *passed_over = !entry->named || S_ISDIR(entry->mode);
+    return text_format(span_starts(head, "!<thin>")
+                           ? "%s: a thin archive; rewrite its members, then run ranlib"
+                           : "%s: not an ELF file or an ar archive",
+                       entry->path);
+}
+
+static subjects list_files(const strings *paths)
+{
+    tree entries = {0};
+    subjects files = {0};
+    struct table by_inode = {0};
+    vec_each(path, paths)
+        tree_add(&entries, *path);
+    vec_each(entry, &entries) {
+        bool passed_over;
+        const char *error = refusal_of(entry, &passed_over),
+                   *physical = passed_over ? NULL : path_physical(entry->path);
+        if (passed_over)
+            continue;
+        uint64_t key =
+            hash_bytes(span_of(text_format("%jx:%jx", (uintmax_t)entry->device, (uintmax_t)entry->inode)));
+        uint64_t first = error || !physical ? 0 : table_get(&by_inode, key);
+        if (first && path_same_file(files.at[first - 1].path, entry->path)) {
+            struct subject *file = &files.at[first - 1];
+            if (!text_equal(physical, path_physical(file->path)))
+                strings_add_once(&file->other_names, physical);
+            file->has_unseen_names = entry->links > file->other_names.count + 1;
+            continue;
+        }
+        vec_push(&files, (struct subject){entry->path, error, {0}, entry->links > 1, entry->named, true});
+        table_put(&by_inode, key, files.count);
+    }
+    return files;
+}
+
+groups file_groups_find(const strings *paths)
+{
+    struct grouping grouping = {.files = list_files(paths)};
+    size_t count = grouping.files.count, *group_of = pool_alloc(count, sizeof *group_of);
+    grouping.leaders = pool_alloc(count, sizeof *grouping.leaders);
+    for (size_t i = 0; i < count; i++)
+        grouping.leaders[i] = i;
+    /* The tables start here, so that they outlive the scope of each file. */
+    table_put(&grouping.first_with_key, 0, 0);
+    table_put(&grouping.linked_names, 0, 0);
+    if (count > 1)
+        look_at_all(&grouping, note_links);
+    if (grouping.any_split_units)
+        look_at_all(&grouping, note_split_ids);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t name = hash_bytes(span_of(path_base(grouping.files.at[i].path)));
+        if (table_get(&grouping.linked_names, name))
+            join(&grouping, i, name);
+    }
+    groups all = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (leader_of(&grouping, i) == i) {
+            group_of[i] = all.count;
+            vec_push(&all, (subjects){0});
+        }
+        vec_push(&all.at[group_of[leader_of(&grouping, i)]], grouping.files.at[i]);
+    }
+    return all;
+}

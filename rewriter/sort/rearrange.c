@@ -1,0 +1,271 @@
+#include "rewriter/sort/rearrange.h"
+
+#include "formats/elf/order.h"
+
+enum { LARGEST_ALIGNMENT = 4096, WIDE_CHARACTER = 4, SPARE_ZEROS = 7 };
+
+/* A variable or a string, which moves as a whole. */
+struct atom {
+    uint64_t offset, size, new_offset;
+    const char *text;              /* Of a string. */
+    const struct elf_table *table; /* If its rule orders the tables. */
+    bool is_used;
+};
+
+struct contents {
+    struct elf *elf;
+    struct section *section, *symbols;
+    VEC(struct atom) atoms;
+};
+
+static int by_offset(const void *a, const void *b)
+{
+    return ORDER(((const struct atom *)a)->offset, ((const struct atom *)b)->offset);
+}
+
+/* Variables as they were, then tables by name, then strings by their text. */
+static int by_new_place(const void *a, const void *b)
+{
+    const struct atom *first = a, *second = b;
+    int order = ORDER(first->text ? 2 : first->table != NULL, second->text ? 2 : second->table != NULL);
+    if (!order && first->text)
+        order = strcmp(first->text, second->text);
+    else if (!order && first->table)
+        order = order_compare_tables(first->table->order, first->table->name, second->table->name);
+    return order ? order : by_offset(a, b);
+}
+
+static struct atom *atom_at(const struct contents *contents, uint64_t offset)
+{
+    size_t low = 0;
+    for (size_t high = contents->atoms.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (contents->atoms.at[middle].offset <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low && offset - contents->atoms.at[low - 1].offset < contents->atoms.at[low - 1].size
+               ? &contents->atoms.at[low - 1]
+               : NULL;
+}
+
+static bool is_for_strings(const struct section *section)
+{
+    return (section->flags & (SHF_MERGE | SHF_STRINGS)) == (SHF_MERGE | SHF_STRINGS) &&
+           section->entry_size == 1;
+}
+
+static bool is_here(const struct contents *contents, uint64_t symbol)
+{
+    return elf_symbol_section(contents->elf, contents->symbols, symbol) == contents->section;
+}
+
+static bool find_variables(struct contents *contents, const elf_tables *tables)
+{
+    const struct elf *elf = contents->elf;
+    for (size_t i = 0, count = elf_symbol_count(elf, contents->symbols);
+         i < count && !is_for_strings(contents->section); i++) {
+        struct symbol symbol = elf_symbol(elf, contents->symbols, i);
+        if (!symbol.size || !is_here(contents, i))
+            continue;
+        const struct elf_table *table = elf_tables_at(tables, memory_symbol(elf, contents->symbols, i));
+        if (symbol.value > contents->section->data.size ||
+            symbol.size > contents->section->data.size - symbol.value)
+            return false;
+        vec_push(&contents->atoms,
+                 (struct atom){symbol.value, symbol.size,
+                               .table = table && table->order->rule.orders_tables ? table : NULL,
+                               .is_used = true});
+    }
+    vec_sort(&contents->atoms, by_offset);
+    vec_each(atom, &contents->atoms)
+        if (atom > contents->atoms.at && atom->offset < atom[-1].offset + atom[-1].size)
+            return false;
+    return true;
+}
+
+/* What lies between the variables must be strings. A NUL alone is a string until it proves to be padding. */
+static bool find_strings(struct contents *contents)
+{
+    struct span bytes = contents->section->data;
+    for (size_t i = 0, count = contents->atoms.count, at = 0; i <= count; i++) {
+        size_t end = i < count ? (size_t)contents->atoms.at[i].offset : bytes.size;
+        for (size_t length; at < end; at += length + 1) {
+            if ((length = strnlen(bytes.data + at, end - at)) == end - at)
+                return false;
+            vec_push(&contents->atoms, (struct atom){at, length + 1, .text = bytes.data + at});
+        }
+        at = i < count ? end + (size_t)contents->atoms.at[i].size : end;
+    }
+    vec_sort(&contents->atoms, by_offset);
+    return true;
+}
+
+/* Notes which atoms a table of relocations refers to, or with `store` gives it their new places. */
+static bool follow_table(struct contents *contents, const struct section *table, bool store)
+{
+    const struct elf *elf = contents->elf;
+    struct section *subject = elf_section(elf, table->info);
+    for (size_t i = 0, count = reloc_count(elf, table); i < count; i++) {
+        struct relocation relocation = reloc_get(elf, table, i);
+        if (!is_here(contents, relocation.symbol))
+            continue;
+        struct symbol symbol = elf_symbol(elf, contents->symbols, relocation.symbol);
+        bool is_word = memory_is_word_type(elf, relocation.type),
+             by_section = ELF64_ST_TYPE(symbol.info) == STT_SECTION;
+        /* Code may reach several variables from one address, but the linker too moves merged strings. */
+        if (!subject || !elf_load(elf, subject) ||
+            (!is_for_strings(contents->section) && !symbol.size &&
+             (!is_word || subject->flags & SHF_EXECINSTR)) ||
+            (by_section && table->type == SHT_REL && !is_word))
+            return false;
+        struct cursor field = cursor_at(elf_cursor(elf, subject), relocation.offset), reader = field;
+        uint64_t target = !by_section              ? symbol.value
+                          : table->type == SHT_REL ? cursor_number(&reader, elf_word(elf))
+                                                   : relocation.addend;
+        struct atom *atom = atom_at(contents, target);
+        /* A pointer to the end of one variable looks like a pointer to the next. */
+        if (!atom || (by_section && !atom->text && target == atom->offset && atom > contents->atoms.at &&
+                      !atom[-1].text && subject->flags & SHF_ALLOC))
+            return false;
+        atom->is_used = true;
+        relocation.addend = target - atom->offset + atom->new_offset;
+        if (store && by_section && table->type == SHT_REL)
+            cursor_put(&field, elf_word(elf), relocation.addend);
+        if (store && by_section)
+            reloc_put(elf, table, i, relocation);
+        subject->edited |= store && table->type == SHT_REL;
+    }
+    return true;
+}
+
+static bool follow_references(struct contents *contents, bool store)
+{
+    vec_each(table, &contents->elf->sections) {
+        if (reloc_is_table(table) && !follow_table(contents, table, store))
+            return false;
+        for (size_t i = 0;
+             reloc_is_table(table) && elf_section(contents->elf, table->info) == contents->section &&
+             i < reloc_count(contents->elf, table);
+             i++) {
+            struct relocation relocation = reloc_get(contents->elf, table, i);
+            const struct atom *atom = atom_at(contents, relocation.offset);
+            if (!atom || atom->text || !memory_is_word_type(contents->elf, relocation.type))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* Unmerged text that nothing points to is part of something else, such as a wide string. So are more zeros
+ * than alignment accounts for. */
+static bool is_all_explained(const struct contents *contents)
+{
+    size_t zeros = 0;
+    vec_each(atom, &contents->atoms) {
+        bool is_zero = !atom->is_used && atom->size == 1;
+        if (!is_zero && (!atom->is_used ||
+                         (zeros > SPARE_ZEROS && (atom->text || zeros >= contents->section->alignment))))
+            return false;
+        zeros = is_zero ? zeros + 1 : 0;
+    }
+    return zeros <= SPARE_ZEROS;
+}
+
+static void pad(struct buffer *out, size_t size)
+{
+    memset(buffer_extend(out, size), 0, size);
+}
+
+static void choose_places(struct contents *contents, struct buffer *out)
+{
+    bool merged = is_for_strings(contents->section);
+    uint64_t alignment = contents->section->alignment ? contents->section->alignment : 1;
+    vec_sort(&contents->atoms, by_new_place);
+    vec_each(atom, &contents->atoms) {
+        bool loose = atom->text && !merged;
+        if (!atom->is_used && atom->size == 1)
+            continue;
+        pad(out, -out->size % (size_t)(loose && alignment > WIDE_CHARACTER ? WIDE_CHARACTER : alignment));
+        atom->new_offset = out->size;
+        buffer_add(out, contents->section->data.data + atom->offset, (size_t)atom->size);
+        /* What looked like padding after it may have been its own. */
+        pad(out, loose ? SPARE_ZEROS : 0);
+    }
+    vec_sort(&contents->atoms, by_offset);
+}
+
+static uint64_t moved(const struct contents *contents, uint64_t offset)
+{
+    const struct atom *atom = atom_at(contents, offset);
+    return atom ? offset - atom->offset + atom->new_offset : offset;
+}
+
+static void move_contents(struct contents *contents, struct buffer *out)
+{
+    const struct elf *elf = contents->elf;
+    for (size_t i = 0, count = elf_symbol_count(elf, contents->symbols); i < count; i++) {
+        struct symbol symbol = elf_symbol(elf, contents->symbols, i);
+        if (!is_here(contents, i) || ELF64_ST_TYPE(symbol.info) == STT_SECTION)
+            continue;
+        /* Arm marks where data starts. */
+        bool is_mark =
+            *elf_string(elf_section(elf, contents->symbols->link), symbol.name) == '$' && !symbol.size;
+        symbol.value = is_mark ? 0 : moved(contents, symbol.value);
+        elf_put_symbol(elf, contents->symbols, i, symbol);
+    }
+    vec_each(table, &elf->sections) {
+        if (!reloc_is_table(table) || elf_section(elf, table->info) != contents->section)
+            continue;
+        for (size_t i = 0; i < reloc_count(elf, table); i++) {
+            struct relocation relocation = reloc_get(elf, table, i);
+            relocation.offset = moved(contents, relocation.offset);
+            reloc_put(elf, table, i, relocation);
+        }
+        reloc_sort(elf, table);
+    }
+    contents->section->data = buffer_span(out);
+    contents->section->edited = contents->section->loaded = true;
+}
+
+static void rearrange_section(struct elf *elf, struct section *section, const elf_tables *tables)
+{
+    struct contents contents = {elf, section, elf_find_type(elf, SHT_SYMTAB), {0}};
+    struct buffer out = {0};
+    /* In a section of the program's own naming, the linker may join the variables into an array. */
+    if (!contents.symbols || !(text_after(section->name, ".rodata") || text_after(section->name, ".data")) ||
+        text_after(section->name, ".data..") || section->alignment > LARGEST_ALIGNMENT ||
+        section->flags & (SHF_EXECINSTR | SHF_GROUP) ||
+        (section->flags & SHF_MERGE && !is_for_strings(section)) || !find_variables(&contents, tables) ||
+        !find_strings(&contents) || !follow_references(&contents, false) ||
+        (!is_for_strings(section) && !is_all_explained(&contents)))
+        return;
+    choose_places(&contents, &out);
+    follow_references(&contents, true);
+    /* That may have changed addends in this very section. */
+    vec_each(atom, &contents.atoms)
+        if (!atom->text && out.data)
+            memcpy(out.data + atom->new_offset, section->data.data + atom->offset, (size_t)atom->size);
+    move_contents(&contents, &out);
+}
+
+bool rearrange_object(struct elf *elf, const elf_tables *tables)
+{
+    struct memory memory;
+    bool *involved = pool_alloc(elf->sections.count, sizeof *involved);
+    if (!memory_open(&memory, elf))
+        return false;
+    vec_each(table, tables)
+        involved[elf_index(elf, memory_section(elf, table->address))] |= table->order->rule.orders_tables;
+    vec_each(pointer, &memory.pointers) {
+        const struct section *target = memory_section(elf, pointer->target);
+        if (target && !(target->flags & SHF_WRITE) && elf_tables_at(tables, pointer->place))
+            involved[elf_index(elf, target)] = true;
+    }
+    vec_each(section, &elf->sections)
+        if (involved[elf_index(elf, section)])
+            rearrange_section(elf, section, tables);
+    elf_order_object(elf);
+    return true;
+}

@@ -1,0 +1,12 @@
+/* Finds the order of a table's rows in C source. */
+#ifndef RBCC_SORT_SOURCE_KEYS_H
+#define RBCC_SORT_SOURCE_KEYS_H
+
+#include "formats/c_tables.h"
+#include "rewriter/sort/order.h"
+
+/* For each place, the row that belongs there; NULL on failure. `movable` rows come before the terminator. */
+size_t *source_keys_order(const struct c_source *source, const struct order *order, const c_ranges *rows,
+                          const strings *members, size_t *movable);
+
+#endif

@@ -1,0 +1,229 @@
+#include "verify/compare.h"
+
+#include "audit/attribution.h"
+#include "audit/container.h"
+#include "common/error.h"
+#include "common/file.h"
+#include "common/globs.h"
+#include "common/path.h"
+#include "profile/diff.h"
+
+#include <limits.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char bookkeeping_files[] =
+    "*.log *.d *.Po *.Plo *.Tpo *.lo *.lai *.trs .*.cmd .depend .dirstamp stamp-* *.stamp Makefile "
+    "GNUmakefile config.status "
+    "config.cache libtool CMakeCache.txt cmake_install.cmake CTestTestfile.cmake DartConfiguration.tcl "
+    "CPack*Config.cmake "
+    "install_manifest*.txt *.ninja .ninja_* compile_commands.json *.symbols .sconsign* *.gcno *.rbno *.gcda "
+    "*.profraw *.profdata";
+static const char bookkeeping_directories[] =
+    ".git .hg .svn .deps .cache .ccache .cmake __pycache__ autom4te.cache meson-info meson-logs "
+    "meson-private meson-uninstalled Testing .debhelper";
+static const char build_scripts[] =
+    "Makefile* makefile *.mk *.make *.sh *.ninja *.cmd *.json CMakeLists.txt meson.build";
+
+static bool is_object(const char *name)
+{
+    return text_among(path_extension(name), ".o .obj .os");
+}
+
+static bool is_bookkeeping(const struct rebuild *build, const char *name)
+{
+    strings parts = strings_split(name, "/");
+    for (size_t i = 0; i + 1 < parts.count; i++)
+        if (text_among(parts.at[i], bookkeeping_directories) ||
+            (text_equal(parts.at[i], "CMakeFiles") &&
+             !(is_object(name) && text_ends(parts.at[i + 1], ".dir"))))
+            return true;
+    if (cause_matches(bookkeeping_files, path_base(name)))
+        return true;
+    /* libtool's stand-ins for what is not installed yet. */
+    struct span head = file_head(rebuild_path(build, name), 4096);
+    return span_find(head, "temporary wrapper script for") ||
+           (text_ends(name, ".la") && span_find(head, "\ninstalled=no"));
+}
+
+/* A script's -DNAME="$PWD" stands for the root, as the shell or make would have expanded it. */
+static void add_defines_in(const char *text, const char *root, defines *out)
+{
+    static const char directories[] =
+        "?PWD ??PWD? ?*pwd* ??CURDIR? ??abs* ??realpath* ??*_SOURCE_DIR? ??*_BINARY_DIR?";
+    struct pool_scope *scope = pool_open();
+    struct buffer expanded = {0};
+    for (size_t length; *text; text += length) {
+        bool is_variable = strchr("$`", *text), is_bare = *text == '$' && !strchr("({", text[1]);
+        length = 1 + (!is_variable ? strcspn(text + 1, "$`")
+                      : is_bare    ? strspn(text + 1, "PWD")
+                                   : strcspn(text + 1, ")}`$\n"));
+        length += is_variable && !is_bare && text[length] && strchr(")}`", text[length]);
+        bool is_root = is_variable && cause_matches(directories, text_copy(text, length));
+        buffer_add(&expanded, is_root ? root : text, is_root ? strlen(root) : length);
+    }
+    struct pool_scope *kept = pool_open();
+    attribution_defines_in(buffer_string(&expanded), root, out);
+    pool_hand_over(kept, scope);
+    pool_close(scope);
+}
+
+static void add_defines_from(const char *path, const char *root, defines *out)
+{
+    struct buffer text = {0};
+    file_read(path, &text);
+    add_defines_in(buffer_string(&text), root, out);
+    pool_free(text.data);
+}
+
+/* Without -g, no file says which macro a string came from, but the commands that were run do. */
+static defines defines_of(const struct rebuild *build)
+{
+    defines found = {0};
+    tree entries = {0};
+    add_defines_in(strings_join(&build->command, " "), build->root, &found);
+    add_defines_from(build->wrapper_log, build->root, &found);
+    add_defines_from(build->log, build->root, &found);
+    tree_add(&entries, build->root);
+    vec_each(entry, &entries)
+        if (S_ISREG(entry->mode) && cause_matches(build_scripts, path_base(entry->path)))
+            add_defines_from(entry->path, build->root, &found);
+    return found;
+}
+
+static bool read_side(const char *path, const struct stat *status, struct span *bytes)
+{
+    if (!S_ISLNK(status->st_mode))
+        return file_map(path, bytes);
+    char *target = pool_alloc(PATH_MAX, 1);
+    ssize_t length = readlink(path, target, PATH_MAX);
+    *bytes = (struct span){target, length > 0 ? (size_t)length : 0};
+    return true;
+}
+
+static bool has_leaks(const struct scan *scan)
+{
+    vec_each(entry, &scan->entries)
+        if (!entry->cause->is_note)
+            return true;
+    return false;
+}
+
+static bool compare_file(const struct rebuild builds[2], const struct audit_options *options,
+                         const char *name, struct comparison *out)
+{
+    struct difference difference = {.name = name};
+    struct sides sides = {{span_of(""), span_of("")}, {builds[0].root, builds[1].root}};
+    struct stat status[2] = {{0}};
+    bool present[2], readable = true;
+    for (int side = 0; side < 2; side++) {
+        const char *path = rebuild_path(&builds[side], name);
+        present[side] = lstat(path, &status[side]) == 0 && !S_ISDIR(status[side].st_mode);
+        readable &= !present[side] || read_side(path, &status[side], &sides.bytes[side]);
+    }
+    bool differs = readable && !span_equal(sides.bytes[0], sides.bytes[1]);
+    if (!present[0] || !present[1]) {
+        vec_push(&difference.others, differences_missing(present[0]));
+    } else if (differs) {
+        scan_start(&difference.leaks, options, name);
+        container_scan_entry(&difference.leaks,
+                             &(struct tree_entry){rebuild_path(&builds[0], name), .mode = status[0].st_mode});
+        differences_find(sides, has_leaks(&difference.leaks), &difference.others);
+        /* A blanked run path is reason enough for other bytes. */
+        if (difference.leaks.entries.count && difference.others.count == 1 &&
+            text_among(difference.others.at[0].reason->kind, "data text"))
+            difference.others.count = 0;
+    } else if (status[0].st_mode != status[1].st_mode) {
+        vec_push(&difference.others, differences_modes(status[0].st_mode & 07777, status[1].st_mode & 07777));
+    }
+    vec_each(contrast, &difference.others)
+        contrast->section = contrast->section ? text_format("%s", contrast->section) : NULL;
+    for (int side = 0; side < 2; side++)
+        if (!S_ISLNK(status[side].st_mode))
+            file_unmap(sides.bytes[side]);
+    if (differs || difference.others.count)
+        vec_push(&out->differences, difference);
+    return readable;
+}
+
+static bool has_same_leak(const struct scan *scan, const struct entry *other)
+{
+    vec_each(one, &scan->entries)
+        if (one->cause == other->cause && text_equal(one->listed.at[0].path, other->listed.at[0].path))
+            return true;
+    return false;
+}
+
+static void find_origins(const struct comparison *comparison, struct difference *product)
+{
+    enum { MOST_ORIGINS = 3 };
+    product->only_inherits = true;
+    vec_each(entry, &product->leaks.entries) {
+        bool inherited = false;
+        for (const struct difference *object = comparison->differences.at;
+             is_object(object->name) && !inherited; object++)
+            if ((inherited = has_same_leak(&object->leaks, entry)) && product->objects.count < MOST_ORIGINS)
+                strings_add_once(&product->objects, object->name);
+        product->only_inherits &= inherited;
+    }
+}
+
+static bool is_selected(const strings *globs, const char *name)
+{
+    return globs_match(globs, name) || globs_match(globs, path_base(name));
+}
+
+static bool each_glob_selects(const strings *globs, const strings *names)
+{
+    vec_each(glob, globs) {
+        bool any = false;
+        vec_each(name, names)
+            any = any || is_selected(&(strings){glob, 1, 0}, *name);
+        if (!any)
+            return fail("the command made nothing that --artifact %s selects", *glob);
+    }
+    return true;
+}
+
+/* Their bytes always differ, by their stamps. A profile that cannot be read explains nothing. */
+static void compare_profiles(const struct rebuild builds[2], const strings *names, struct comparison *out)
+{
+    struct recording first, second;
+    bool any = false;
+    vec_each(name, names)
+        any |= text_among(path_extension(*name), ".gcda .profraw .profdata");
+    if (any && diff_load(builds[0].root, &first) && diff_load(builds[1].root, &second))
+        out->profile_changes = diff_recordings(&first, &second);
+}
+
+bool compare_builds(const struct rebuild builds[2], const strings *globs, struct comparison *out)
+{
+    struct audit_options *options = pool_alloc(1, sizeof *options);
+    vec_push(&options->roots, builds[0].root);
+    vec_push(&options->roots, path_directory(builds[0].root));
+    options->known_defines = defines_of(&builds[0]);
+    scan_prepare(options);
+    strings names = {0};
+    strings_append(&names, &builds[0].made);
+    strings_append(&names, &builds[1].made);
+    strings_sort(&names);
+    if (!each_glob_selects(globs, &names))
+        return false;
+    for (int objects = 1; objects >= 0; objects--) {
+        vec_each(name, &names) {
+            if ((name > names.at && text_equal(*name, name[-1])) || is_object(*name) != objects ||
+                (globs->count && !is_selected(globs, *name)))
+                continue;
+            bool counts = globs->count || !is_bookkeeping(&builds[0], *name);
+            ++*(counts ? &out->compared : &out->bookkeeping);
+            if (counts && !compare_file(builds, options, *name, out))
+                return false;
+        }
+    }
+    vec_each(product, &out->differences)
+        if (!is_object(product->name))
+            find_origins(out, product);
+    compare_profiles(builds, &names, out);
+    return out->compared ||
+           fail("the command made nothing to compare; if the tree is already built, clean it first");
+}

@@ -1,0 +1,26 @@
+/* Compares what two builds made, and explains each difference. */
+#ifndef RBCC_COMPARE_H
+#define RBCC_COMPARE_H
+
+#include "audit/scan.h"
+#include "verify/differences.h"
+#include "verify/rebuild.h"
+
+struct difference {
+    const char *name;
+    struct scan leaks; /* The audit of the first build's file. */
+    contrasts others;
+    strings objects;    /* Differing objects that hold the same leaks, and so probably brought them. */
+    bool only_inherits; /* They account for every leak. */
+};
+
+struct comparison {
+    size_t compared, bookkeeping;
+    VEC(struct difference) differences; /* Objects first. */
+    strings profile_changes;            /* As `rbpath profile diff` prints them. */
+};
+
+/* Without globs, everything counts but the build system's bookkeeping. */
+bool compare_builds(const struct rebuild builds[2], const strings *globs, struct comparison *out);
+
+#endif

@@ -1,0 +1,31 @@
+/* Why two builds of a file differ, where the reason is not the build path. */
+#ifndef RBCC_DIFFERENCES_H
+#define RBCC_DIFFERENCES_H
+
+#include "common/text.h"
+
+struct reason {
+    const char *kind, *description, *cure;
+};
+
+/* Strings that do not apply are NULL. */
+struct contrast {
+    const struct reason *reason;
+    const char *member, *section;
+    const char *one, *two; /* What each build has there. */
+};
+
+typedef VEC(struct contrast) contrasts;
+
+struct sides {
+    struct span bytes[2];
+    const char *roots[2];
+};
+
+/* With `leaks`, the path has already shifted everything, so only reasons that stand on their own are given.
+ */
+void differences_find(struct sides sides, bool leaks, contrasts *out);
+struct contrast differences_missing(bool in_first);
+struct contrast differences_modes(unsigned one, unsigned two);
+
+#endif
