@@ -12,7 +12,8 @@ COMPILE = $(CC) $(BASE_FLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS)
 
 # rbcc starts thousands of times in a build, so it loads nothing else. RBCC_LDFLAGS is for its link alone.
-RBPATH_LIBS = -larchive -ldwarf -ljansson -lpcre2-8 -lz -lzstd -pthread
+RBCC_LIBS = -l:libelf.a
+RBPATH_LIBS = -larchive -ldwarf -lelf -ljansson -lpcre2-8 -lz -lzstd -pthread
 
 PARTS = common formats profile wrappers rewriter audit verify
 WRAPPERS = rbc++ rbfc rbbison rbyacc rbflex
@@ -40,7 +41,7 @@ $(LIBRARY): $(call objects,$(LIBRARY_SOURCES))
 
 $(BUILD)/bin/rbcc: $(call objects,wrappers/main.c) $(LIBRARY)
 	@mkdir -p $(@D)
-	$(LINK) $(RBCC_LDFLAGS) $^ $(LDLIBS) -o $@
+	$(LINK) $(RBCC_LDFLAGS) $^ $(RBCC_LIBS) $(LDLIBS) -o $@
 
 $(BUILD)/bin/rbpath: $(call objects,$(CLI_SOURCES)) $(LIBRARY)
 	@mkdir -p $(@D)

@@ -41,7 +41,7 @@ bool pattern_read_file(const char *path, patterns *list)
         return false;
     if (strlen(text.data) != text.size)
         return fail("%s: holds NUL bytes; save it as UTF-8, not UTF-16", path);
-    strings lines = strings_split(text.data + (text_after(text.data, "\xef\xbb\xbf") ? 3 : 0), "\r\n");
+    strings lines = strings_split(span_without_bom(buffer_span(&text)).data, "\r\n");
     vec_each(line, &lines) {
         char *source = (char *)*line + strspn(*line, " \t");
         for (size_t end = strlen(source);

@@ -1,5 +1,6 @@
 #include "common/search.h"
 
+#include "common/encoding.h"
 #include "common/map.h"
 #include "common/path.h"
 
@@ -27,19 +28,16 @@ struct search {
     size_t reach;
 };
 
+/* The UCS encodings are built into the C library, so the usual root loads no module. */
 static struct span widen(const char *root, size_t unit)
 {
     struct buffer out = {0};
-    for (size_t length; *root; root += length) {
-        length = text_utf8_length(root) ? text_utf8_length(root) : 1;
-        uint32_t code = (unsigned char)*root & (length == 1 ? 0xffU : 0x7fU >> length);
-        for (size_t i = 1; i < length; i++)
-            code = code << 6 | ((unsigned char)root[i] & 0x3fU);
-        bool pair = unit == 2 && code > 0xffff;
-        code = pair ? (0xd7c0 + (code >> 10)) | (0xdc00 + (code & 0x3ff)) << 16 : code;
-        for (size_t i = 0; i < (pair ? 4 : unit); i++)
-            buffer_byte(&out, (int)(code >> 8 * i));
-    }
+    struct span text = span_of(root);
+    bool done = encoding_convert(text, "UTF-8", unit == 2 ? "UCS-2LE" : "UCS-4LE", &out);
+    if (!done && unit == 2)
+        done = encoding_convert(text, "UTF-8", "UTF-16LE", &out);
+    for (size_t i = 0; !done && i < text.size; i++) /* It is not UTF-8, so each byte is a character. */
+        buffer_add(&out, (char[4]){root[i]}, unit);
     while (out.size && !out.data[out.size - 1])
         out.size--;
     return buffer_span(&out);

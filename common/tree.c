@@ -1,24 +1,54 @@
 #include "common/tree.h"
 
-#include "common/error.h"
-#include "common/file.h"
-#include "common/path.h"
-
+#include <errno.h>
+#include <fts.h>
 #include <sys/stat.h>
 
-static void add(tree *entries, const char *path, bool named)
+static int by_name(const FTSENT **a, const FTSENT **b)
 {
-    struct stat status = {0};
-    strings names = {0};
-    bool read = ((named ? stat : lstat)(path, &status) == 0 || fail_errno("%s", path)) &&
-                (!S_ISDIR(status.st_mode) || file_list(path, &names));
-    vec_push(entries, (struct tree_entry){path, read ? NULL : text_format("%s", error_text()), status.st_mode,
-                                          status.st_dev, status.st_ino, status.st_nlink, named});
-    vec_each(name, &names)
-        add(entries, path_join(path, *name), false);
+    return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+static void add_failure(tree *entries, const char *path, int cause, bool named)
+{
+    vec_push(entries,
+             (struct tree_entry){path, text_format("%s: %s", path, strerror(cause)), .named = named});
+}
+
+static void add(tree *entries, const FTSENT *entry)
+{
+    const char *path = text_format("%s", entry->fts_path);
+    const struct stat *status = entry->fts_statp;
+    bool named = entry->fts_level == FTS_ROOTLEVEL;
+    switch (entry->fts_info) {
+    case FTS_DP:
+        break;
+    case FTS_DNR: /* It was listed already, as the last entry. */
+        entries->at[entries->count - 1].error = text_format("%s: %s", path, strerror(entry->fts_errno));
+        break;
+    case FTS_NS:
+    case FTS_ERR:
+        add_failure(entries, path, entry->fts_errno, named);
+        break;
+    case FTS_SLNONE:
+        add_failure(entries, path, ENOENT, named);
+        break;
+    default:
+        vec_push(entries, (struct tree_entry){path, NULL, status->st_mode, status->st_dev, status->st_ino,
+                                              status->st_nlink, named});
+    }
 }
 
 void tree_add(tree *entries, const char *path)
 {
-    add(entries, path, true);
+    FTS *walk = fts_open((char *[]){(char *)path, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, by_name);
+    if (!walk) {
+        add_failure(entries, path, errno, true);
+        return;
+    }
+    for (const FTSENT *entry; errno = 0, (entry = fts_read(walk));)
+        add(entries, entry);
+    if (errno)
+        add_failure(entries, path, errno, true);
+    fts_close(walk);
 }

@@ -5,6 +5,7 @@
 #include "formats/cursor.h"
 
 #include <ar.h>
+#include <ctype.h>
 #include <inttypes.h>
 
 #define FIELD(header, name) text_copy((header)->name, sizeof(header)->name)
@@ -17,11 +18,18 @@ static const struct {
                        {"/SYM64/", MEMBER_WIDE_INDEX},
                        {"//", MEMBER_LONG_NAMES},
                        {"__.SYMDEF", MEMBER_BSD_INDEX},
-                       {"__.SYMDEF SORTED", MEMBER_BSD_INDEX}};
+                       {"__.SYMDEF SORTED", MEMBER_BSD_INDEX},
+                       {"__.SYMDEF_64", MEMBER_WIDE_BSD_INDEX},
+                       {"__.SYMDEF_64 SORTED", MEMBER_WIDE_BSD_INDEX}};
 
 bool ar_is(struct span bytes)
 {
     return span_starts(bytes, ARMAG);
+}
+
+bool ar_is_thin(struct span bytes)
+{
+    return span_starts(bytes, "!<thin>\n");
 }
 
 static bool decimal(const char *text, uint64_t *value)
@@ -49,7 +57,11 @@ static bool name_member(struct member *member, char *name, struct span long_name
         name = text_copy(rest.data, rest.size < 4096 ? rest.size : 4096);
         name[strcspn(name, "\n")] = '\0';
         name = pool_resize(name, strlen(name) + 1, 1);
+    } else if (name[0] == '/') {
+        member->kind = MEMBER_UNKNOWN;
     }
+    if (text_after(name, "__.SYMDEF") || text_after(name, "________"))
+        member->kind = MEMBER_UNKNOWN;
     for (size_t i = 0; i < COUNT(special_members); i++)
         if (text_equal(name, special_members[i].name))
             member->kind = special_members[i].kind;
@@ -70,6 +82,11 @@ bool ar_open(struct ar *archive, struct span file)
         if (!cursor_skip(&cursor, sizeof *header) || memcmp(header->ar_fmag, ARFMAG, 2) != 0 ||
             !decimal(FIELD(header, ar_size), &size))
             return fail("offset 0x%zx: damaged archive member header", member.offset);
+        /* In a thin archive only the tables have data, and their names have no digit after the slash. */
+        if (ar_is_thin(file) && (header->ar_name[0] != '/' || isdigit((unsigned char)header->ar_name[1]))) {
+            member.outside_size = size;
+            size = 0;
+        }
         member.data = cursor_rest(cursor_take(&cursor, size));
         if (cursor.overrun)
             return fail("offset 0x%zx: an archive member runs past the end of the file", member.offset);
@@ -90,13 +107,14 @@ static bool put_decimal(char *field, size_t size, uint64_t value)
     return strlen(text) == size;
 }
 
+/* GNU's is a count and then offsets. BSD's is a size in bytes, and then pairs of a name and an offset. */
 static bool update_index(const struct member *index, const struct table *moved)
 {
-    bool bsd = index->kind == MEMBER_BSD_INDEX;
-    size_t word = index->kind == MEMBER_WIDE_INDEX ? 8 : 4;
+    bool bsd = index->kind == MEMBER_BSD_INDEX || index->kind == MEMBER_WIDE_BSD_INDEX;
+    size_t word = index->kind == MEMBER_WIDE_INDEX || index->kind == MEMBER_WIDE_BSD_INDEX ? 8 : 4;
     struct cursor cursor = cursor_on(index->data, !bsd);
-    for (uint64_t count = cursor_number(&cursor, word) / (bsd ? 8 : 1); count; count--) {
-        cursor_skip(&cursor, bsd ? 4 : 0);
+    for (uint64_t count = cursor_number(&cursor, word) / (bsd ? 2 * word : 1); count; count--) {
+        cursor_skip(&cursor, bsd ? word : 0);
         struct cursor field = cursor;
         uint64_t offset = table_get(moved, cursor_number(&cursor, word));
         if (!offset || (word == 4 && offset > UINT32_MAX))
@@ -106,13 +124,38 @@ static bool update_index(const struct member *index, const struct table *moved)
     return true;
 }
 
+bool ar_store_names(struct ar *archive)
+{
+    struct buffer names = {0};
+    struct member *table = NULL;
+    vec_each(member, &archive->members) {
+        struct ar_hdr *header = (struct ar_hdr *)(archive->file.data + member->offset);
+        if (member->kind == MEMBER_LONG_NAMES)
+            table = member;
+        if (member->kind != MEMBER_FILE)
+            continue;
+        if (!table || strchr(member->name, '\n'))
+            return fail("offset 0x%zx: a member's name cannot be stored", member->offset);
+        header->ar_name[0] = '/';
+        put_decimal(header->ar_name + 1, sizeof header->ar_name - 1, names.size);
+        buffer_format(&names, "%s/\n", member->name);
+    }
+    buffer_add(&names, "\n", names.size % 2);
+    if (table)
+        vec_push(&table->replacement, buffer_span(&names));
+    return true;
+}
+
 bool ar_write(struct ar *archive, uint64_t latest, pieces *out)
 {
     struct table moved = {0};
     uint64_t position = SARMAG;
-    vec_push(out, span_of(ARMAG));
+    vec_push(out, (struct span){archive->file.data, SARMAG});
     vec_each(member, &archive->members) {
         struct ar_hdr *header = (struct ar_hdr *)(archive->file.data + member->offset);
+        if (member->kind == MEMBER_UNKNOWN)
+            return fail("offset 0x%zx: unknown special member '%s', which may point at the others",
+                        member->offset, member->name);
         if (!member->replacement.count)
             vec_push(&member->replacement, member->data);
         uint64_t size = member->inline_name.size, date;
@@ -128,7 +171,7 @@ bool ar_write(struct ar *archive, uint64_t latest, pieces *out)
             PUT(header, ar_gid, 0);
             PUT(header, ar_mode, member->kind == MEMBER_FILE ? 644 : 0);
         }
-        if (!PUT(header, ar_size, size))
+        if (!PUT(header, ar_size, size + member->outside_size))
             return fail("%s would outgrow an archive member", member->name);
         table_put(&moved, member->offset, position);
         position += sizeof *header + size + size % 2;

@@ -4,7 +4,15 @@
 
 #include "common/replace.h"
 
-enum member_kind { MEMBER_FILE, MEMBER_LONG_NAMES, MEMBER_INDEX, MEMBER_WIDE_INDEX, MEMBER_BSD_INDEX };
+enum member_kind {
+    MEMBER_FILE,
+    MEMBER_LONG_NAMES,
+    MEMBER_UNKNOWN,
+    MEMBER_INDEX,
+    MEMBER_WIDE_INDEX,
+    MEMBER_BSD_INDEX,
+    MEMBER_WIDE_BSD_INDEX
+};
 
 struct member {
     const char *name;
@@ -12,7 +20,8 @@ struct member {
     size_t offset;           /* Of its header. */
     struct span inline_name; /* BSD keeps a long name before the data. */
     struct span data;
-    pieces replacement; /* New data, unless empty. */
+    uint64_t outside_size; /* In a thin archive, the size of the file that it names. */
+    pieces replacement;    /* New data, unless empty. */
 };
 
 struct ar {
@@ -22,7 +31,10 @@ struct ar {
 
 /* False for thin archives, whose members are other files. */
 bool ar_is(struct span bytes);
+bool ar_is_thin(struct span bytes);
 bool ar_open(struct ar *archive, struct span file);
+/* Before ar_write, for a thin archive whose members got new names. */
+bool ar_store_names(struct ar *archive);
 /* Owners become 0, modes 644, and no date is later than `latest`. The file's memory is edited. */
 bool ar_write(struct ar *archive, uint64_t latest, pieces *out);
 

@@ -137,7 +137,7 @@ bool c_tokens_read(struct c_source *source, struct span text)
                         ? "it is UTF-16; save it as UTF-8"
                         : "not an ELF file, an ar archive or a C source");
     vec_push(&source->tokens, (struct token){0});
-    for (size_t at = span_starts(text, "\xef\xbb\xbf") ? 3 : 0; at < text.size;) {
+    for (size_t at = text.size - span_without_bom(text).size; at < text.size;) {
         size_t skipped = isspace((unsigned char)text.data[at])
                              ? at + 1
                              : c_comment_end(text, at) + splice_length(text, at);

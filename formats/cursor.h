@@ -104,6 +104,29 @@ static inline uint64_t cursor_leb(struct cursor *cursor)
     return value;
 }
 
+static inline uint64_t cursor_signed_leb(struct cursor *cursor)
+{
+    size_t start = cursor->at;
+    uint64_t value = cursor_leb(cursor), bits = (cursor->at - start) * 7;
+    if (bits && bits < 64 && value >> (bits - 1))
+        value |= UINT64_MAX << bits;
+    return value;
+}
+
+static inline void leb_append(struct buffer *out, uint64_t value)
+{
+    for (; value >= 0x80; value >>= 7)
+        buffer_byte(out, (int)(value & 0x7f) | 0x80);
+    buffer_byte(out, (int)value);
+}
+
+static inline void signed_leb_append(struct buffer *out, int64_t value)
+{
+    for (; value >= 0x40 || value < -0x40; value >>= 7)
+        buffer_byte(out, (int)(value & 0x7f) | 0x80);
+    buffer_byte(out, (int)(value & 0x7f));
+}
+
 static inline const char *cursor_string(struct cursor *cursor)
 {
     struct span rest = cursor_rest(*cursor);

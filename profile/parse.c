@@ -197,7 +197,7 @@ static bool take_line(struct parser *parser)
 
 static struct span without_preamble(struct span text)
 {
-    for (text = span_from(text, span_starts(text, "\xef\xbb\xbf") ? 3 : 0); text.size;) {
+    for (text = span_without_bom(text); text.size;) {
         struct span rest = text, line = span_take_line(&rest), word = take_word(&line);
         if (word.size && word.data[0] != '#')
             break;

@@ -44,7 +44,7 @@ static const char *hash_of(const struct roots *roots, const char *path)
     if (!file_read(path, &text))
         return NULL;
     size_t size = 0;
-    for (size_t at = text_after(text.data, "\xef\xbb\xbf") ? 3 : 0; at < text.size; at++)
+    for (size_t at = text.size - span_without_bom(buffer_span(&text)).size; at < text.size; at++)
         if (text.data[at] != '\r' && text.data[at])
             text.data[size++] = text.data[at];
     buffer_truncate(&text, size);

@@ -75,7 +75,7 @@ static bool edit(struct batch_file *files, images *group, const struct rewrite_o
 static bool assemble_archive(struct batch_file *file, const struct rewrite_options *options)
 {
     vec_each(member, &file->archive.members)
-        if (options->rules.count && member->kind <= MEMBER_LONG_NAMES && !elf_is(member->data))
+        if (options->rules.count && member->kind <= MEMBER_UNKNOWN && !elf_is(member->data))
             leftovers_in_bytes(text_format("%s(%s)", file->path, member->name), member->data, options,
                                &file->leftovers);
     if (file->changed)

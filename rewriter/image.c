@@ -1,5 +1,7 @@
 #include "rewriter/image.h"
 
+#include "formats/elf/crel.h"
+
 /* DWARF 5's .debug_sup serves both ends: a flag says whether this is the shared file. */
 static struct shared_link read_supplement(const struct elf *elf, bool shared_end)
 {
@@ -15,7 +17,7 @@ static struct shared_link read_supplement(const struct elf *elf, bool shared_end
 
 bool image_open(struct image *image, struct span bytes)
 {
-    if (!elf_open(&image->elf, bytes))
+    if (!elf_open(&image->elf, bytes) || !crel_expand(&image->elf))
         return false;
     const struct elf *elf = &image->elf;
     uint64_t end = elf->sections_at + elf->sections.count * elf->section_size;

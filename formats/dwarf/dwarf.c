@@ -35,8 +35,12 @@ static const struct {
 static bool classify(const struct section *section, enum part_kind *kind, enum family *family)
 {
     const char *name = text_after(section->name, ".gnu.debuglto_"), *stem;
-    *family = name ? FAMILY_LTO : text_ends(section->name, ".dwo") ? FAMILY_SPLIT : FAMILY_PLAIN;
-    name = name ? name : section->name;
+    if (name) {
+        *family = FAMILY_LTO;
+    } else {
+        *family = text_ends(section->name, ".dwo") ? FAMILY_SPLIT : FAMILY_PLAIN;
+        name = section->name;
+    }
     *kind = text_equal(name, ".gdb_index") ? PART_GDB_INDEX : PART_UNKNOWN;
     if (section->flags & SHF_ALLOC || !section->stored.size)
         return false;
@@ -180,10 +184,29 @@ static struct span spliced(const struct part *part)
     return buffer_span(&out);
 }
 
+/* Strings that nothing points at are dropped. That is a change if one holds a path. */
+static void check_dropped_strings(struct part *table)
+{
+    struct dwarf *dwarf = table->dwarf;
+    size_t count = 0;
+    bool only_the_first = table->by_old_offset.count == 1 && table_get(&table->by_old_offset, 0);
+    for (struct cursor cursor = part_cursor(table); cursor_more(&cursor); count++) {
+        if (dwarf->changed && !only_the_first)
+            return;
+        const char *text = cursor_string(&cursor);
+        dwarf->changed |= dwarf->editor.edit(dwarf->editor.context, text) != text;
+    }
+    /* This is how an object looks whose relocations were not seen. */
+    if (dwarf->elf->type == ET_REL && only_the_first && count > 2)
+        part_fail(table, 0, "nothing that is understood points at its strings");
+}
+
 bool dwarf_finish(struct dwarf *dwarf)
 {
     vec_each(each, &dwarf->parts) {
         struct part *part = *each;
+        if (part->kind == PART_STR || part->kind == PART_LINE_STR)
+            check_dropped_strings(part);
         if (part->kind == PART_STR || part->kind == PART_LINE_STR)
             part->section->data = part->rebuilt.size ? buffer_span(&part->rebuilt) : (struct span){"", 1};
         else if (part->splices.count)

@@ -1,11 +1,12 @@
 /* .debug_names. A name that changes has a new hash, so the table is put in order again. */
 #include "formats/dwarf/parts.h"
+#include "formats/elf/reloc.h"
 
 #include <ctype.h>
 #include <dwarf.h>
 
 struct name {
-    uint64_t hash, bucket, string, entries, entries_size;
+    uint64_t hash, bucket, string, entries;
     const char *text;
 };
 
@@ -15,8 +16,27 @@ struct index {
     uint64_t unit_count, type_count, bucket_count, name_count;
     struct cursor units, buckets, hashes, strings, entry_offsets, abbreviations, pool;
     struct table by_code; /* Where each abbreviation's attributes start. */
-    bool has_parents;
+    size_t code_count;
 };
+
+/* One of a name's entries. A size of -1, or a form of 0, says that it lacks that field. */
+struct entry {
+    size_t start, end;
+    uint64_t code, unit, debug_entry, parent;
+    struct cursor debug_entry_field, parent_field;
+    int debug_entry_size;
+    uint64_t parent_form;
+};
+
+typedef VEC(struct entry) entries;
+
+static void skip_attributes(struct cursor *table)
+{
+    for (uint64_t any = 1; any;) {
+        any = cursor_leb(table);
+        any |= cursor_leb(table);
+    }
+}
 
 static bool read_index(struct index *index, struct cursor cursor)
 {
@@ -45,9 +65,8 @@ static bool read_index(struct index *index, struct cursor cursor)
     for (uint64_t code; cursor_more(&table) && (code = cursor_leb(&table));) {
         cursor_leb(&table);
         table_put(&index->by_code, code, table.at);
-        for (uint64_t attribute, form;
-             attribute = cursor_leb(&table), form = cursor_leb(&table), attribute || form;)
-            index->has_parents |= attribute == DW_IDX_parent;
+        index->code_count++;
+        skip_attributes(&table);
     }
     return part_sound(index->part, &cursor, index->format.start);
 }
@@ -69,33 +88,51 @@ static int number_size(const struct index *index, uint64_t form)
     return -1;
 }
 
-/* Moves past one name's entries, and in the pass for offsets moves those that point at debug entries. */
-static void walk_entries(struct index *index, struct cursor *cursor)
+/* False at the end of a name's entries. */
+static bool read_entry(const struct index *index, struct cursor *cursor, struct entry *entry)
+{
+    *entry = (struct entry){.start = cursor->at, .debug_entry_size = -1};
+    entry->code = cursor_leb(cursor);
+    if (!entry->code || !part_sound(index->part, cursor, index->format.start))
+        return false;
+    struct cursor attributes = cursor_at(index->abbreviations, table_get(&index->by_code, entry->code));
+    cursor->overrun |= !attributes.at;
+    for (uint64_t attribute; !cursor->overrun && (attribute = cursor_leb(&attributes));) {
+        uint64_t form = cursor_leb(&attributes), value = 0;
+        int size = number_size(index, form);
+        struct cursor field = *cursor;
+        if (size >= 0)
+            value = size ? cursor_number(cursor, (size_t)size) : cursor_leb(cursor);
+        if (attribute == DW_IDX_die_offset) {
+            entry->debug_entry = value;
+            entry->debug_entry_field = field;
+            entry->debug_entry_size = size;
+        } else if (attribute == DW_IDX_parent && size >= 0) {
+            entry->parent = value;
+            entry->parent_field = field;
+            entry->parent_form = form;
+        } else if (attribute == DW_IDX_type_unit) {
+            entry->unit = index->unit_count + value;
+        } else if (attribute == DW_IDX_compile_unit && entry->unit < index->unit_count) {
+            entry->unit = value;
+        }
+    }
+    entry->end = cursor->at;
+    return part_sound(index->part, cursor, index->format.start);
+}
+
+/* Moves the offsets of debug entries in one name's entries. */
+static void move_entries(struct index *index, struct cursor cursor)
 {
     struct part *part = index->part;
-    for (uint64_t code; part_sound(part, cursor, index->format.start) && (code = cursor_leb(cursor));) {
-        struct cursor attributes = cursor_at(index->abbreviations, table_get(&index->by_code, code)),
-                      entry = {0};
-        cursor->overrun |= !attributes.at;
-        uint64_t unit = 0;
-        int entry_size = -1;
-        for (uint64_t attribute, form; !cursor->overrun && (attribute = cursor_leb(&attributes),
-                                                           form = cursor_leb(&attributes), attribute);) {
-            int size = number_size(index, form);
-            if (attribute == DW_IDX_die_offset)
-                entry = *cursor, entry_size = size;
-            uint64_t value = size < 0 ? 0 : size ? cursor_number(cursor, (size_t)size) : cursor_leb(cursor);
-            if (attribute == DW_IDX_type_unit ||
-                (attribute == DW_IDX_compile_unit && unit < index->unit_count))
-                unit = value + (attribute == DW_IDX_type_unit ? index->unit_count : 0);
-        }
-        if (part->dwarf->pass != PASS_OFFSETS || entry_size < 0 ||
-            unit >= index->unit_count + index->type_count)
+    for (struct entry entry; read_entry(index, &cursor, &entry);) {
+        if (entry.debug_entry_size < 0 || entry.unit >= index->unit_count + index->type_count)
             continue;
         struct part *units = part_sibling(part, PART_INFO);
-        struct cursor field = cursor_at(index->units, index->units.at + unit * index->format.offset_size);
+        struct cursor field =
+            cursor_at(index->units, index->units.at + entry.unit * index->format.offset_size);
         uint64_t start = part_read(part, &field, index->format.offset_size, &units);
-        part_reference(part, &entry, (size_t)entry_size, units, start);
+        part_reference(part, &entry.debug_entry_field, (size_t)entry.debug_entry_size, units, start);
     }
 }
 
@@ -119,7 +156,7 @@ static void reorder_relocations(const struct index *index, const struct name *na
 {
     const struct part *part = index->part;
     const struct elf *elf = part->dwarf->elf;
-    size_t size = elf_word(elf) * (part->relocations->type == SHT_RELA ? 3 : 2), word = elf_word(elf);
+    size_t size = reloc_entry_size(elf, part->relocations), word = elf_word(elf);
     char *table = (char *)part->relocations->data.data, *old = text_copy(table, part->relocations->data.size);
     for (uint64_t i = 0; i < index->name_count; i++) {
         uint64_t from = table_get(&part->relocated, names[i].string);
@@ -130,14 +167,97 @@ static void reorder_relocations(const struct index *index, const struct name *na
     pool_free(old);
 }
 
+/* LLVM names a parent by the offset of the first entry for that debug entry, under whichever name. */
+static void repoint_parents(const struct index *index, const entries *all, const struct table *moved,
+                            struct buffer *pool)
+{
+    struct table first_for = {0}, key_at = {0};
+    vec_each(entry, all) {
+        uint64_t key = (entry->unit << 40 ^ entry->debug_entry) + 1;
+        table_put(&key_at, entry->start - index->pool.at, key);
+        if (!table_get(&first_for, key))
+            table_put(&first_for, key, table_get(moved, entry->start));
+    }
+    vec_each(entry, all) {
+        if (!entry->parent_form)
+            continue;
+        uint64_t parent = table_get(&first_for, table_get(&key_at, entry->parent));
+        if (entry->parent_form != DW_FORM_ref4 || !parent) {
+            part_fail(index->part, entry->start, "a parent is named in a way that cannot follow a new order");
+            return;
+        }
+        size_t place = (size_t)table_get(moved, entry->start) - 1 + entry->parent_field.at - entry->start;
+        number_store((uint8_t *)pool->data + place, 4, index->pool.big_endian, parent - 1);
+    }
+}
+
+/* LLVM numbers abbreviations in order of first use. Other numberings do not depend on the names' order. */
+static void renumber_abbreviations(struct index *index, const entries *all, const struct table *moved,
+                                   struct buffer *pool)
+{
+    enum { ONE_BYTE = 0x80 };
+    uint8_t numbers[ONE_BYTE] = {0}, count = 0;
+    struct buffer table = {0};
+    vec_each(entry, all) {
+        if (entry->code > index->code_count || entry->code >= ONE_BYTE)
+            return;
+        if (numbers[entry->code])
+            continue;
+        numbers[entry->code] = ++count;
+        struct cursor definition = index->abbreviations;
+        while (cursor_more(&definition) && cursor_leb(&definition) != entry->code) {
+            cursor_leb(&definition);
+            skip_attributes(&definition);
+        }
+        size_t start = definition.at;
+        cursor_leb(&definition);
+        skip_attributes(&definition);
+        buffer_byte(&table, count);
+        buffer_add(&table, definition.data + start, definition.at - start);
+    }
+    if (!count || count != index->code_count || table.size > cursor_rest(index->abbreviations).size)
+        return;
+    memcpy(index->abbreviations.data + index->abbreviations.at, table.data, table.size);
+    vec_each(entry, all)
+        pool->data[table_get(moved, entry->start) - 1] = (char)numbers[entry->code];
+}
+
+/* The entries follow their names' order. */
+static void store_entries(struct index *index, const struct name *names)
+{
+    struct table moved = {0}; /* From an entry's place in the section to its new offset, plus 1. */
+    struct buffer pool = {0};
+    entries all = {0};
+    struct cursor offsets = index->entry_offsets;
+    for (uint64_t i = 0; i < index->name_count && !index->part->dwarf->failed; i++) {
+        if (table_get(&index->part->relocated, offsets.at))
+            part_fail(index->part, offsets.at, "the offset of a name's entries has a relocation");
+        cursor_put(&offsets, index->format.offset_size, pool.size);
+        struct cursor cursor = entries_at(index, names[i].entries);
+        for (struct entry entry; read_entry(index, &cursor, &entry);) {
+            table_put(&moved, entry.start, pool.size + 1);
+            buffer_add(&pool, cursor.data + entry.start, entry.end - entry.start);
+            vec_push(&all, entry);
+        }
+        buffer_byte(&pool, 0);
+        if (pool.size > cursor_rest(index->pool).size)
+            part_fail(index->part, index->format.start, "damaged: names share their entries");
+    }
+    if (index->part->dwarf->failed)
+        return;
+    repoint_parents(index, &all, &moved, &pool);
+    renumber_abbreviations(index, &all, &moved, &pool);
+    memcpy(index->pool.data + index->pool.at, buffer_string(&pool), pool.size);
+}
+
 static void store_in_order(struct index *index, struct name *names)
 {
-    size_t size = index->format.offset_size, pool = 0;
+    size_t size = index->format.offset_size;
     qsort(names, (size_t)index->name_count, sizeof *names, by_bucket);
     if (index->part->relocations)
         reorder_relocations(index, names);
-    size_t start = index->strings.at;
-    const char *old = text_copy((const char *)index->pool.data + start, index->pool.end - start);
+    struct span old = cursor_rest(index->strings);
+    old.data = text_copy(old.data, old.size);
     struct cursor texts = index->strings;
     memset(index->buckets.data + index->buckets.at, 0, index->buckets.end - index->buckets.at);
     for (uint64_t i = 0; i < index->name_count; i++) {
@@ -146,16 +266,10 @@ static void store_in_order(struct index *index, struct name *names)
         if (!i || name->bucket != names[i - 1].bucket)
             cursor_put(&bucket, 4, i + 1);
         cursor_put(&index->hashes, 4, name->hash);
-        cursor_put(&texts, size,
-                   number_load((const uint8_t *)old + name->string - start, size, texts.big_endian));
-        /* Entries that name their parents by offset stay where they are. */
-        cursor_put(&index->entry_offsets, size, index->has_parents ? name->entries : pool);
-        struct cursor place = entries_at(index, pool);
-        if (!index->has_parents && cursor_skip(&place, name->entries_size))
-            memcpy(place.data + place.at - name->entries_size, old + index->pool.at - start + name->entries,
-                   (size_t)name->entries_size);
-        pool += (size_t)name->entries_size;
+        const uint8_t *field = (const uint8_t *)old.data + name->string - index->strings.at;
+        cursor_put(&texts, size, number_load(field, size, texts.big_endian));
     }
+    store_entries(index, names);
 }
 
 static void rehash(struct index *index)
@@ -182,11 +296,6 @@ static void rehash(struct index *index)
         name->bucket = name->hash % index->bucket_count;
         name->entries = part_read(part, &offsets, index->format.offset_size, NULL);
     }
-    for (struct name *name = names; changed && name < names + index->name_count; name++) {
-        struct cursor entries = entries_at(index, name->entries);
-        walk_entries(index, &entries);
-        name->entries_size = entries.at - index->pool.at - name->entries;
-    }
     if (changed && !part->dwarf->failed)
         store_in_order(index, names);
     pool_free(names);
@@ -205,10 +314,8 @@ void dwarf_walk_names(struct part *part)
             rehash(&index);
         while (editing && cursor_more(&index.strings))
             part_string_offset(part, &index.strings, size, part_sibling(part, PART_STR));
-        while (!editing && cursor_more(&index.entry_offsets) && !part->dwarf->failed) {
-            struct cursor entries = entries_at(&index, part_read(part, &index.entry_offsets, size, NULL));
-            walk_entries(&index, &entries);
-        }
+        while (!editing && cursor_more(&index.entry_offsets) && !part->dwarf->failed)
+            move_entries(&index, entries_at(&index, part_read(part, &index.entry_offsets, size, NULL)));
         while (!editing && cursor_more(&index.units))
             part_reference(part, &index.units, size, part_sibling(part, PART_INFO), 0);
     }

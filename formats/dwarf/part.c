@@ -124,8 +124,11 @@ uint64_t part_new_offset(struct part *part, uint64_t offset)
 static bool is_ours(const struct part *part, struct cursor *cursor, size_t size)
 {
     size_t offset = cursor->at;
-    return (size ? cursor_skip(cursor, size) : (cursor_leb(cursor), !cursor->overrun)) &&
-           !table_get(&part->relocated, offset);
+    if (size)
+        cursor_skip(cursor, size);
+    else
+        cursor_leb(cursor);
+    return !cursor->overrun && !table_get(&part->relocated, offset);
 }
 
 void part_string_offset(struct part *part, struct cursor *cursor, size_t size, struct part *table)

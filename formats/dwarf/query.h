@@ -16,6 +16,9 @@ typedef bool dwarf_string_visitor(void *context, const struct dwarf_string *stri
  * be read. In an object, this applies the debug relocations in memory. */
 void dwarf_query_strings(struct elf *elf, bool deep, dwarf_string_visitor *visit, void *context);
 
+/* Appends the files that the units and their line tables name, each joined to its unit's directory. */
+void dwarf_query_sources(struct elf *elf, strings *names);
+
 struct dwarf_member {
     const char *name;
     size_t offset, size;

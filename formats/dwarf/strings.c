@@ -41,5 +41,6 @@ static bool visit_attributes(const struct dwarf_walk *walk, Dwarf_Die entry)
 
 void dwarf_query_strings(struct elf *elf, bool deep, dwarf_string_visitor *visit, void *context)
 {
-    dwarf_walk(elf, deep, visit_attributes, &(struct listener){visit, context});
+    dwarf_walk(elf, deep ? REACH_ALL_ENTRIES : REACH_UNITS, visit_attributes,
+               &(struct listener){visit, context});
 }

@@ -6,6 +6,7 @@
 
 enum action {
     DO_UNKNOWN,
+    DO_UNKNOWN_OFFSET,
     DO_SKIP,
     DO_LEB,
     DO_INLINE_STRING,
@@ -81,7 +82,10 @@ static const struct form {
     {DW_FORM_GNU_str_index, DO_LEB, 0},
 };
 
-/* Attributes whose value may be an offset into another section. */
+enum { LLVM_STMT_SEQUENCE = 0x3e0c, GNU_LOCVIEWS = 0x2137, GNU_ENTRY_VIEW = 0x2138, GNU_BIAS = 0x2305 };
+
+/* Attributes whose value may be an offset into another section. DO_SKIP is for a section that never moves,
+ * and for a vendor's number that only looks like an offset. Any other offset is refused. */
 static const struct {
     uint16_t code;
     uint8_t action, target;
@@ -100,6 +104,25 @@ static const struct {
     {DW_AT_vtable_elem_location, DO_LOCATIONS, 0},
     {DW_AT_data_member_location, DO_LOCATIONS, 0},
     {DW_AT_loclists_base, DO_LOCATION_TABLE, 0},
+    {LLVM_STMT_SEQUENCE, DO_OFFSET, PART_LINE},
+    {DW_AT_ranges, DO_SKIP, 0},
+    {DW_AT_start_scope, DO_SKIP, 0},
+    {DW_AT_addr_base, DO_SKIP, 0},
+    {DW_AT_rnglists_base, DO_SKIP, 0},
+    {DW_AT_str_offsets_base, DO_SKIP, 0},
+    {DW_AT_GNU_addr_base, DO_SKIP, 0},
+    {DW_AT_GNU_ranges_base, DO_SKIP, 0},
+    {DW_AT_GNU_pubnames, DO_SKIP, 0}, /* Readers take these two as flags. */
+    {DW_AT_GNU_pubtypes, DO_SKIP, 0},
+    {DW_AT_GNU_dwo_id, DO_SKIP, 0},
+    {DW_AT_GNU_odr_signature, DO_SKIP, 0},
+    {DW_AT_GNU_discriminator, DO_SKIP, 0},
+    {DW_AT_GNU_numerator, DO_SKIP, 0},
+    {DW_AT_GNU_denominator, DO_SKIP, 0},
+    {DW_AT_MIPS_fde, DO_SKIP, 0},
+    {GNU_LOCVIEWS, DO_SKIP, 0},
+    {GNU_ENTRY_VIEW, DO_SKIP, 0},
+    {GNU_BIAS, DO_SKIP, 0},
 };
 
 struct step {
@@ -122,33 +145,59 @@ struct unit {
 
 static void refine_pointer(struct step *step, const struct part *part, const struct format *format)
 {
+    enum pass pass = part->dwarf->pass;
     bool old_style = format->version < 4 && (step->form == DW_FORM_data4 || step->form == DW_FORM_data8) &&
                      step->attribute != DW_AT_data_member_location;
-    /* A split unit's offsets count from its own share of each section, so they do not move. */
-    if ((step->form != DW_FORM_sec_offset && !old_style) || part->family == FAMILY_SPLIT)
+    if (step->form != DW_FORM_sec_offset && !old_style)
         return;
-    for (size_t i = 0; i < COUNT(pointers); i++)
-        if (pointers[i].code == step->attribute &&
-            part->dwarf->pass == (pointers[i].action == DO_OFFSET ? PASS_STRINGS : PASS_OFFSETS)) {
-            step->action = pointers[i].action;
-            step->target = pointers[i].target;
-        }
+    size_t row = 0;
+    while (row < COUNT(pointers) && pointers[row].code != step->attribute)
+        row++;
+    if (row == COUNT(pointers)) {
+        if (pass == PASS_STRINGS && (!old_style || step->attribute >= DW_AT_lo_user))
+            step->action = DO_UNKNOWN_OFFSET;
+    } else if (part->family == FAMILY_SPLIT) {
+        /* A split unit's offsets count from its own share of each section, so they do not move. This one
+         * points into the other file. */
+        if (pass == PASS_STRINGS && step->attribute == LLVM_STMT_SEQUENCE)
+            step->action = DO_UNKNOWN_OFFSET;
+    } else if (pass == (pointers[row].action == DO_OFFSET ? PASS_STRINGS : PASS_OFFSETS)) {
+        step->action = pointers[row].action;
+        step->target = pointers[row].target;
+    }
+}
+
+static const struct form *form_for(uint64_t code)
+{
+    for (const struct form *form = forms; form < forms + COUNT(forms); form++)
+        if (form->code == code)
+            return form;
+    return NULL;
+}
+
+static size_t form_size(const struct form *form, const struct format *format)
+{
+    switch (form->size) {
+    case OFFSET:
+        return format->offset_size;
+    case ADDRESS:
+        return format->address_size;
+    case REFERENCE:
+        return format->version == 2 ? format->address_size : format->offset_size;
+    default:
+        return form->size;
+    }
 }
 
 static struct step step_for(const struct part *part, const struct format *format, uint64_t attribute,
                             uint64_t code)
 {
     struct step step = {.attribute = (uint16_t)attribute, .form = (uint16_t)code};
-    const struct form *form = forms;
-    while (form->code != code)
-        if (++form == forms + COUNT(forms))
-            return step;
-    size_t reference = format->version == 2 ? format->address_size : format->offset_size;
+    const struct form *form = form_for(code);
+    if (!form)
+        return step;
     step.action = form->action;
-    step.size = (uint8_t)(form->size == OFFSET      ? format->offset_size
-                          : form->size == ADDRESS   ? format->address_size
-                          : form->size == REFERENCE ? reference
-                                                    : form->size);
+    step.size = (uint8_t)form_size(form, format);
     enum pass pass = part->dwarf->pass;
     if (step.action == DO_BLOCK && format->version < 4 && attribute != DW_AT_const_value &&
         attribute != DW_AT_discr_list)
@@ -222,9 +271,12 @@ static void walk_locations(const struct unit *unit, struct cursor *cursor, const
 {
     struct part *lists = part_sibling(unit->part, unit->format.version < 5 ? PART_LOC : PART_LOCLISTS);
     uint64_t offset = part_read(unit->part, cursor, step->size, &lists);
-    if (lists)
-        (step->action == DO_LOCATIONS ? dwarf_walk_locations
-                                      : dwarf_walk_location_table)(lists, offset, unit->part, &unit->format);
+    if (!lists)
+        return;
+    if (step->action == DO_LOCATIONS)
+        dwarf_walk_locations(lists, offset, unit->part, &unit->format);
+    else
+        dwarf_walk_location_table(lists, offset, unit->part, &unit->format);
 }
 
 static void take_rare_step(const struct unit *unit, struct cursor *cursor, const struct step *step)
@@ -281,6 +333,13 @@ static void take_rare_step(const struct unit *unit, struct cursor *cursor, const
     case DO_SPLIT_ID:
         note_split_id(unit, cursor);
         break;
+    case DO_UNKNOWN_OFFSET:
+        /* A relocation says where it points, and is moved with the others. */
+        if (!table_get(&part->relocated, cursor->at))
+            part_fail(part, cursor->at, "attribute 0x%x is an offset into a section that is not known",
+                      step->attribute);
+        cursor_skip(cursor, step->size);
+        break;
     default:
         part_fail(part, cursor->at, "unknown form 0x%x", step->form);
         cursor->at = cursor->end;
@@ -290,6 +349,9 @@ static void take_rare_step(const struct unit *unit, struct cursor *cursor, const
 bool dwarf_walk_form(struct part *part, struct cursor *cursor, const struct format *format, uint64_t form)
 {
     struct step step = step_for(part, format, 0, form);
+    /* Outside a unit, nothing would move a reference to an entry. */
+    if (form_for(form) && form_for(form)->action >= DO_EXPRESSION)
+        step.action = DO_UNKNOWN;
     take_rare_step(&(struct unit){part, *format, *cursor}, cursor, &step);
     return !part->dwarf->failed;
 }

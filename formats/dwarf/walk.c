@@ -1,6 +1,6 @@
 #include "formats/dwarf/walk.h"
 
-#include "formats/elf/reloc.h"
+#include "formats/elf/crel.h"
 
 enum { DEEPEST_ENTRY = 512 };
 
@@ -118,7 +118,8 @@ static void relocate(const struct elf *elf, const struct section *section)
 }
 
 /* A split file's sections keep their suffix. Type units in COMDAT groups are left out. */
-static void choose_sections(struct elf *elf, struct object *object, const char *suffix)
+static void choose_sections(struct elf *elf, struct object *object, const char *suffix,
+                            enum dwarf_reach reach)
 {
     vec_push(&object->sections, NULL);
     vec_push(&object->names, "");
@@ -128,8 +129,9 @@ static void choose_sections(struct elf *elf, struct object *object, const char *
             continue;
         const char *name = text_format(".%s", stem);
         stem += strlen("debug_");
-        if (!text_among(text_copy(stem, strlen(stem) - strlen(suffix)), wanted) ||
-            strings_contain(&object->names, name) || !elf_load(elf, section))
+        stem = text_copy(stem, strlen(stem) - strlen(suffix));
+        bool is_wanted = text_among(stem, wanted) || (reach == REACH_LINE_TABLES && text_equal(stem, "line"));
+        if (!is_wanted || strings_contain(&object->names, name) || !elf_load(elf, section))
             continue;
         relocate(elf, section);
         vec_push(&object->sections, section);
@@ -190,13 +192,15 @@ static bool visit_units(struct dwarf_walk *walk, bool deep)
     return more;
 }
 
-void dwarf_walk(struct elf *elf, bool deep, dwarf_entry_visitor *visit, void *context)
+void dwarf_walk(struct elf *elf, enum dwarf_reach reach, dwarf_entry_visitor *visit, void *context)
 {
+    if (!crel_expand(elf))
+        return;
     for (int split = 0, more = true; more && split < 2; split++) {
         struct object object = {.elf = elf};
         struct dwarf_walk walk = {.visit = visit, .context = context};
         Dwarf_Error error = NULL;
-        choose_sections(elf, &object, split ? ".dwo" : "");
+        choose_sections(elf, &object, split ? ".dwo" : "", reach);
         interface access = {&object, &methods};
         int opened = object.sections.count > 2
                          ? dwarf_object_init_b(&access, NULL, NULL, DW_GROUPNUMBER_ANY, &walk.debug, &error)
@@ -205,7 +209,7 @@ void dwarf_walk(struct elf *elf, bool deep, dwarf_entry_visitor *visit, void *co
             dwarf_dealloc_error(NULL, error);
         if (opened != DW_DLV_OK)
             continue;
-        more = visit_units(&walk, deep);
+        more = visit_units(&walk, reach == REACH_ALL_ENTRIES);
         finish(walk.debug, &error);
     }
 }

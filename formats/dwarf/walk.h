@@ -20,9 +20,11 @@ struct dwarf_walk {
     Dwarf_Off reached;
 };
 
-/* Visits each unit's first entry, or with `deep` every entry, as far as they can be read. In an object, this
- * applies the debug relocations in memory. */
-void dwarf_walk(struct elf *elf, bool deep, dwarf_entry_visitor *visit, void *context);
+/* The first two visit only each unit's first entry. */
+enum dwarf_reach { REACH_UNITS, REACH_LINE_TABLES, REACH_ALL_ENTRIES };
+
+/* Visits entries as far as they can be read. In an object, this applies the debug relocations in memory. */
+void dwarf_walk(struct elf *elf, enum dwarf_reach reach, dwarf_entry_visitor *visit, void *context);
 /* Takes the result of a call to libdwarf, and frees its error. */
 bool dwarf_walk_succeeded(const struct dwarf_walk *walk, int result, Dwarf_Error *error);
 

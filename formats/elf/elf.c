@@ -2,10 +2,12 @@
 
 #include "common/error.h"
 
+#include <gelf.h>
 #include <inttypes.h>
 
-/* A record's fields in file order. One that moves between the classes has a row for each, with size 0 in the
- * other. */
+/* libelf reads the headers. These tables serve the writer, and symbols, which are edited where they lie.
+ * A record's fields are in file order. One that moves between the classes has a row for each, with size 0 in
+ * the other. */
 struct field {
     size_t place;
     uint8_t narrow, wide;
@@ -68,9 +70,11 @@ static void transfer(const struct elf *elf, enum direction direction, struct cur
     for (; field->narrow || field->wide; field++) {
         uint64_t *value = (uint64_t *)((char *)record + field->place);
         size_t size = elf->wide ? field->wide : field->narrow;
-        if (size && direction == READ)
+        if (!size)
+            continue;
+        if (direction == READ)
             *value = cursor_number(cursor, size);
-        else if (size)
+        else
             cursor_put(cursor, size, *value);
     }
 }
@@ -83,7 +87,10 @@ void elf_put_header(struct elf *elf, struct cursor *cursor)
 
 void elf_put_section(const struct elf *elf, struct cursor *cursor, struct section *section)
 {
-    transfer(elf, WRITE, cursor, section_fields, section);
+    struct section stored = *section;
+    if (section->is_compact)
+        stored.type = SHT_CREL;
+    transfer(elf, WRITE, cursor, section_fields, &stored);
 }
 
 void elf_put_segment(const struct elf *elf, struct cursor *cursor, struct segment *segment)
@@ -96,33 +103,72 @@ bool elf_is(struct span bytes)
     return span_starts(bytes, ELFMAG);
 }
 
-/* Files with very many sections keep the count, and the index of the names, in section 0. */
-static bool read_sections(struct elf *elf, struct cursor file)
+static void read_header(struct elf *elf, const GElf_Ehdr *header)
 {
-    if (elf->section_size != (elf->wide ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr)))
-        return fail("offset 0: section headers of unknown size %" PRIu64, elf->section_size);
-    struct cursor table = cursor_at(file, elf->sections_at);
-    for (uint64_t count = elf->section_count; !elf->sections.count || elf->sections.count < count;) {
-        struct section section = {.name = "", .stored = {"", 0}};
-        transfer(elf, READ, &table, section_fields, &section);
-        if (table.overrun)
-            return fail("offset 0x%" PRIx64 ": the section headers run past the end of the file",
-                        elf->sections_at);
-        if (section.type != SHT_NULL && section.type != SHT_NOBITS && section.size) {
-            struct cursor start = cursor_at(file, section.offset),
-                          contents = cursor_take(&start, section.size);
-            if (contents.overrun)
-                return fail("offset 0x%" PRIx64 ": section %zu runs past the end of the file", section.offset,
-                            elf->sections.count);
-            section.stored = cursor_rest(contents);
-        }
-        section.data = section.stored;
-        section.data_alignment = section.alignment;
-        count = count ? count : section.size;
-        vec_push(&elf->sections, section);
+    *elf = (struct elf){.file = elf->file,
+                        .wide = header->e_ident[EI_CLASS] == ELFCLASS64,
+                        .big_endian = header->e_ident[EI_DATA] == ELFDATA2MSB,
+                        .type = header->e_type,
+                        .machine = header->e_machine,
+                        .version = header->e_version,
+                        .entry = header->e_entry,
+                        .segments_at = header->e_phoff,
+                        .sections_at = header->e_shoff,
+                        .flags = header->e_flags,
+                        .header_size = header->e_ehsize,
+                        .segment_size = header->e_phentsize,
+                        .segment_count = header->e_phnum,
+                        .section_size = header->e_shentsize,
+                        .section_count = header->e_shnum,
+                        .names_index = header->e_shstrndx};
+}
+
+static bool add_section(struct elf *elf, const GElf_Shdr *header)
+{
+    struct section section = {.name = "",
+                              .name_offset = header->sh_name,
+                              .type = header->sh_type,
+                              .flags = header->sh_flags,
+                              .address = header->sh_addr,
+                              .offset = header->sh_offset,
+                              .size = header->sh_size,
+                              .link = header->sh_link,
+                              .info = header->sh_info,
+                              .alignment = header->sh_addralign,
+                              .entry_size = header->sh_entsize,
+                              .stored = {"", 0},
+                              .data_alignment = header->sh_addralign};
+    /* elf_rawdata would copy a table that lies unaligned, as in an archive, and edits must reach the file. */
+    if (section.type != SHT_NULL && section.type != SHT_NOBITS && section.size) {
+        struct cursor start = cursor_at(cursor_on(elf->file, elf->big_endian), section.offset);
+        struct cursor contents = cursor_take(&start, section.size);
+        if (contents.overrun)
+            return fail("offset 0x%" PRIx64 ": section %zu runs past the end of the file", section.offset,
+                        elf->sections.count);
+        section.stored = cursor_rest(contents);
     }
-    const struct section *names =
-        elf_section(elf, elf->names_index == SHN_XINDEX ? elf->sections.at[0].link : elf->names_index);
+    section.data = section.stored;
+    vec_push(&elf->sections, section);
+    return true;
+}
+
+static bool read_sections(struct elf *elf, Elf *reader)
+{
+    size_t count;
+    if (elf->section_size != gelf_fsize(reader, ELF_T_SHDR, 1, EV_CURRENT))
+        return fail("offset 0: section headers of unknown size %" PRIu64, elf->section_size);
+    /* libelf reports no sections, and no error, for a table that is cut short. */
+    if (elf_getshdrnum(reader, &count) != 0 || !count)
+        return fail("offset 0x%" PRIx64 ": the section headers run past the end of the file",
+                    elf->sections_at);
+    for (size_t i = 0; i < count; i++) {
+        GElf_Shdr header;
+        if (!gelf_getshdr(elf_getscn(reader, i), &header))
+            return fail("offset 0x%" PRIx64 ": section %zu: %s", elf->sections_at, i, elf_errmsg(-1));
+        if (!add_section(elf, &header))
+            return false;
+    }
+    const struct section *names = elf_section_names(elf);
     if (elf->names_index && (!names || names->type != SHT_STRTAB))
         return fail("offset 0: section %" PRIu64 " is not a table of section names", elf->names_index);
     vec_each(section, &elf->sections)
@@ -130,38 +176,55 @@ static bool read_sections(struct elf *elf, struct cursor file)
     return true;
 }
 
-static bool read_segments(struct elf *elf, struct cursor file)
+static bool read_segments(struct elf *elf, Elf *reader)
 {
-    uint64_t count =
-        elf->segment_count == PN_XNUM && elf->sections.count ? elf->sections.at[0].info : elf->segment_count;
-    if (count && elf->segment_size != (elf->wide ? sizeof(Elf64_Phdr) : sizeof(Elf32_Phdr)))
+    /* elf_getphdrnum would leave out, in silence, those that are cut off. */
+    uint64_t count = elf->segment_count;
+    if (count == PN_XNUM && elf->sections.count)
+        count = elf->sections.at[0].info;
+    if (count && elf->segment_size != gelf_fsize(reader, ELF_T_PHDR, 1, EV_CURRENT))
         return fail("offset 0: program headers of unknown size %" PRIu64, elf->segment_size);
-    for (struct cursor table = cursor_at(file, elf->segments_at); elf->segments.count < count;) {
-        struct segment segment;
-        transfer(elf, READ, &table, segment_fields, &segment);
-        if (table.overrun)
+    while (elf->segments.count < count) {
+        GElf_Phdr header;
+        if (!gelf_getphdr(reader, (int)elf->segments.count, &header))
             return fail("offset 0x%" PRIx64 ": the program headers run past the end of the file",
                         elf->segments_at);
-        vec_push(&elf->segments, segment);
+        vec_push(&elf->segments,
+                 (struct segment){header.p_type, header.p_flags, header.p_offset, header.p_vaddr,
+                                  header.p_paddr, header.p_filesz, header.p_memsz, header.p_align});
     }
     return true;
+}
+
+static bool read_tables(struct elf *elf, Elf *reader)
+{
+    GElf_Ehdr header;
+    if (elf->file.size < sizeof(Elf32_Ehdr) || !reader)
+        return fail("offset 0: the ELF header is cut short");
+    if (!gelf_getehdr(reader, &header))
+        return fail("offset 0x4: unknown ELF class or byte order");
+    read_header(elf, &header);
+    if (elf->sections_at && !read_sections(elf, reader))
+        return false;
+    return read_segments(elf, reader);
 }
 
 bool elf_open(struct elf *elf, struct span file)
 {
     *elf = (struct elf){.file = file};
-    if (file.size < EI_NIDENT)
-        return fail("offset 0: the ELF header is cut short");
-    int class = (uint8_t)file.data[EI_CLASS], order = (uint8_t)file.data[EI_DATA];
-    if ((class != ELFCLASS32 && class != ELFCLASS64) || (order != ELFDATA2LSB && order != ELFDATA2MSB))
-        return fail("offset 0x4: unknown ELF class or byte order");
-    elf->wide = class == ELFCLASS64;
-    elf->big_endian = order == ELFDATA2MSB;
-    struct cursor cursor = cursor_at(cursor_on(file, elf->big_endian), EI_NIDENT);
-    transfer(elf, READ, &cursor, header_fields, elf);
-    if (cursor.overrun)
-        return fail("offset 0: the ELF header is cut short");
-    return (!elf->sections_at || read_sections(elf, cursor)) && read_segments(elf, cursor);
+    elf_version(EV_CURRENT);
+    Elf *reader = elf_memory((char *)file.data, file.size);
+    bool done = read_tables(elf, reader);
+    elf_end(reader);
+    return done;
+}
+
+struct section *elf_section_names(const struct elf *elf)
+{
+    /* A file with very many sections keeps this index in section 0. */
+    if (elf->names_index == SHN_XINDEX && elf->sections.count)
+        return elf_section(elf, elf->sections.at[0].link);
+    return elf_section(elf, elf->names_index);
 }
 
 struct section *elf_section(const struct elf *elf, uint64_t index)

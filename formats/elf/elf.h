@@ -8,6 +8,10 @@
 
 #include <elf.h>
 
+#ifndef SHT_CREL
+#define SHT_CREL 0x40000014
+#endif
+
 /* The first three are the values of ch_type. */
 enum compression { COMPRESSION_NONE, COMPRESSION_ZLIB, COMPRESSION_ZSTD, COMPRESSION_ZDEBUG };
 
@@ -19,7 +23,8 @@ struct section {
     uint64_t data_alignment;
     enum compression compression;
     bool loaded;
-    bool edited; /* Its data must be stored anew. */
+    bool is_compact; /* Stored as CREL, though `type` and `data` are those of REL or RELA; see crel.h. */
+    bool edited;     /* Its data must be stored anew. */
 };
 
 struct segment {
@@ -43,6 +48,7 @@ bool elf_is(struct span bytes);
 bool elf_open(struct elf *elf, struct span file);
 /* NULL if the index is 0 or out of range. */
 struct section *elf_section(const struct elf *elf, uint64_t index);
+struct section *elf_section_names(const struct elf *elf);
 struct section *elf_find(const struct elf *elf, const char *name);
 struct section *elf_find_type(const struct elf *elf, uint64_t type);
 /* Fills in the section's `data`. */

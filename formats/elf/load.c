@@ -45,6 +45,8 @@ bool elf_load(const struct elf *elf, struct section *section)
 
 void elf_unload(struct section *section)
 {
+    if (section->is_compact)
+        return;
     if (section->loaded && section->compression)
         pool_free((void *)section->data.data);
     section->data = section->stored;

@@ -75,8 +75,7 @@ static void renumber_significant(const struct elf *elf, struct section *section,
     }
     vec_sort(&symbols, by_number);
     vec_each(symbol, &symbols)
-        for (size_t rest = *symbol, more = 1; more; rest >>= 7)
-            buffer_byte(&out, (int)(rest & 0x7f) | ((more = rest >> 7) ? 0x80 : 0));
+        leb_append(&out, *symbol);
     section->data = buffer_span(&out);
     section->edited = section->loaded = true;
 }

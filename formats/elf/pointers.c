@@ -4,13 +4,7 @@
 
 #include <inttypes.h>
 
-enum {
-    SECTION_SHIFT = 40,
-    SHT_CREL = 0x40000014,
-    SHT_ANDROID_REL = 0x60000001,
-    SHT_ANDROID_RELA,
-    SHT_ANDROID_RELR = 0x6fffff00
-};
+enum { SECTION_SHIFT = 40, SHT_ANDROID_REL = 0x60000001, SHT_ANDROID_RELA, SHT_ANDROID_RELR = 0x6fffff00 };
 
 static const struct machine {
     unsigned number, relative, indirect;
@@ -86,7 +80,9 @@ static uint64_t target_of(const struct elf *elf, const struct machine *machine, 
     bool implicit = table->type == SHT_REL, was_applied = elf->type != ET_REL && !(table->flags & SHF_ALLOC);
     /* Elsewhere the addend is spread over an instruction. */
     bool readable = pointer->is_word || (elf->machine == EM_386 && !was_applied);
-    uint64_t addend = !implicit ? relocation.addend : readable ? word_at(elf, pointer->place) : 0;
+    uint64_t addend = relocation.addend;
+    if (implicit && readable)
+        addend = word_at(elf, pointer->place);
     if (relocation.type == machine->relative || relocation.type == machine->indirect ||
         (implicit && was_applied && readable))
         return addend;
@@ -219,6 +215,8 @@ static bool store_relr(const struct memory *memory, const struct section *table)
                                 table->name, table->offset);
 }
 
+typedef VEC(const struct pointer *) pointer_list;
+
 struct entry {
     struct relocation relocation;
     uint64_t group;
@@ -242,13 +240,12 @@ static int by_group_and_offset(const void *a, const void *b)
 
 /* The loader counts on its kinds of relocation staying together, so entries trade places only within a kind.
  */
-static void store_table(const struct memory *memory, const struct section *table)
+static void store_table(const struct memory *memory, const struct section *table, const pointer_list *moved)
 {
     const struct elf *elf = memory->elf;
     VEC(struct entry) entries = {0};
-    vec_each(pointer, &memory->pointers) {
-        if (pointer->table != table || !pointer->may_move)
-            continue;
+    vec_each(each, moved) {
+        const struct pointer *pointer = *each;
         struct entry entry = {reloc_get(elf, table, pointer->index), 0, pointer->index};
         entry.relocation.offset =
             elf->type == ET_REL ? pointer->place & (((uint64_t)1 << SECTION_SHIFT) - 1) : pointer->place;
@@ -266,14 +263,19 @@ static void store_table(const struct memory *memory, const struct section *table
 
 bool memory_store(struct memory *memory)
 {
-    bool *touched = pool_alloc(memory->elf->sections.count, sizeof *touched);
+    const struct elf *elf = memory->elf;
+    pointer_list *by_table = pool_alloc(elf->sections.count, sizeof *by_table);
     vec_sort(&memory->pointers, by_place);
     vec_each(pointer, &memory->pointers)
-        touched[elf_index(memory->elf, pointer->table)] |= pointer->may_move;
-    vec_each(table, &memory->elf->sections) {
-        if (touched[elf_index(memory->elf, table)] && reloc_is_table(table))
-            store_table(memory, table);
-        else if (touched[elf_index(memory->elf, table)] && !store_relr(memory, table))
+        if (pointer->may_move)
+            vec_push(&by_table[elf_index(elf, pointer->table)], pointer);
+    vec_each(table, &elf->sections) {
+        const pointer_list *moved = &by_table[elf_index(elf, table)];
+        if (!moved->count)
+            continue;
+        if (reloc_is_table(table))
+            store_table(memory, table, moved);
+        else if (!store_relr(memory, table))
             return false;
     }
     return true;

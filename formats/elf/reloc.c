@@ -1,5 +1,7 @@
 #include "formats/elf/reloc.h"
 
+enum { LOONGARCH = 258 }; /* Older headers lack it. */
+
 static const struct {
     unsigned machine, type;
     struct reloc_kind kind;
@@ -27,25 +29,45 @@ static const struct {
     {EM_BPF, 2, {RELOC_SET, 8}}, /* R_BPF_64_ABS64 and ABS32, which older headers lack. */
     {EM_BPF, 3, {RELOC_SET, 4}},
     {EM_MIPS, R_MIPS_32, {RELOC_SET, 4}},
+    {EM_MIPS, R_MIPS_64, {RELOC_SET, 8}},
+    {EM_SPARC, R_SPARC_32, {RELOC_SET, 4}},
+    {EM_SPARC, R_SPARC_UA32, {RELOC_SET, 4}},
+    {EM_SPARC32PLUS, R_SPARC_32, {RELOC_SET, 4}},
+    {EM_SPARC32PLUS, R_SPARC_UA32, {RELOC_SET, 4}},
+    {EM_SPARCV9, R_SPARC_32, {RELOC_SET, 4}},
+    {EM_SPARCV9, R_SPARC_UA32, {RELOC_SET, 4}},
+    {EM_SPARCV9, R_SPARC_64, {RELOC_SET, 8}},
+    {EM_SPARCV9, R_SPARC_UA64, {RELOC_SET, 8}},
+    {LOONGARCH, 1, {RELOC_SET, 4}}, /* R_LARCH_32, 64, ADD32, ADD64, SUB32 and SUB64. */
+    {LOONGARCH, 2, {RELOC_SET, 8}},
+    {LOONGARCH, 50, {RELOC_ADD, 4}},
+    {LOONGARCH, 51, {RELOC_ADD, 8}},
+    {LOONGARCH, 55, {RELOC_SUBTRACT, 4}},
+    {LOONGARCH, 56, {RELOC_SUBTRACT, 8}},
 };
 
-static size_t entry_size(const struct elf *elf, const struct section *table)
+size_t reloc_entry_size(const struct elf *elf, const struct section *table)
 {
     return elf_word(elf) * (table->type == SHT_RELA ? 3 : 2);
 }
 
 size_t reloc_count(const struct elf *elf, const struct section *table)
 {
-    return table->data.size / entry_size(elf, table);
+    return table->data.size / reloc_entry_size(elf, table);
+}
+
+/* 64-bit MIPS keeps the symbol first and three types after it, in either byte order. */
+static bool has_swapped_types(const struct elf *elf)
+{
+    return elf->wide && elf->machine == EM_MIPS && !elf->big_endian;
 }
 
 struct relocation reloc_get(const struct elf *elf, const struct section *table, size_t index)
 {
-    struct cursor cursor = cursor_at(elf_cursor(elf, table), index * entry_size(elf, table));
+    struct cursor cursor = cursor_at(elf_cursor(elf, table), index * reloc_entry_size(elf, table));
     uint64_t offset = cursor_number(&cursor, elf_word(elf)), info = cursor_number(&cursor, elf_word(elf));
     uint64_t addend = table->type == SHT_RELA ? cursor_number(&cursor, elf_word(elf)) : 0;
-    if (elf->wide && elf->machine == EM_MIPS &&
-        !elf->big_endian) /* Its fields are in big-endian order even here. */
+    if (has_swapped_types(elf))
         info = info << 32 | __builtin_bswap32((uint32_t)(info >> 32));
     if (elf->wide)
         return (struct relocation){offset, ELF64_R_SYM(info), ELF64_R_TYPE(info), addend};
@@ -54,7 +76,7 @@ struct relocation reloc_get(const struct elf *elf, const struct section *table, 
 
 void reloc_put(const struct elf *elf, const struct section *table, size_t index, struct relocation relocation)
 {
-    struct cursor cursor = cursor_at(elf_cursor(elf, table), index * entry_size(elf, table));
+    struct cursor cursor = cursor_at(elf_cursor(elf, table), index * reloc_entry_size(elf, table));
     cursor_put(&cursor, elf_word(elf), relocation.offset);
     cursor_skip(&cursor, elf_word(elf));
     if (table->type == SHT_RELA)
@@ -64,8 +86,12 @@ void reloc_put(const struct elf *elf, const struct section *table, size_t index,
 void reloc_put_whole(const struct elf *elf, const struct section *table, size_t index,
                      struct relocation relocation)
 {
-    struct cursor cursor = cursor_at(elf_cursor(elf, table), index * entry_size(elf, table) + elf_word(elf));
-    cursor_put(&cursor, elf_word(elf), relocation.symbol << (elf->wide ? 32 : 8) | relocation.type);
+    struct cursor cursor =
+        cursor_at(elf_cursor(elf, table), index * reloc_entry_size(elf, table) + elf_word(elf));
+    uint64_t info = relocation.symbol << (elf->wide ? 32 : 8) | relocation.type;
+    if (has_swapped_types(elf))
+        info = (uint64_t)__builtin_bswap32((uint32_t)relocation.type) << 32 | relocation.symbol;
+    cursor_put(&cursor, elf_word(elf), info);
     reloc_put(elf, table, index, relocation);
 }
 

@@ -21,12 +21,13 @@ static inline bool reloc_is_table(const struct section *section)
     return section->type == SHT_REL || section->type == SHT_RELA;
 }
 
+size_t reloc_entry_size(const struct elf *elf, const struct section *table);
 size_t reloc_count(const struct elf *elf, const struct section *table);
 struct relocation reloc_get(const struct elf *elf, const struct section *table, size_t index);
 /* Stores the offset and the addend. */
 void reloc_put(const struct elf *elf, const struct section *table, size_t index,
                struct relocation relocation);
-/* Stores the symbol and the type too. Not for 64-bit MIPS. */
+/* Stores the symbol and the type too. */
 void reloc_put_whole(const struct elf *elf, const struct section *table, size_t index,
                      struct relocation relocation);
 /* Stably, by offset. */

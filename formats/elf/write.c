@@ -2,6 +2,7 @@
 
 #include "common/error.h"
 #include "formats/compress.h"
+#include "formats/elf/crel.h"
 
 #include <inttypes.h>
 
@@ -29,8 +30,7 @@ static void rebuild_names(struct elf *elf, struct section *table, const struct s
 {
     struct buffer text = {0};
     uint64_t index = elf_index(elf, table);
-    bool has_section_names =
-        index == (elf->names_index == SHN_XINDEX ? elf->sections.at[0].link : elf->names_index);
+    bool has_section_names = table == elf_section_names(elf);
     vec_each(section, &elf->sections) {
         if (has_section_names)
             section->name_offset = add_name(&text, section->name);
@@ -54,8 +54,7 @@ void elf_rename_symbols(struct elf *elf, struct section *symbols, const char *co
 
 void elf_rename_sections(struct elf *elf)
 {
-    struct section *names =
-        elf_section(elf, elf->names_index == SHN_XINDEX ? elf->sections.at[0].link : elf->names_index);
+    struct section *names = elf_section_names(elf);
     if (names)
         rebuild_names(elf, names, NULL, NULL);
 }
@@ -93,8 +92,10 @@ static void rename_for_zdebug(struct elf *elf)
                 text_format(".%s%s", section->compression ? "z" : "", strstr(section->name, "debug_"));
     vec_each(section, &elf->sections) {
         const struct section *target = elf_section(elf, section->info);
-        if ((section->type == SHT_REL || section->type == SHT_RELA) && target && is_debug_section(target))
-            section->name = text_format(".rel%s%s", section->type == SHT_RELA ? "a" : "", target->name);
+        if (!reloc_is_table(section) || !target || !is_debug_section(target))
+            continue;
+        const char *prefix = section->type == SHT_RELA ? ".rela" : ".rel";
+        section->name = text_format("%s%s", section->is_compact ? ".crel" : prefix, target->name);
     }
     elf_rename_sections(elf);
 }
@@ -107,9 +108,9 @@ static bool store_sections(struct elf *elf)
     vec_each(section, &elf->sections)
         usual = usual ? usual : section->compression;
     vec_each(section, &elf->sections) {
-        enum compression style = section->compression        ? section->compression
-                                 : is_debug_section(section) ? usual
-                                                             : COMPRESSION_NONE;
+        enum compression style = section->compression;
+        if (!style && is_debug_section(section))
+            style = usual;
         struct buffer packed = {0};
         if (!section->edited || !style)
             continue;
@@ -123,9 +124,14 @@ static bool store_sections(struct elf *elf)
     }
     if (usual == COMPRESSION_ZDEBUG)
         rename_for_zdebug(elf);
-    vec_each(section, &elf->sections)
-        if (section->edited && !section->compression)
+    vec_each(section, &elf->sections) {
+        if (section->is_compact) {
+            section->stored = crel_encode(elf, section);
+            section->edited = true;
+        } else if (section->edited && !section->compression) {
             section->stored = section->data;
+        }
+    }
     return true;
 }
 
@@ -195,7 +201,9 @@ static void emit(struct writer *writer, struct span bytes)
 static uint64_t emit_aligned(struct writer *writer, struct span bytes, uint64_t alignment)
 {
     static const char zeros[LARGEST_ALIGNMENT];
-    alignment = alignment > LARGEST_ALIGNMENT ? LARGEST_ALIGNMENT : alignment ? alignment : 1;
+    alignment = larger(alignment, 1);
+    if (alignment > LARGEST_ALIGNMENT)
+        alignment = LARGEST_ALIGNMENT;
     emit(writer, (struct span){zeros, (size_t)((alignment - writer->position % alignment) % alignment)});
     emit(writer, bytes);
     return writer->position - bytes.size;
@@ -259,5 +267,7 @@ bool elf_write(struct elf *elf, pieces *out)
     if (tail.size >= 16 || elf->type != ET_REL || !is_padding(tail))
         emit(&writer, tail);
     put_headers(elf, headers);
-    return elf->wide || writer.position <= UINT32_MAX || fail("it would outgrow a 32-bit file");
+    if (!elf->wide && writer.position > UINT32_MAX)
+        return fail("it would outgrow a 32-bit file");
+    return true;
 }

@@ -12,9 +12,22 @@ struct atom {
     bool is_used;
 };
 
+struct use {
+    const struct section *table;
+    size_t index;
+};
+
+/* What has to do with one section. All sections' are found in one pass, since there may be thousands. */
+struct users {
+    VEC(size_t) symbols;
+    VEC(struct use) incoming;             /* Relocations that point into it. */
+    VEC(const struct section *) outgoing; /* Tables of those that lie in it. */
+};
+
 struct contents {
     struct elf *elf;
     struct section *section, *symbols;
+    const struct users *users;
     VEC(struct atom) atoms;
 };
 
@@ -56,20 +69,16 @@ static bool is_for_strings(const struct section *section)
            section->entry_size == 1;
 }
 
-static bool is_here(const struct contents *contents, uint64_t symbol)
-{
-    return elf_symbol_section(contents->elf, contents->symbols, symbol) == contents->section;
-}
-
 static bool find_variables(struct contents *contents, const elf_tables *tables)
 {
     const struct elf *elf = contents->elf;
-    for (size_t i = 0, count = elf_symbol_count(elf, contents->symbols);
-         i < count && !is_for_strings(contents->section); i++) {
-        struct symbol symbol = elf_symbol(elf, contents->symbols, i);
-        if (!symbol.size || !is_here(contents, i))
+    if (is_for_strings(contents->section))
+        return true;
+    vec_each(index, &contents->users->symbols) {
+        struct symbol symbol = elf_symbol(elf, contents->symbols, *index);
+        if (!symbol.size)
             continue;
-        const struct elf_table *table = elf_tables_at(tables, memory_symbol(elf, contents->symbols, i));
+        const struct elf_table *table = elf_tables_at(tables, memory_symbol(elf, contents->symbols, *index));
         if (symbol.value > contents->section->data.size ||
             symbol.size > contents->section->data.size - symbol.value)
             return false;
@@ -102,59 +111,56 @@ static bool find_strings(struct contents *contents)
     return true;
 }
 
-/* Notes which atoms a table of relocations refers to, or with `store` gives it their new places. */
-static bool follow_table(struct contents *contents, const struct section *table, bool store)
+/* Notes which atom a relocation refers to, or with `store` gives it the new place. */
+static bool follow_use(struct contents *contents, struct use use, bool store)
 {
     const struct elf *elf = contents->elf;
-    struct section *subject = elf_section(elf, table->info);
-    for (size_t i = 0, count = reloc_count(elf, table); i < count; i++) {
-        struct relocation relocation = reloc_get(elf, table, i);
-        if (!is_here(contents, relocation.symbol))
-            continue;
-        struct symbol symbol = elf_symbol(elf, contents->symbols, relocation.symbol);
-        bool is_word = memory_is_word_type(elf, relocation.type),
-             by_section = ELF64_ST_TYPE(symbol.info) == STT_SECTION;
-        /* Code may reach several variables from one address, but the linker too moves merged strings. */
-        if (!subject || !elf_load(elf, subject) ||
-            (!is_for_strings(contents->section) && !symbol.size &&
-             (!is_word || subject->flags & SHF_EXECINSTR)) ||
-            (by_section && table->type == SHT_REL && !is_word))
-            return false;
-        struct cursor field = cursor_at(elf_cursor(elf, subject), relocation.offset), reader = field;
-        uint64_t target = !by_section              ? symbol.value
-                          : table->type == SHT_REL ? cursor_number(&reader, elf_word(elf))
-                                                   : relocation.addend;
-        struct atom *atom = atom_at(contents, target);
-        /* A pointer to the end of one variable looks like a pointer to the next. */
-        if (!atom || (by_section && !atom->text && target == atom->offset && atom > contents->atoms.at &&
-                      !atom[-1].text && subject->flags & SHF_ALLOC))
-            return false;
-        atom->is_used = true;
-        relocation.addend = target - atom->offset + atom->new_offset;
-        if (store && by_section && table->type == SHT_REL)
-            cursor_put(&field, elf_word(elf), relocation.addend);
-        if (store && by_section)
-            reloc_put(elf, table, i, relocation);
-        subject->edited |= store && table->type == SHT_REL;
-    }
+    struct section *subject = elf_section(elf, use.table->info);
+    struct relocation relocation = reloc_get(elf, use.table, use.index);
+    struct symbol symbol = elf_symbol(elf, contents->symbols, relocation.symbol);
+    bool is_word = memory_is_word_type(elf, relocation.type), in_place = use.table->type == SHT_REL;
+    bool by_section = ELF64_ST_TYPE(symbol.info) == STT_SECTION;
+    if (!subject || !elf_load(elf, subject) || (by_section && in_place && !is_word))
+        return false;
+    /* Code may reach several variables from one address, but the linker too moves merged strings. */
+    if (!is_for_strings(contents->section) && !symbol.size && (!is_word || subject->flags & SHF_EXECINSTR))
+        return false;
+    struct cursor field = cursor_at(elf_cursor(elf, subject), relocation.offset), reader = field;
+    uint64_t target = symbol.value;
+    if (by_section)
+        target = in_place ? cursor_number(&reader, elf_word(elf)) : relocation.addend;
+    struct atom *atom = atom_at(contents, target);
+    if (!atom)
+        return false;
+    /* A pointer to the end of one variable looks like a pointer to the next. */
+    bool follows_variable = atom > contents->atoms.at && !atom[-1].text && !atom->text;
+    if (by_section && follows_variable && target == atom->offset && subject->flags & SHF_ALLOC)
+        return false;
+    atom->is_used = true;
+    if (!store)
+        return true;
+    subject->edited |= in_place;
+    if (!by_section)
+        return true;
+    relocation.addend = target - atom->offset + atom->new_offset;
+    if (in_place)
+        cursor_put(&field, elf_word(elf), relocation.addend);
+    reloc_put(elf, use.table, use.index, relocation);
     return true;
 }
 
 static bool follow_references(struct contents *contents, bool store)
 {
-    vec_each(table, &contents->elf->sections) {
-        if (reloc_is_table(table) && !follow_table(contents, table, store))
+    vec_each(use, &contents->users->incoming)
+        if (!follow_use(contents, *use, store))
             return false;
-        for (size_t i = 0;
-             reloc_is_table(table) && elf_section(contents->elf, table->info) == contents->section &&
-             i < reloc_count(contents->elf, table);
-             i++) {
-            struct relocation relocation = reloc_get(contents->elf, table, i);
+    vec_each(table, &contents->users->outgoing)
+        for (size_t i = 0; i < reloc_count(contents->elf, *table); i++) {
+            struct relocation relocation = reloc_get(contents->elf, *table, i);
             const struct atom *atom = atom_at(contents, relocation.offset);
             if (!atom || atom->text || !memory_is_word_type(contents->elf, relocation.type))
                 return false;
         }
-    }
     return true;
 }
 
@@ -205,49 +211,79 @@ static uint64_t moved(const struct contents *contents, uint64_t offset)
 static void move_contents(struct contents *contents, struct buffer *out)
 {
     const struct elf *elf = contents->elf;
-    for (size_t i = 0, count = elf_symbol_count(elf, contents->symbols); i < count; i++) {
-        struct symbol symbol = elf_symbol(elf, contents->symbols, i);
-        if (!is_here(contents, i) || ELF64_ST_TYPE(symbol.info) == STT_SECTION)
+    vec_each(index, &contents->users->symbols) {
+        struct symbol symbol = elf_symbol(elf, contents->symbols, *index);
+        if (ELF64_ST_TYPE(symbol.info) == STT_SECTION)
             continue;
         /* Arm marks where data starts. */
         bool is_mark =
             *elf_string(elf_section(elf, contents->symbols->link), symbol.name) == '$' && !symbol.size;
         symbol.value = is_mark ? 0 : moved(contents, symbol.value);
-        elf_put_symbol(elf, contents->symbols, i, symbol);
+        elf_put_symbol(elf, contents->symbols, *index, symbol);
     }
-    vec_each(table, &elf->sections) {
-        if (!reloc_is_table(table) || elf_section(elf, table->info) != contents->section)
-            continue;
-        for (size_t i = 0; i < reloc_count(elf, table); i++) {
-            struct relocation relocation = reloc_get(elf, table, i);
+    vec_each(table, &contents->users->outgoing)
+        for (size_t i = 0; i < reloc_count(elf, *table); i++) {
+            struct relocation relocation = reloc_get(elf, *table, i);
             relocation.offset = moved(contents, relocation.offset);
-            reloc_put(elf, table, i, relocation);
+            reloc_put(elf, *table, i, relocation);
         }
-        reloc_sort(elf, table);
-    }
     contents->section->data = buffer_span(out);
     contents->section->edited = contents->section->loaded = true;
 }
 
-static void rearrange_section(struct elf *elf, struct section *section, const elf_tables *tables)
+static bool is_plain_data(const struct section *section)
 {
-    struct contents contents = {elf, section, elf_find_type(elf, SHT_SYMTAB), {0}};
-    struct buffer out = {0};
     /* In a section of the program's own naming, the linker may join the variables into an array. */
-    if (!contents.symbols || !(text_after(section->name, ".rodata") || text_after(section->name, ".data")) ||
-        text_after(section->name, ".data..") || section->alignment > LARGEST_ALIGNMENT ||
-        section->flags & (SHF_EXECINSTR | SHF_GROUP) ||
-        (section->flags & SHF_MERGE && !is_for_strings(section)) || !find_variables(&contents, tables) ||
-        !find_strings(&contents) || !follow_references(&contents, false) ||
-        (!is_for_strings(section) && !is_all_explained(&contents)))
-        return;
-    choose_places(&contents, &out);
-    follow_references(&contents, true);
+    if (!text_after(section->name, ".rodata") && !text_after(section->name, ".data"))
+        return false;
+    if (text_after(section->name, ".data..") || section->alignment > LARGEST_ALIGNMENT)
+        return false;
+    if (section->flags & (SHF_EXECINSTR | SHF_GROUP))
+        return false;
+    return !(section->flags & SHF_MERGE) || is_for_strings(section);
+}
+
+/* False if it is left as it is. */
+static bool rearrange_section(struct contents *contents, const elf_tables *tables)
+{
+    const struct section *section = contents->section;
+    struct buffer out = {0};
+    if (!is_plain_data(section) || !find_variables(contents, tables) || !find_strings(contents))
+        return false;
+    if (!follow_references(contents, false))
+        return false;
+    if (!is_for_strings(section) && !is_all_explained(contents))
+        return false;
+    choose_places(contents, &out);
+    follow_references(contents, true);
     /* That may have changed addends in this very section. */
-    vec_each(atom, &contents.atoms)
+    vec_each(atom, &contents->atoms)
         if (!atom->text && out.data)
             memcpy(out.data + atom->new_offset, section->data.data + atom->offset, (size_t)atom->size);
-    move_contents(&contents, &out);
+    move_contents(contents, &out);
+    return true;
+}
+
+static struct users *find_users(const struct elf *elf, const struct section *symbols, const bool *involved)
+{
+    struct users *users = pool_alloc(elf->sections.count, sizeof *users);
+    for (size_t i = 0; i < elf_symbol_count(elf, symbols); i++) {
+        const struct section *home = elf_symbol_section(elf, symbols, i);
+        if (home && involved[elf_index(elf, home)])
+            vec_push(&users[elf_index(elf, home)].symbols, i);
+    }
+    vec_each(table, &elf->sections) {
+        if (!reloc_is_table(table))
+            continue;
+        if (elf_section(elf, table->info) && involved[table->info])
+            vec_push(&users[table->info].outgoing, table);
+        for (size_t i = 0; i < reloc_count(elf, table); i++) {
+            const struct section *home = elf_symbol_section(elf, symbols, reloc_get(elf, table, i).symbol);
+            if (home && involved[elf_index(elf, home)])
+                vec_push(&users[elf_index(elf, home)].incoming, (struct use){table, i});
+        }
+    }
+    return users;
 }
 
 bool rearrange_object(struct elf *elf, const elf_tables *tables)
@@ -263,9 +299,17 @@ bool rearrange_object(struct elf *elf, const elf_tables *tables)
         if (target && !(target->flags & SHF_WRITE) && elf_tables_at(tables, pointer->place))
             involved[elf_index(elf, target)] = true;
     }
-    vec_each(section, &elf->sections)
-        if (involved[elf_index(elf, section)])
-            rearrange_section(elf, section, tables);
+    struct section *symbols = elf_find_type(elf, SHT_SYMTAB);
+    struct users *users = find_users(elf, symbols, involved);
+    for (size_t i = 0; symbols && i < elf->sections.count; i++)
+        if (involved[i])
+            involved[i] = rearrange_section(
+                &(struct contents){elf, &elf->sections.at[i], symbols, &users[i], {0}}, tables);
+    /* Last, because the users know relocations by their numbers. */
+    for (size_t i = 0; i < elf->sections.count; i++)
+        vec_each(table, &users[i].outgoing)
+            if (involved[i])
+                reloc_sort(elf, *table);
     elf_order_object(elf);
     return true;
 }
