@@ -13,13 +13,6 @@ shared_by_two() {
     dwz -m "$PWD/shared" one two
 }
 
-# untouched_or_said FILE COMMAND...: the command leaves the file alone, or has a word on stderr.
-untouched_or_said() {
-    cp "$1" "$WORK/before"
-    "${@:2}" 2>"$WORK/said" || true
-    [[ -s $WORK/said ]] || cmp "$1" "$WORK/before"
-}
-
 @test "the build ID keeps its length and follows the contents" {
     for style in md5 sha1; do
         build_debug main gcc -Wl,--build-id="$style"
@@ -99,13 +92,17 @@ untouched_or_said() {
 @test "a debug file is not silently cut off from its program" {
     build_debug main gcc
     detach main
-    untouched_or_said main.debug rewrite main.debug
+    run -0 rewrite main.debug
+    contains "$output" 'warning: main.debug no longer matches its program'
 }
 
 @test "a dwz file is not silently cut off from a user" {
     need dwz
     shared_by_two
-    untouched_or_said shared rewrite one shared
+    cp shared before
+    run -2 rewrite one shared
+    contains "$output" 'other files use this dwz file'
+    cmp shared before
 }
 
 @test "a signal between two renames does not part a pair" {
@@ -113,7 +110,8 @@ untouched_or_said() {
     build_debug main gcc
     detach main
     run strace -f -o /dev/null -e 'inject=/^rename:signal=TERM:when=1' rbpath rewrite --root "$PWD" main main.debug
-    ((status != 0))
+    equal "$status" 143
+    clean main.debug
     equal "$(build_id main)" "$(build_id main.debug)"
 }
 
@@ -126,7 +124,7 @@ untouched_or_said() {
     equal "$(build_id copy400)" "$(build_id main.debug)"
 }
 
-@test "a debug file that is named after its build ID follows it, or is reported" {
+@test "a debug file that is named after its build ID follows it" {
     by_id() {
         build_id main | sed -E 's|(..)(.*)|debug/.build-id/\1/\2.debug|'
     }
@@ -134,6 +132,6 @@ untouched_or_said() {
     detach main
     install -D main.debug "$(by_id)"
     rm main.debug
-    run rewrite .
-    [[ $status != 0 || -f $(by_id) ]]
+    rewrite .
+    clean "$(by_id)"
 }

@@ -76,10 +76,10 @@ directory_of() {
 @test "a directory beside the root is not the root" {
     put "$ROOT - copy/x.c" 'int x;'
     (cd "$ROOT - copy" && gcc -g -c x.c -o "$ROOT/x.o")
-    run rewrite x.o
+    run -1 rewrite x.o
     equal "$(directory_of x.o)" "$ROOT - copy"
     printing "puts(\"$ROOT two/file\");" gcc
-    run rewrite --strings main
+    run -1 rewrite --strings main
     equal "$(./main)" "$ROOT two/file"
 }
 

@@ -18,8 +18,8 @@ walks_constant() {
     table "static const struct row words[] = {$ROWS};" 'int printf(const char *, ...);' 'int main(void) {' \
         'for (const struct row *row = words; row->name; row++) printf("%s%d ", row->name, row->value); }'
     "${@:2}" -g -O2 table.c -o main
-    run sort_words main
-    equal "$("$1" ./main)" "$( ((status)) && echo 'd4 b2 e5 a1 c3 ' || echo "$SORTED")"
+    untouched 'compiled' sort_words main
+    equal "$("$1" ./main)" 'd4 b2 e5 a1 c3 '
 }
 
 on_aarch64() {
@@ -165,8 +165,8 @@ END
     words '{"b", 2}, {"a", 1}, {0, -1}'
     sed -i 's/words\[\]/words[8]/' table.c
     gcc -g table.c show.c -o show
-    run sort_words show
-    equal "$(./show)" "$( ((status)) && echo 'b2 a1 ' || echo 'a1 b2 ')"
+    sort_words show
+    equal "$(./show)" 'a1 b2 '
 }
 
 @test "literals in an object keep their trailing zeros" {

@@ -17,8 +17,8 @@ rows_become() {
 # keeps_last TYPE ROWS TERMINATOR: it may be refused, but it must not move.
 keeps_last() {
     table "$1 t[] = {$2, $3};"
-    run rbpath sort --table '^t' --key 1 table.c
-    ((status == 0 || status == 2))
+    run -0 rbpath sort --table '^t' --key 1 table.c
+    equal "$output" 'table.c: 1 table sorted'
     holds ", $3};" table.c
 }
 
@@ -107,13 +107,14 @@ keeps_last() {
     keeps_last 'struct row' '{N_("b"), 1}, {N_("a"), 2}' '{NULL, -1}'
     keeps_last 'struct row' '{(char *)"b", 1}, {(char *)"a", 2}' '{NULL, 7}'
     keeps_last 'struct row' '{"b", 1}, {"a", 2}' '{NULL, 7}, {0}'
-    keeps_last 'struct { int key; char *text; }' '{5, "a"}, {3, "b"}' '{0, "unknown"}'
+    table 'struct { int key; char *text; } t[] = {{5, "a"}, {3, "b"}, {0, "unknown"}};'
+    untouched 'may be a terminator' rbpath sort --table '^t' --key 1 table.c
 }
 
 @test "a row that starts with -1 is not pinned before a terminator of zeros" {
     table 'struct { int rank; char *name; } t[] = {{2, "b"}, {-1, "a"}, {0}};'
-    run rbpath sort --table '^t' --key name table.c
-    ((status == 2)) || holds '{{-1, "a"}, {2, "b"}, {0}}' table.c
+    rbpath sort --table '^t' --key name table.c
+    holds '{{-1, "a"}, {2, "b"}, {0}}' table.c
 }
 
 @test "tables change places only on request" {

@@ -141,9 +141,9 @@ causes() {
     text_program
     put Makefile 'all: main other' 'main: main.c ; gcc -g -DTEXT=__FILE__ main.c -o $@' 'other: ; touch $@'
     make main
-    run --separate-stderr rbpath verify -- make
+    run -0 --separate-stderr rbpath verify -- make
     # shellcheck disable=SC2154 # run sets $stderr.
-    ((status != 0)) || contains "$stderr" built
+    contains "$stderr" 'were already built, and are not compared'
 }
 
 @test "a build directory beside the source is compared" {
