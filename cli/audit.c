@@ -34,7 +34,7 @@ static bool take_option(struct request *request, int found)
     options->list_all |= found == 'v';
     switch (found) {
     case 'r':
-        return cli_root_names(optarg, &options->roots);
+        return cli_directory_names("--root", optarg, &options->roots);
     case 'm':
     case 'a':
         return add_pattern(found == 'm' ? &options->matches : &options->allowed, optarg);

@@ -23,12 +23,12 @@ bool cli_jobs(const char *value, unsigned *jobs)
     return *jobs || fail("-j %s: expected a number from 1 to 9999", value);
 }
 
-bool cli_root_names(const char *root, strings *names)
+bool cli_directory_names(const char *option, const char *root, strings *names)
 {
     const char *here = path_working_directory(), *physical = path_physical(root);
     const char *logical = path_normal(path_join(here ? here : "/", root));
     if (!*root || text_equal(logical, "/"))
-        return fail("--root '%s': expected a directory other than /", root);
+        return fail("%s '%s': expected a directory other than /", option, root);
     strings_add_once(names, logical);
     if (physical && !text_equal(physical, "/"))
         strings_add_once(names, physical);

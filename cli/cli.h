@@ -22,8 +22,8 @@ enum { OPTIONS_END = -1, OPTIONS_WRONG = '?' };
 /* getopt_long, with our own messages. On OPTIONS_WRONG the error is set. */
 int cli_option(int argc, char **argv, const char *letters, const struct option *options);
 bool cli_jobs(const char *value, unsigned *jobs);
-/* Appends the absolute names of a --root, which need not exist here. */
-bool cli_root_names(const char *root, strings *names);
+/* Appends the absolute names of an option's directory, which need not exist here. */
+bool cli_directory_names(const char *option, const char *root, strings *names);
 /* SOURCE_DATE_EPOCH, or 0. */
 bool cli_latest_date(uint64_t *date);
 /* The rules that rbcc would apply in the working directory. */

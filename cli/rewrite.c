@@ -1,28 +1,26 @@
 #include "rewriter/rewrite.h"
+#include "audit/audit.h"
 #include "cli/cli.h"
 #include "common/path.h"
 #include "common/process.h"
 #include "common/roots.h"
 
-/* Keeps the list ordered by length, so that the longest match wins, and of two equal ones the later. */
-static void add_rule(map *rules, const char *from, const char *to)
-{
-    map_add(rules, from, to, "the command line");
-    for (struct rule *rule = &rules->at[rules->count - 1];
-         rule > rules->at && strlen(rule[-1].from) > strlen(rule->from); rule--) {
-        struct rule shorter = *rule;
-        *rule = rule[-1];
-        rule[-1] = shorter;
-    }
-}
+struct request {
+    struct rewrite_options options;
+    map staging;
+    bool sorts;
+};
 
-static bool add_root(map *rules, const char *root)
+static bool add_directory(map *rules, const char *option, const char *directory)
 {
     strings names = {0};
-    if (!cli_root_names(root, &names))
+    if (!cli_directory_names(option, directory, &names))
         return false;
     vec_each(name, &names)
-        add_rule(rules, *name, ".");
+        if (text_equal(option, "--destdir"))
+            map_add_staging(rules, *name);
+        else
+            map_add(rules, *name, ".", "the command line");
     return true;
 }
 
@@ -31,86 +29,128 @@ static bool add_map(map *rules, const char *value)
     const char *equals = strrchr(value, '=');
     if (!equals || value[0] != '/' || value + strspn(value, "/") == equals)
         return fail("--map %s: expected OLD=NEW, where OLD is an absolute directory other than /", value);
-    add_rule(rules, text_copy(value, (size_t)(equals - value)), equals + 1);
+    map_add(rules, text_copy(value, (size_t)(equals - value)), equals + 1, "the command line");
     return true;
 }
 
-static bool read_options(int argc, char **argv, struct rewrite_options *options, bool *sorts)
+static bool take_option(struct request *request, int found)
 {
-    static const struct option known[] = {{"root", required_argument, NULL, 'r'},
-                                          {"map", required_argument, NULL, 'm'},
-                                          {"strings", no_argument, NULL, 's'},
-                                          {"check", no_argument, NULL, 'c'},
-                                          {"output", required_argument, NULL, 'o'},
-                                          {"jobs", required_argument, NULL, 'j'},
-                                          {"sort", no_argument, NULL, 't'},
-                                          {"new-split-ids", no_argument, NULL, 'n'},
-                                          {"drop-maps", no_argument, NULL, 'd'},
-                                          {"keep-build-id", no_argument, NULL, 'k'},
-                                          {0}};
-    for (int found; (found = cli_option(argc, argv, ":o:j:", known)) != OPTIONS_END;) {
-        if (found == OPTIONS_WRONG || (found == 'r' && !add_root(&options->rules, optarg)) ||
-            (found == 'm' && !add_map(&options->rules, optarg)) ||
-            (found == 'j' && !cli_jobs(optarg, &options->jobs)))
-            return false;
-        options->strings |= found == 's';
-        *sorts |= found == 't';
-        options->new_split_ids |= found == 'n';
-        options->check |= found == 'c';
-        options->keep_build_id |= found == 'k';
-        options->drop_maps |= found == 'd';
-        options->output = found == 'o' ? optarg : options->output;
+    struct rewrite_options *options = &request->options;
+    const struct {
+        int letter;
+        bool *is_on;
+    } switches[] = {{'s', &options->strings}, {'t', &request->sorts},         {'n', &options->new_split_ids},
+                    {'c', &options->check},   {'k', &options->keep_build_id}, {'d', &options->drop_maps},
+                    {'x', &options->text},    {'p', &options->keep_times},    {'q', &options->quiet}};
+    for (size_t i = 0; i < COUNT(switches); i++)
+        *switches[i].is_on |= found == switches[i].letter;
+    switch (found) {
+    case 'r':
+        return add_directory(&options->rules, "--root", optarg);
+    case 'D':
+        return add_directory(&request->staging, "--destdir", optarg);
+    case 'm':
+        return add_map(&options->rules, optarg);
+    case 'j':
+        return cli_jobs(optarg, &options->jobs);
+    case 'o':
+        options->output = optarg;
+        return true;
+    case 'l':
+        options->source_list = optarg;
+        return true;
+    default:
+        return found != OPTIONS_WRONG;
     }
-    if (optind == argc)
-        return fail("no file to rewrite");
-    return !options->output || (optind + 1 == argc && !path_is_directory(argv[optind])) ||
-           fail("-o takes one input file");
 }
 
-static bool read_environment(struct rewrite_options *options, bool sorts)
+static bool read_options(int argc, char **argv, struct request *request)
 {
-    if (!cli_latest_date(&options->latest_date) || (sorts && !cli_sort_rules(&options->sort)))
-        return false;
-    if (options->rules.count)
-        return true;
+    static const struct option known[] = {
+        {"root", required_argument, NULL, 'r'},    {"map", required_argument, NULL, 'm'},
+        {"destdir", required_argument, NULL, 'D'}, {"text", no_argument, NULL, 'x'},
+        {"strings", no_argument, NULL, 's'},       {"check", no_argument, NULL, 'c'},
+        {"output", required_argument, NULL, 'o'},  {"jobs", required_argument, NULL, 'j'},
+        {"sort", no_argument, NULL, 't'},          {"new-split-ids", no_argument, NULL, 'n'},
+        {"drop-maps", no_argument, NULL, 'd'},     {"keep-build-id", no_argument, NULL, 'k'},
+        {"keep-times", no_argument, NULL, 'p'},    {"list-sources", required_argument, NULL, 'l'},
+        {"quiet", no_argument, NULL, 'q'},         {0}};
+    for (int found; (found = cli_option(argc, argv, ":o:j:l:pq", known)) != OPTIONS_END;)
+        if (!take_option(request, found))
+            return false;
+    if (optind == argc)
+        return fail("no file to rewrite");
+    if (request->options.output && (optind + 1 != argc || path_is_directory(argv[optind])))
+        return fail("-o takes one input file");
+    return true;
+}
+
+static bool read_environment(struct request *request)
+{
+    struct rewrite_options *options = &request->options;
     struct roots roots;
-    if (!roots_find(&roots, &(struct mentions){0}))
+    if (!cli_latest_date(&options->latest_date) || (request->sorts && !cli_sort_rules(&options->sort)))
         return false;
-    options->rules = roots.rules;
-    return options->rules.count || fail("no root found here; name one with --root");
+    bool are_given = options->rules.count > 0;
+    if (!are_given && !roots_find(&roots, &(struct mentions){0}))
+        return false;
+    if (!are_given)
+        options->rules = roots.rules;
+    map_append(&options->rules, &request->staging);
+    if (are_given || request->staging.count)
+        map_sort_stably(&options->rules);
+    if (!options->rules.count)
+        return fail("no root found here; name one with --root");
+    return true;
+}
+
+/* What the audit cannot read is no error here, but it is not known to be clean either. */
+static bool holds_no_root(const struct rewrite_options *options)
+{
+    struct audit_options audit = {.roots = options->roots};
+    if (!options->to_audit.count)
+        return true;
+    return audit_paths(&audit, &options->to_audit, options->jobs, false) == OUTCOME_CLEAN;
 }
 
 static int rewrite(int argc, char **argv)
 {
-    struct rewrite_options options = {0};
-    bool sorts = false;
-    if (!read_options(argc, argv, &options, &sorts))
+    struct request request = {0};
+    if (!read_options(argc, argv, &request))
         return cli_usage_error("rewrite");
     strings paths = strings_of(argv + optind);
-    if (!read_environment(&options, sorts))
+    if (!read_environment(&request))
         return cli_error();
-    enum outcome outcome = rewrite_paths(&options, &paths);
+    enum outcome outcome = rewrite_paths(&request.options, &paths);
+    if (!process_interrupted() && !holds_no_root(&request.options) && outcome == OUTCOME_CLEAN)
+        outcome = OUTCOME_FINDINGS;
     return process_interrupted() ? process_exit_code(0) : (int)outcome;
 }
 
 const struct subcommand rewrite_subcommand = {
     "rewrite",
-    "remove the build path from finished ELF files and archives",
+    "remove the build path from finished files and installed trees",
     "Usage: rbpath rewrite [OPTION]... PATH...\n"
     "Remove the build path from the debug data of ELF files and ar archives, and name\n"
     "the paths that remain. Give a program and its debug, dwz and .dwo files together.\n\n"
     "  --root DIR         map DIR to '.'; by default the roots are found as rbcc would\n"
     "  --map OLD=NEW      map OLD to NEW; the longest OLD wins\n"
+    "  --destdir DIR      cut DIR, a staging directory or a sysroot, off every path\n"
+    "  --text             also rewrite text, .pyc files, thin archives and links\n"
     "  --strings          also hide the path in loaded strings, at the same length\n"
     "  --sort             also sort tables, by the rules of RBCC_SORT\n"
     "  --drop-maps        remove -f*-prefix-map flags from recorded command lines\n"
     "  --new-split-ids    recompute split-DWARF IDs even where no path is found\n"
     "  --keep-build-id    leave the build ID as it is\n"
+    "  -p, --keep-times   leave the files' times as they are\n"
+    "  -l, --list-sources FILE\n"
+    "                     append the sources' names to FILE, each ended by a NUL\n"
+    "  -q, --quiet        say only what remains or fails\n"
     "  --check            change nothing; exit 1 if anything would change\n"
     "  -o, --output FILE  write there instead of replacing the one input\n"
     "  -j, --jobs N       use N threads; by default one a core\n\n"
     "Examples:\n"
-    "  rbpath rewrite --root \"$PWD\" debian/tmp\n"
+    "  rbpath rewrite --text --destdir debian/tmp --root . debian/tmp\n"
     "  rbpath rewrite --map /build/x-1.0=/usr/src/x -o clean.a libx.a\n",
     rewrite,
 };

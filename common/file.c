@@ -62,19 +62,36 @@ struct span file_head(const char *path, size_t size)
     return (struct span){head, got > 0 ? (size_t)got : 0};
 }
 
+static bool map_whole(int descriptor, const struct stat *status, const char *path, struct span *out)
+{
+    size_t size = (size_t)status->st_size;
+    *out = span_of("");
+    if (!size)
+        return true;
+    const void *data = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, descriptor, 0);
+    if (data == MAP_FAILED)
+        return fail_errno("%s", path);
+    *out = (struct span){data, size};
+    return true;
+}
+
 bool file_map(const char *path, struct span *out)
 {
     struct stat status;
     int descriptor = open_regular(path, &status);
     if (descriptor < 0)
         return false;
-    size_t size = (size_t)status.st_size;
-    const void *data =
-        size ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, descriptor, 0) : "";
-    bool done = data != MAP_FAILED || fail_errno("%s", path);
+    bool done = map_whole(descriptor, &status, path, out);
     close(descriptor);
-    *out = done ? (struct span){data, size} : span_of("");
     return done;
+}
+
+bool file_map_descriptor(int descriptor, const char *name, struct span *out)
+{
+    struct stat status;
+    if (fstat(descriptor, &status) != 0)
+        return fail_errno("%s", name);
+    return map_whole(descriptor, &status, name, out);
 }
 
 void file_unmap(struct span mapping)

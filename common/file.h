@@ -12,6 +12,8 @@ struct span file_head(const char *path, size_t size);
 
 /* Maps a regular file. Writes to the mapping never reach the file. */
 bool file_map(const char *path, struct span *out);
+/* `name` is for messages. */
+bool file_map_descriptor(int descriptor, const char *name, struct span *out);
 void file_unmap(struct span mapping);
 
 bool file_write(const char *path, struct span bytes);

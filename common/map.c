@@ -45,6 +45,43 @@ void map_sort(map *rules)
     vec_sort(rules, shortest_first);
 }
 
+void map_add_staging(map *rules, const char *directory)
+{
+    map_add(rules, directory, "", "--destdir");
+    rules->at[rules->count - 1].is_staging = true;
+}
+
+static int shortest_then_earliest(const void *a, const void *b)
+{
+    const struct rule *first = *(const struct rule *const *)a, *second = *(const struct rule *const *)b;
+    int order = ORDER(strlen(first->from), strlen(second->from));
+    return order ? order : ORDER(first, second);
+}
+
+void map_sort_stably(map *rules)
+{
+    VEC(const void *) places = {0};
+    map sorted = {0};
+    vec_each(rule, rules)
+        vec_push(&places, rule);
+    vec_sort(&places, shortest_then_earliest);
+    vec_each(place, &places)
+        vec_push(&sorted, *(const struct rule *)*place);
+    *rules = sorted;
+}
+
+map map_escaped(const map *rules)
+{
+    map escaped = {0};
+    vec_each(rule, rules) {
+        struct rule copy = *rule;
+        copy.from = span_replace(span_replace(span_of(rule->from), "\\", "\\\\"), " ", "\\ ").data;
+        if (!text_equal(copy.from, rule->from))
+            vec_push(&escaped, copy);
+    }
+    return escaped;
+}
+
 void map_append(map *rules, const map *stronger)
 {
     vec_each(rule, stronger)
@@ -66,9 +103,12 @@ const struct rule *map_find(const map *rules, struct span path)
 const char *rule_replacement(const struct rule *rule, struct span path, size_t *length)
 {
     *length = strlen(rule->from);
+    bool is_bare = *length == path.size || path.data[*length] != '/';
+    if (rule->is_staging && is_bare)
+        return "/";
     if (!rule->eats_slash)
         return rule->to;
-    if (*length == path.size || path.data[*length] != '/')
+    if (is_bare)
         return ".";
     ++*length;
     return "";

@@ -9,6 +9,7 @@ struct rule {
     bool plain_prefix; /* A tool's own flag, which also matches part of a component. */
     bool eats_slash;   /* `/a/` was mapped to nothing, so `/a/x` becomes `x`. */
     const char *why;
+    bool is_staging; /* It is cut off, so the directory itself becomes `/`. */
 };
 
 typedef VEC(struct rule) map;
@@ -19,6 +20,12 @@ void map_add(map *rules, const char *from, const char *to, const char *why);
 void map_add_weakest(map *rules, const char *from, const char *to, const char *why);
 /* Adds a rule that matches as a tool's own flag does. */
 void map_add_prefix(map *rules, const char *from, const char *to);
+/* Adds a rule that cuts a staging directory off. */
+void map_add_staging(map *rules, const char *directory);
+/* Shortest first, so that the longest wins; of two with the same length, the later stays later. */
+void map_sort_stably(map *rules);
+/* The rules whose left sides have spaces or backslashes, with a backslash before each of those. */
+map map_escaped(const map *rules);
 /* Shortest first, so that the longest wins. */
 void map_sort(map *rules);
 void map_append(map *rules, const map *stronger);

@@ -76,10 +76,10 @@ bool replace_prepare(struct replacement *replacement, const char *path, const ch
     mode_t mode = path_exists(model) ? 0600 : 0666;
     if (path_exists("/proc/self/fd"))
         replacement->descriptor =
-            open(path_directory(replacement->path), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+            open(path_directory(replacement->path), O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
     if (replacement->descriptor < 0) {
         replacement->temporary = name_beside(replacement->path);
-        replacement->descriptor = open(replacement->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+        replacement->descriptor = open(replacement->temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     }
     bool done = replacement->descriptor >= 0 || fail_errno("cannot write in its directory");
     vec_each(piece, contents)

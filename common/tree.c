@@ -15,7 +15,7 @@ static void add_failure(tree *entries, const char *path, int cause, bool named)
              (struct tree_entry){path, text_format("%s: %s", path, strerror(cause)), .named = named});
 }
 
-static void add(tree *entries, const FTSENT *entry)
+static void add(tree *entries, const FTSENT *entry, size_t inside)
 {
     const char *path = text_format("%s", entry->fts_path);
     const struct stat *status = entry->fts_statp;
@@ -34,8 +34,15 @@ static void add(tree *entries, const FTSENT *entry)
         add_failure(entries, path, ENOENT, named);
         break;
     default:
-        vec_push(entries, (struct tree_entry){path, NULL, status->st_mode, status->st_dev, status->st_ino,
-                                              status->st_nlink, named});
+        vec_push(entries, (struct tree_entry){path,
+                                              NULL,
+                                              status->st_mode,
+                                              status->st_dev,
+                                              status->st_ino,
+                                              status->st_nlink,
+                                              {status->st_atim, status->st_mtim},
+                                              inside,
+                                              named});
     }
 }
 
@@ -47,7 +54,7 @@ void tree_add(tree *entries, const char *path)
         return;
     }
     for (const FTSENT *entry; errno = 0, (entry = fts_read(walk));)
-        add(entries, entry);
+        add(entries, entry, strlen(path) - text_ends(path, "/"));
     if (errno)
         add_failure(entries, path, errno, true);
     fts_close(walk);

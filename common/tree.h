@@ -5,6 +5,7 @@
 #include "common/text.h"
 
 #include <sys/types.h>
+#include <time.h>
 
 struct tree_entry {
     const char *path;
@@ -13,7 +14,9 @@ struct tree_entry {
     dev_t device;
     ino_t inode;
     nlink_t links;
-    bool named; /* It is one of the paths, not inside one. */
+    struct timespec times[2]; /* Of access and of modification. */
+    size_t inside;            /* Where the part of `path` that is below the named one starts. */
+    bool named;               /* It is one of the paths, not inside one. */
 };
 
 typedef VEC(struct tree_entry) tree;

@@ -2,6 +2,7 @@
 
 #include "common/error.h"
 #include "common/hash.h"
+#include "formats/elf/known.h"
 #include "rewriter/build_ids.h"
 #include "rewriter/debug.h"
 #include "rewriter/leftovers.h"
@@ -59,6 +60,9 @@ static bool edit(struct batch_file *files, images *group, const struct rewrite_o
         if (options->strings)
             loaded_hide(image, &options->rules);
     }
+    vec_each(image, group)
+        if ((*culprit = image)->changed && !elf_is_understood(&image->elf))
+            return false;
     if (!build_ids_seal(group, options->keep_build_id, culprit))
         return false;
     for (size_t i = 0; edits_blindly && i < group->count; i++) {

@@ -13,6 +13,7 @@ struct batch_file {
     size_t hidden_strings;
     struct sorting sorting;
     bool changed;
+    bool needs_audit; /* Only the audit can tell what it holds. */
     struct report leftovers;
 };
 

@@ -48,20 +48,6 @@ static const char *edit_string(const void *context, const char *text)
     return map_text(&editing->escaped, map_text(rules, text));
 }
 
-static map escape_rules(const map *rules)
-{
-    map escaped = {0};
-    vec_each(rule, rules) {
-        struct buffer from = {0};
-        for (const char *at = rule->from; *at; at++)
-            buffer_format(&from, "%s%c", strchr(" \\", *at) ? "\\" : "", *at);
-        if (from.size != strlen(rule->from))
-            vec_push(&escaped,
-                     (struct rule){from.data, rule->to, rule->plain_prefix, rule->eats_slash, rule->why});
-    }
-    return escaped;
-}
-
 static bool may_hold_path(const struct editing *editing, const struct section *section)
 {
     return section && (map_may_occur(&editing->options->rules, section->data) ||
@@ -180,7 +166,7 @@ static bool may_rename_symbols(const images *group)
 bool debug_rewrite(images *group, const struct rewrite_options *options, struct image **culprit)
 {
     struct editing *editing = pool_alloc(1, sizeof *editing);
-    *editing = (struct editing){options, escape_rules(&options->rules), {0}};
+    *editing = (struct editing){options, map_escaped(&options->rules), {0}};
     if (may_rename_symbols(group))
         editing->symbols = map_for_symbols(&options->rules);
     for (size_t step = 0; step < COUNT(steps); step++)

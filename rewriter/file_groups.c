@@ -82,19 +82,31 @@ static void look_at_all(struct grouping *grouping, void (*note)(struct grouping 
     }
 }
 
-static const char *refusal_of(const struct tree_entry *entry, bool *passed_over)
+static struct subject subject_of(const struct tree_entry *entry)
 {
-    struct span head = S_ISREG(entry->mode) ? file_head(entry->path, 24) : span_of("");
-    *passed_over = false;
-    if (entry->error || elf_is(head) || (ar_is(head) && (entry->named || !span_find(head, "debian-binary"))))
-        return entry->error;
-    if (S_ISREG(entry->mode) && !head.size && !file_map(entry->path, &head))
-        return text_format("%s", error_text());
-    *passed_over = !entry->named || S_ISDIR(entry->mode);
-    return text_format(span_starts(head, "!<thin>")
-                           ? "%s: a thin archive; rewrite its members, then run ranlib"
-                           : "%s: not an ELF file or an ar archive",
-                       entry->path);
+    struct subject subject = {.path = entry->path,
+                              .error = entry->error,
+                              .is_named = entry->named,
+                              .stands_alone = true,
+                              .times = {entry->times[0], entry->times[1]},
+                              .inner_name = entry->named ? "" : entry->path + entry->inside};
+    if (entry->error)
+        return subject;
+    if (S_ISLNK(entry->mode)) {
+        subject.kind = SUBJECT_LINK;
+        return subject;
+    }
+    if (!S_ISREG(entry->mode)) {
+        subject.kind = SUBJECT_DIRECTORY; /* Or a device, of which only the name matters too. */
+        if (entry->named && !S_ISDIR(entry->mode))
+            subject.error = text_format("%s: not an ELF file or an ar archive", entry->path);
+        return subject;
+    }
+    struct span head = file_head(entry->path, 24);
+    subject.has_unseen_names = entry->links > 1;
+    if (!elf_is(head) && (!ar_is(head) || (!entry->named && span_find(head, "debian-binary"))))
+        subject.kind = SUBJECT_OTHER_FILE;
+    return subject;
 }
 
 static subjects list_files(const strings *paths)
@@ -105,14 +117,15 @@ static subjects list_files(const strings *paths)
     vec_each(path, paths)
         tree_add(&entries, *path);
     vec_each(entry, &entries) {
-        bool passed_over;
-        const char *error = refusal_of(entry, &passed_over),
-                   *physical = passed_over ? NULL : path_physical(entry->path);
-        if (passed_over)
+        struct subject subject = subject_of(entry);
+        const char *physical = S_ISREG(entry->mode) ? path_physical(entry->path) : NULL;
+        if (subject.error || !physical) {
+            vec_push(&files, subject);
             continue;
+        }
         uint64_t key =
             hash_bytes(span_of(text_format("%jx:%jx", (uintmax_t)entry->device, (uintmax_t)entry->inode)));
-        uint64_t first = error || !physical ? 0 : table_get(&by_inode, key);
+        uint64_t first = table_get(&by_inode, key);
         if (first && path_same_file(files.at[first - 1].path, entry->path)) {
             struct subject *file = &files.at[first - 1];
             if (!text_equal(physical, path_physical(file->path)))
@@ -120,15 +133,18 @@ static subjects list_files(const strings *paths)
             file->has_unseen_names = entry->links > file->other_names.count + 1;
             continue;
         }
-        vec_push(&files, (struct subject){entry->path, error, {0}, entry->links > 1, entry->named, true});
+        vec_push(&files, subject);
         table_put(&by_inode, key, files.count);
     }
     return files;
 }
 
-groups file_groups_find(const strings *paths)
+groups file_groups_find(const strings *paths, subjects *others)
 {
-    struct grouping grouping = {.files = list_files(paths)};
+    struct grouping grouping = {0};
+    subjects listed = list_files(paths);
+    vec_each(subject, &listed)
+        vec_push(subject->kind == SUBJECT_ELF ? &grouping.files : others, *subject);
     size_t count = grouping.files.count, *group_of = pool_alloc(count, sizeof *group_of);
     grouping.leaders = pool_alloc(count, sizeof *grouping.leaders);
     for (size_t i = 0; i < count; i++)

@@ -4,19 +4,26 @@
 
 #include "common/text.h"
 
+#include <time.h>
+
+enum subject_kind { SUBJECT_ELF, SUBJECT_OTHER_FILE, SUBJECT_LINK, SUBJECT_DIRECTORY };
+
 struct subject {
     const char *path;
     const char *error;   /* Why it cannot be rewritten, or NULL. */
     strings other_names; /* Hard links among the paths. */
     bool has_unseen_names;
-    bool is_named;     /* It is one of the paths, not inside one. */
-    bool stands_alone; /* Its group can go on without it. */
+    bool is_named;            /* It is one of the paths, not inside one. */
+    bool stands_alone;        /* Its group can go on without it. */
+    struct timespec times[2]; /* From before it was read. */
+    enum subject_kind kind;   /* SUBJECT_ELF covers archives. */
+    const char *inner_name;   /* The part of the path below the one that was given. */
 };
 
 typedef VEC(struct subject) subjects;
 typedef VEC(subjects) groups;
 
-/* The groups are in the order of their first files. */
-groups file_groups_find(const strings *paths);
+/* The groups are in the order of their first files. `others` receives what is not of SUBJECT_ELF. */
+groups file_groups_find(const strings *paths, subjects *others);
 
 #endif

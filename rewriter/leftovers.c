@@ -91,3 +91,14 @@ void leftovers_in_bytes(const char *name, struct span bytes, const struct rewrit
                            : "data that cannot be rewritten",
                 report);
 }
+
+void leftovers_in_name(const char *path, const char *what, const char *name,
+                       const struct rewrite_options *options, struct report *report)
+{
+    hits found = {0};
+    search_run(options->search, span_of(name), false, &found);
+    if (!found.count)
+        return;
+    buffer_format(&report->results, "%s\n", text_printable(text_format("%s: %s: \"%s\"", path, what, name)));
+    report_raise(report, OUTCOME_FINDINGS);
+}

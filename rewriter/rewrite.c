@@ -5,63 +5,20 @@
 #include "common/path.h"
 #include "common/process.h"
 #include "rewriter/batch.h"
-#include "rewriter/file_groups.h"
+#include "rewriter/installed/installed.h"
+#include "rewriter/leftovers.h"
+#include "rewriter/source_list.h"
+#include "rewriter/store.h"
 
 #include <signal.h>
-#include <stdio.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 struct run {
     struct rewrite_options *options;
     groups all;
+    subjects others;
+    bool *needs_audit; /* For each of the others. */
 };
-
-static bool move(const char *path, const char *new_path)
-{
-    if (!file_make_directories(path_directory(new_path)) || rename(path, new_path) != 0)
-        return fail_errno("cannot move %s to %s", path, new_path);
-    rmdir(path_directory(path));
-    return true;
-}
-
-/* Every file is on the disk before the first one takes its place, so a full disk cannot split a group. */
-static bool store(const subjects *group, struct batch_file *files, const char *output, size_t *culprit)
-{
-    struct replacement *prepared = pool_alloc(group->count, sizeof *prepared);
-    bool done = true;
-    size_t count = 0;
-    for (; done && count < group->count; count++) {
-        struct batch_file *file = &files[ *culprit = count];
-        prepared[count].descriptor = -1;
-        if (file->changed)
-            done =
-                replace_prepare(&prepared[count], output ? output : file->path, file->path, &file->contents);
-    }
-    for (size_t i = 0; i < count; i++) {
-        const struct subject *subject = &group->at[i];
-        if (done && files[ *culprit = i].changed)
-            done = !output && subject->has_unseen_names
-                       ? replace_commit_in_place(&prepared[i])
-                       : replace_commit(&prepared[i], output ? &(strings){0} : &subject->other_names);
-        if (done && !output && files[i].new_path)
-            done = move(files[i].path, files[i].new_path);
-        replace_abandon(&prepared[i]);
-    }
-    return done;
-}
-
-static bool copy_unchanged(const char *path, const char *output)
-{
-    struct span bytes;
-    struct replacement copy;
-    if (!file_map(path, &bytes))
-        return false;
-    bool done =
-        replace_prepare(&copy, output, path, &(pieces){&bytes, 1, 1}) && replace_commit(&copy, &(strings){0});
-    file_unmap(bytes);
-    return done;
-}
 
 static void describe_sorting(const struct batch_file *file, struct rewrite_options *options, bool alone,
                              struct report *report)
@@ -71,6 +28,8 @@ static void describe_sorting(const struct batch_file *file, struct rewrite_optio
     if (alone && !sorting->tables && sorting->lacks_symbols) {
         error_set("%s: it is stripped, so its tables cannot be found; sort it before stripping", file->path);
         report_error(report);
+    } else if (options->quiet && !options->check) {
+        return;
     } else if (sorting->tables || (alone && !options->must_find_tables)) {
         buffer_format(&report->results, "%s: %s\n", text_printable(file->path),
                       order_describe(sorting, options->check));
@@ -83,9 +42,9 @@ static void describe(const struct batch_file *file, const struct rewrite_options
 {
     const char *name = text_printable(file->path);
     bool check = options->check, rewritten = file->changed && options->rules.count;
-    if (rewritten)
+    if (rewritten && (check || !options->quiet))
         buffer_format(&report->results, "%s: %s\n", name, check ? "would be rewritten" : "rewritten");
-    if (file->hidden_strings)
+    if (file->hidden_strings && !options->quiet)
         buffer_format(
             &report->messages,
             "rbpath: %s: %zu loaded string%s %spadded; this hides the path but keeps its length, so "
@@ -107,11 +66,8 @@ static bool rewrite_together(const subjects *group, struct rewrite_options *opti
         done = subject->error ? fail("%s", subject->error) : file_map(subject->path, &files[i].bytes);
     }
     done = done && batch_rewrite(files, group->count, options, culprit);
-    const char *output =
-        options->output && !path_same_file(options->output, files[0].path) ? options->output : NULL;
-    if (done && !options->check && !(output && options->must_find_tables && !files[0].sorting.tables))
-        done = output && !files[0].changed ? copy_unchanged(files[0].path, output)
-                                           : store(group, files, output, culprit);
+    if (done && !options->check)
+        done = store_group(group, files, options, culprit);
     for (size_t i = 0; i < group->count; i++) {
         if (done && options->sort.count)
             describe_sorting(&files[i], options, group->at[i].is_named && !options->rules.count, report);
@@ -122,10 +78,24 @@ static bool rewrite_together(const subjects *group, struct rewrite_options *opti
     return done;
 }
 
+/* A tree that was installed with a root as its prefix. The highest such directory stands for all in it. */
+static void report_name(const struct subject *subject, const struct rewrite_options *options,
+                        struct report *report)
+{
+    struct report above = {0};
+    if (!*subject->inner_name)
+        return;
+    leftovers_in_name("", "", path_directory(subject->inner_name), options, &above);
+    if (above.outcome == OUTCOME_CLEAN)
+        leftovers_in_name(subject->path, "its own name", subject->inner_name, options, report);
+}
+
 static void rewrite_group(void *context, size_t index, struct report *report)
 {
     const struct run *run = context;
     subjects group = run->all.at[index];
+    vec_each(subject, &group)
+        report_name(subject, run->options, report);
     for (size_t culprit = 0; group.count && !process_interrupted() &&
                              !rewrite_together(&group, run->options, report, &culprit);) {
         struct subject failed = group.at[culprit];
@@ -141,16 +111,85 @@ static void rewrite_group(void *context, size_t index, struct report *report)
     }
 }
 
-enum outcome rewrite_paths(struct rewrite_options *options, const strings *paths)
+static bool refuse_named(const struct subject *subject, const struct rewrite_options *options)
 {
-    strings roots = {0};
+    if (ar_is_thin(file_head(subject->path, 8)))
+        return fail("%s: a thin archive; rewrite its members, then %s", subject->path,
+                    options->rules.count ? "it with --text" : "run ranlib");
+    return fail("%s: not an ELF file or an ar archive%s", subject->path,
+                options->rules.count ? "; for text, add --text" : "");
+}
+
+static bool rewrite_other_file(struct subject *subject, const struct rewrite_options *options,
+                               struct report *report, bool *needs_audit)
+{
+    struct batch_file file = {.path = subject->path};
+    if (!file_map(file.path, &file.bytes))
+        return false;
+    bool done = true;
+    if (subject->is_named && !options->text)
+        done = refuse_named(subject, options);
+    else if (options->rules.count)
+        done = installed_rewrite(&file, options);
+    if (done && !options->check)
+        done = store_group(&(subjects){subject, 1, 1}, &file, options, &(size_t){0});
+    if (done)
+        describe(&file, options, report);
+    *needs_audit = done && file.needs_audit;
+    file_unmap(file.bytes);
+    return done;
+}
+
+static void rewrite_other(void *context, size_t index, struct report *report)
+{
+    const struct run *run = context;
+    struct subject *subject = &run->others.at[index];
+    if (process_interrupted())
+        return;
+    report_name(subject, run->options, report);
+    if (subject->error) {
+        error_set("%s", subject->error);
+        report_error(report);
+    } else if (subject->kind == SUBJECT_LINK) {
+        installed_rewrite_link(subject->path, run->options, report);
+    } else if (subject->kind == SUBJECT_OTHER_FILE &&
+               !rewrite_other_file(subject, run->options, report, &run->needs_audit[index])) {
+        report_error(report);
+    }
+}
+
+/* After the ELF files, whose sizes a thin archive records. */
+static enum outcome rewrite_others(struct run *run)
+{
+    struct rewrite_options *options = run->options;
+    run->needs_audit = pool_alloc(run->others.count, sizeof *run->needs_audit);
+    enum outcome outcome = parallel_run(
+        &(struct parallel){rewrite_other, run, run->others.count, options->jobs, "rewriting", NULL});
+    for (size_t i = 0; i < run->others.count; i++)
+        if (run->needs_audit[i])
+            vec_push(&options->to_audit,
+                     options->output && !options->check ? options->output : run->others.at[i].path);
+    return outcome;
+}
+
+static bool list_sources(const struct run *run)
+{
+    strings files = {0};
+    vec_each(group, &run->all)
+        vec_each(subject, group)
+            vec_push(&files, subject->path);
+    return source_list_write(run->options->source_list, &files, &run->options->rules);
+}
+
+static void settle_rules(struct rewrite_options *options)
+{
     map fixed = {0};
     vec_each(rule, &options->rules) {
         /* A target inside its own source must not be mapped again. */
         if (rule->from[0] == '/' && path_inside(rule->to, rule->from))
             map_add(&fixed, rule->to, rule->to, rule->why);
         else if (rule->from[0] == '/')
-            strings_add_once(&roots, rule->from);
+            strings_add_once(&options->roots, rule->from);
     }
     /* A longer rule inside such a target still wins. */
     map inner = {0};
@@ -159,8 +198,12 @@ enum outcome rewrite_paths(struct rewrite_options *options, const strings *paths
             vec_push(&inner, *rule);
     map_append(&options->rules, &fixed);
     map_append(&options->rules, &inner);
-    options->search = search_new(&roots);
+    options->search = search_new(&options->roots);
+}
 
+enum outcome rewrite_paths(struct rewrite_options *options, const strings *paths)
+{
+    settle_rules(options);
     struct rlimit files; /* A group holds a descriptor for each of its files. */
     if (getrlimit(RLIMIT_NOFILE, &files) == 0)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
@@ -168,7 +211,14 @@ enum outcome rewrite_paths(struct rewrite_options *options, const strings *paths
     /* Files that must match are replaced together, even when a signal comes between them. */
     signal(SIGPIPE, SIG_IGN);
     process_defer_signals();
-    struct run run = {options, file_groups_find(paths)};
-    return parallel_run(
+    struct run run = {.options = options};
+    run.all = file_groups_find(paths, &run.others);
+    if (options->source_list && !list_sources(&run)) {
+        error_print("rbpath");
+        return OUTCOME_ERROR;
+    }
+    enum outcome first = parallel_run(
         &(struct parallel){rewrite_group, &run, run.all.count, options->jobs, "rewriting", NULL});
+    enum outcome second = rewrite_others(&run);
+    return first > second ? first : second;
 }

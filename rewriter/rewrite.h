@@ -9,7 +9,11 @@
 
 struct rewrite_options {
     map rules;
-    bool strings;   /* Also hide the path in loaded strings. */
+    bool strings; /* Also hide the path in loaded strings. */
+    bool text;    /* Also edit installed text, Python bytecode, thin archives and links. */
+    bool keep_times;
+    bool quiet; /* Say only what remains or fails. */
+    const char *source_list;
     bool check;     /* Write nothing. */
     bool drop_maps; /* Remove -f*-prefix-map from recorded command lines, as gcc does. */
     bool keep_build_id;
@@ -20,7 +24,11 @@ struct rewrite_options {
     const char *output;
     uint64_t latest_date; /* For archive members. */
     unsigned jobs;
-    const struct search *search; /* For the rules' left sides; set by rewrite_paths. */
+
+    /* Set by rewrite_paths. */
+    strings roots; /* The rules' left sides. */
+    const struct search *search;
+    strings to_audit; /* Files that may still hold a root, in a form that the rewriter does not read. */
 };
 
 /* Prints a line for each file that changes and each path that stays. */

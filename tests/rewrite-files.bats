@@ -68,7 +68,7 @@ killed_at() {
 @test "a file in the place of the spare is not destroyed" {
     ln main "$WORK/outside"
     put main.rbcc-new precious
-    run rewrite main
+    refuses 'main.rbcc-new is in the way' rewrite main
     holds precious main.rbcc-new
 }
 
@@ -79,8 +79,9 @@ killed_at() {
     mkfifo tree/pipe
     put tree/text.o "$PWD"
     tee tree/{10..40}.txt <main >/dev/null
-    run -0 rewrite -j4 tree
-    equal "$output" "$(printf 'tree/%s.txt: rewritten\n' {10..40})"
+    run -1 --separate-stderr rewrite -j4 tree
+    equal "$output" "$(printf 'tree/%s.txt: rewritten\n' {10..40})
+tree/directory: a link, which --text may mend: \"$ROOT\""
     holds "$PWD" "$WORK/original" main tree/text.o
 }
 

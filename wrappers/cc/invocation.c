@@ -4,6 +4,7 @@
 #include "common/file.h"
 #include "common/globs.h"
 #include "common/path.h"
+#include "common/real_tools.h"
 #include "wrappers/cc/launchers.h"
 #include "wrappers/cc/map_flags.h"
 #include "wrappers/cc/names/move.h"
@@ -16,7 +17,7 @@ static void undo_links_in_defines(struct invocation *invocation)
 {
     vec_each(argument, &invocation->line.arguments) {
         const char *value = argument->replacement ? argument->replacement : argument->value;
-        const char *real = argument->meaning == MEANS_DEFINE ? links_undo(value) : value;
+        const char *real = argument->meaning == MEANS_DEFINE ? real_tools_for_links(value) : value;
         if (real != value)
             argument->replacement = real;
     }

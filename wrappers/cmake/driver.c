@@ -3,6 +3,7 @@
 #include "common/cache.h"
 #include "common/file.h"
 #include "common/path.h"
+#include "common/real_tools.h"
 #include "common/replace.h"
 #include "wrappers/cmake/launch.h"
 #include "wrappers/output/exec_plan.h"
@@ -199,7 +200,7 @@ static void show_real_compilers(const struct tool *tool, const char *root, struc
     if (generators)
         vec_push(&command->environment, text_format("PATH=%s:%s", generators, tool_path_without_links()));
     for (char **variable = environ; *variable; variable++) {
-        const char *real = links_undo(*variable);
+        const char *real = real_tools_for_links(*variable);
         if (real != *variable && !text_after(*variable, "PATH="))
             vec_push(&command->environment, real);
     }
@@ -230,7 +231,7 @@ static const void *plan_call(const struct tool *tool)
     strings words = {0};
     vec_push(&words, text_format("-D%s:STRING=%s", hook, path));
     vec_each(word, &tool->arguments)
-        vec_push(&words, links_undo(*word));
+        vec_push(&words, real_tools_for_links(*word));
     plan->command = tool_command(tool, &words);
     plan->note = "launcher: CMake finds the real compilers, and rbcc goes before each";
     show_real_compilers(tool, plan->roots.source, &plan->command);

@@ -97,8 +97,8 @@ static bool add_own_map(struct grammar *grammar, const char *value)
     if (text_equal(value, "="))
         return true;
     map_add_weakest(&grammar->own_maps, "", "", NULL);
-    grammar->own_maps.at[0] = (struct rule){text_copy(value, (size_t)(equals - value)), equals + 1, true,
-                                            false, "the command line"};
+    grammar->own_maps.at[0] = (struct rule){
+        text_copy(value, (size_t)(equals - value)), equals + 1, true, false, "the command line", false};
     return true;
 }
 

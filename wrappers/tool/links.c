@@ -6,6 +6,7 @@
 #include "common/hash.h"
 #include "common/map.h"
 #include "common/path.h"
+#include "common/real_tools.h"
 #include "common/replace.h"
 #include "wrappers/tool/tool.h"
 
@@ -138,44 +139,4 @@ const char *links_for_command(const struct role *roles, const char *root, const 
         command += blanks + length;
     }
     return buffer_string(&out);
-}
-
-/* NULL if there is none. */
-static const char *real_tool(const char *directory, const char *name)
-{
-    const char *pinned = path_physical(path_join(directory, TOOL_REAL_DIRECTORY));
-    if (pinned)
-        return path_exists(path_join(pinned, name)) ? path_join(pinned, name) : NULL;
-    strings found = process_search(name);
-    vec_each(path, &found)
-        if (!cache_is_links(path_directory(*path)))
-            return *path;
-    return NULL;
-}
-
-/* The directory may have spaces in its name, so it is the longest end of the text that exists. */
-static const char *directory_before(const char *text, const char *end)
-{
-    for (const char *start = text; start < end; start++)
-        if (*start == '/' && path_is_directory(text_copy(start, (size_t)(end - start))))
-            return start;
-    return NULL;
-}
-
-const char *links_undo(const char *text)
-{
-    for (const char *mark = text; (mark = strstr(mark, CACHE_LINKS)); mark++) {
-        const char *end = mark + cache_links_at(span_of(text), mark);
-        const char *start = end > mark && *end == '/' ? directory_before(text, end) : NULL;
-        if (!start)
-            continue;
-        size_t length = 0;
-        while (map_is_name_byte(end[1 + length]))
-            length++;
-        const char *real =
-            length ? real_tool(text_copy(start, (size_t)(end - start)), text_copy(end + 1, length)) : NULL;
-        if (real)
-            return text_format("%.*s%s%s", (int)(start - text), text, real, links_undo(end + 1 + length));
-    }
-    return text;
 }

@@ -17,7 +17,5 @@ const char *links_pinned(const char *root, const char *real, const char *names);
 /* Reroutes a command such as "/opt/x/bin/gcc -m32", which PATH cannot reach. Returns it, changed or not; or
  * NULL. */
 const char *links_for_command(const struct role *roles, const char *root, const char *command);
-/* Puts the real tool's path in place of each link's. Returns `text` itself if it names none. */
-const char *links_undo(const char *text);
 
 #endif

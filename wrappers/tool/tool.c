@@ -4,6 +4,7 @@
 #include "common/error.h"
 #include "common/file.h"
 #include "common/path.h"
+#include "common/real_tools.h"
 #include "wrappers/tool/languages.h"
 
 #include <elf.h>

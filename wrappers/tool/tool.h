@@ -5,9 +5,6 @@
 #include "common/process.h"
 #include "wrappers/tool/role.h"
 
-/* In a directory of links, a link of this name leads to the directory of the real tools. */
-#define TOOL_REAL_DIRECTORY ".real"
-
 /* clang edits its command line by this variable. A value that starts so is ours, for calls that are not
  * wrapped. */
 #define TOOL_CLANG_EDITS "CCC_OVERRIDE_OPTIONS"

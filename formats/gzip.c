@@ -1,0 +1,61 @@
+#include "formats/gzip.h"
+
+#include "common/error.h"
+#include "formats/compress.h"
+#include "formats/cursor.h"
+
+#define ZLIB_CONST
+#include <limits.h>
+#include <zlib.h>
+
+enum { FIXED_HEADER = 10, FLAGS_AT = 3, HAS_CHECKSUM = 2, HAS_EXTRA = 4, HAS_NAME = 8, HAS_COMMENT = 16 };
+enum { STEP = 1 << 16, WITH_GZIP_FRAME = 16, MEMORY_LEVEL = 8 };
+
+bool gzip_open(struct gzip *gzip, struct span file, size_t most, bool (*is_wanted)(struct span head))
+{
+    struct cursor cursor = cursor_on(file, false);
+    if (!span_starts(file, "\x1f\x8b\x08") || file.size > UINT_MAX || !cursor_skip(&cursor, FIXED_HEADER))
+        return false;
+    int flags = (uint8_t)file.data[FLAGS_AT];
+    if (flags & HAS_EXTRA)
+        return false;
+    if (flags & HAS_NAME)
+        cursor_string(&cursor);
+    if (flags & HAS_COMMENT)
+        cursor_string(&cursor);
+    cursor_skip(&cursor, flags & HAS_CHECKSUM ? 2 : 0);
+    *gzip = (struct gzip){.header = {file.data, cursor.at}};
+
+    struct buffer *out = &gzip->contents;
+    z_stream state = {.next_in = (const Bytef *)file.data, .avail_in = (uInt)file.size};
+    int result = inflateInit2(&state, MAX_WBITS + WITH_GZIP_FRAME);
+    while (result == Z_OK && out->size <= most) {
+        state.next_out = (Bytef *)buffer_extend(out, STEP);
+        state.avail_out = STEP;
+        result = inflate(&state, Z_NO_FLUSH);
+        buffer_truncate(out, out->size - state.avail_out);
+        if (out->size <= STEP && !is_wanted(buffer_span(out)))
+            result = Z_DATA_ERROR;
+    }
+    inflateEnd(&state);
+    return result == Z_STREAM_END && !state.avail_in;
+}
+
+bool gzip_write(const struct gzip *gzip, struct span contents, struct buffer *out)
+{
+    z_stream state = {.next_in = (const Bytef *)contents.data, .avail_in = (uInt)contents.size};
+    if (deflateInit2(&state, Z_BEST_COMPRESSION, Z_DEFLATED, -MAX_WBITS, MEMORY_LEVEL, Z_DEFAULT_STRATEGY) !=
+        Z_OK)
+        return fail("cannot compress");
+    buffer_add(out, gzip->header.data, gzip->header.size);
+    state.avail_out = (uInt)deflateBound(&state, contents.size);
+    state.next_out = (Bytef *)buffer_extend(out, state.avail_out);
+    int result = deflate(&state, Z_FINISH);
+    deflateEnd(&state);
+    if (result != Z_STREAM_END)
+        return fail("cannot compress");
+    buffer_truncate(out, out->size - state.avail_out);
+    number_store((uint8_t *)buffer_extend(out, 4), 4, false, compress_crc32(&contents, 1));
+    number_store((uint8_t *)buffer_extend(out, 4), 4, false, contents.size);
+    return true;
+}

@@ -1,0 +1,153 @@
+#include "rewriter/installed/installed.h"
+
+#include "common/error.h"
+#include "common/path.h"
+#include "common/real_tools.h"
+#include "formats/gzip.h"
+#include "formats/pyc.h"
+#include "rewriter/installed/references.h"
+#include "rewriter/installed/text.h"
+#include "rewriter/leftovers.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { LARGEST_GZIPPED_TEXT = 256 << 20 };
+
+static void set_contents(struct batch_file *file, struct span contents)
+{
+    file->changed = !span_equal(contents, file->bytes);
+    vec_push(&file->contents, contents);
+}
+
+static struct span edit_text(struct batch_file *file, const char *name, struct span text,
+                             const struct rewrite_options *options)
+{
+    return installed_edit_text(name, text, options, options->check ? &file->leftovers.results : NULL);
+}
+
+static bool rewrite_plain_text(struct batch_file *file, const struct rewrite_options *options)
+{
+    set_contents(file, edit_text(file, file->path, file->bytes, options));
+    return true;
+}
+
+static bool is_gzip(struct span bytes)
+{
+    return span_starts(bytes, "\x1f\x8b");
+}
+
+static bool rewrite_gzipped_text(struct batch_file *file, const struct rewrite_options *options)
+{
+    struct gzip gzip;
+    struct buffer out = {0};
+    if (!gzip_open(&gzip, file->bytes, LARGEST_GZIPPED_TEXT, installed_is_text) ||
+        !installed_is_text(buffer_span(&gzip.contents)))
+        return true;
+    struct span text = edit_text(file, file->path, buffer_span(&gzip.contents), options);
+    if (span_equal(text, buffer_span(&gzip.contents)))
+        return true;
+    if (!gzip_write(&gzip, text, &out))
+        return false;
+    set_contents(file, buffer_span(&out));
+    return true;
+}
+
+static const char *map_source(const void *rules, const char *name)
+{
+    return map_path(rules, name);
+}
+
+static bool rewrite_python(struct batch_file *file, const struct rewrite_options *options)
+{
+    struct buffer out = {0};
+    if (!map_may_occur(&options->rules, file->bytes))
+        return true;
+    if (!pyc_rename_sources(file->bytes, map_source, &options->rules, &out))
+        return false;
+    set_contents(file, buffer_span(&out));
+    return true;
+}
+
+static bool rewrite_thin_archive(struct batch_file *file, const struct rewrite_options *options)
+{
+    bool done = references_edit_thin_archive(file->path, file->bytes, options, &file->contents);
+    file->changed = file->contents.count > 0;
+    return done;
+}
+
+static const struct {
+    bool (*is)(struct span bytes);
+    bool (*rewrite)(struct batch_file *file, const struct rewrite_options *options);
+} handlers[] = {
+    {ar_is_thin, rewrite_thin_archive},
+    {pyc_is, rewrite_python},
+    {is_gzip, rewrite_gzipped_text},
+    {installed_is_text, rewrite_plain_text},
+};
+
+static void point_to_option(struct batch_file *file, const struct rewrite_options *options)
+{
+    hits found = {0};
+    search_run(options->search, file->bytes, false, &found);
+    if (found.count)
+        buffer_format(&file->leftovers.messages, "rbpath: %s: text that holds %s; --text rewrites it\n",
+                      text_printable(file->path), text_printable(found.at[0].root));
+}
+
+bool installed_rewrite(struct batch_file *file, const struct rewrite_options *options)
+{
+    if (!options->text && installed_is_text(file->bytes)) {
+        point_to_option(file, options);
+        return true;
+    }
+    size_t i = 0;
+    while (i < COUNT(handlers) && !handlers[i].is(file->bytes))
+        i++;
+    if (options->text && i < COUNT(handlers) && !handlers[i].rewrite(file, options))
+        return fail_in("%s", file->path);
+    file->needs_audit = !(file->changed && options->check);
+    return true;
+}
+
+static bool replace_link(const char *path, const char *target, const struct rewrite_options *options)
+{
+    struct stat old;
+    if (lstat(path, &old) != 0)
+        return fail_errno("%s", path);
+    if (!replace_symlink(path, target))
+        return false;
+    if (lchown(path, old.st_uid, old.st_gid) != 0)
+        return fail_errno("%s: cannot keep the owner", path);
+    if (options->keep_times &&
+        utimensat(AT_FDCWD, path, (struct timespec[]){old.st_atim, old.st_mtim}, AT_SYMLINK_NOFOLLOW) != 0)
+        return fail_errno("%s: cannot keep the times", path);
+    return true;
+}
+
+void installed_rewrite_link(const char *path, const struct rewrite_options *options, struct report *report)
+{
+    char old[PATH_MAX] = "";
+    const char *new = old, *name = text_printable(path);
+    if (readlink(path, old, sizeof old - 1) < 0) {
+        error_set_errno("%s", path);
+        report_error(report);
+        return;
+    }
+    if (options->text)
+        new = references_link_target(path, real_tools_for_links(old), &options->rules);
+    leftovers_in_name(path, options->text ? "a link into the build tree" : "a link, which --text may mend",
+                      new, options, report);
+    if (text_equal(new, old))
+        return;
+    if (options->check) {
+        buffer_format(&report->results, "%s: would lead to %s\n", name, text_printable(new));
+        report_raise(report, OUTCOME_FINDINGS);
+    } else if (!replace_link(path, new, options)) {
+        report_error(report);
+    } else if (!options->quiet) {
+        buffer_format(&report->results, "%s: rewritten\n", name);
+    }
+}

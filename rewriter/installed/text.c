@@ -1,0 +1,180 @@
+#include "rewriter/installed/text.h"
+
+#include "common/cache.h"
+#include "common/encoding.h"
+#include "common/path.h"
+#include "common/real_tools.h"
+#include "rewriter/installed/flags.h"
+
+#include <ctype.h>
+
+/* These look like text, but count or sign their bytes. */
+static const char *const measured_starts[] = {"%PDF-", "!<arch>", "!<thin>", "-----BEGIN PGP SIGNED",
+                                              "07070"};
+static const char *const measured_marks[] = {"\n# SIG # Begin signature block", "\nCRCsum=\"",
+                                             "\n\037\nTag Table:"};
+
+struct editing {
+    const struct rewrite_options *options;
+    map rules; /* Also with escaped spaces. */
+    bool is_libtool, is_cmake;
+};
+
+/* NULL for one in which ASCII stands for itself. */
+static const char *wide_encoding(struct span bytes)
+{
+    if (span_starts(bytes, "\xff\xfe"))
+        return "UTF-16LE";
+    return span_starts(bytes, "\xfe\xff") ? "UTF-16BE" : NULL;
+}
+
+bool installed_is_text(struct span bytes)
+{
+    struct buffer narrow = {0};
+    if (wide_encoding(bytes)) {
+        if (!encoding_convert(bytes, wide_encoding(bytes), "UTF-8", &narrow))
+            return false;
+        bytes = buffer_span(&narrow);
+    }
+    for (size_t i = 0; i < bytes.size; i++)
+        if ((uint8_t)bytes.data[i] < ' ' &&
+            (!bytes.data[i] || !strchr("\n\t\r\f\v\a\b\033\032", bytes.data[i])))
+            return false;
+    for (size_t i = 0; i < COUNT(measured_starts); i++)
+        if (span_starts(bytes, measured_starts[i]))
+            return false;
+    for (size_t i = 0; i < COUNT(measured_marks); i++)
+        if (span_find(bytes, measured_marks[i]))
+            return false;
+    return true;
+}
+
+/* Each language has its own way to quote the other bytes. */
+static bool needs_no_quoting(const char *path)
+{
+    while (*path == '/' || map_is_name_byte(*path))
+        path++;
+    return !*path;
+}
+
+/* libtool stops at a dependency that it cannot open, but leaves -lNAME to the linker. */
+static bool name_library(struct line_edit *edit)
+{
+    size_t size = flags_path_size(edit);
+    const char *name = text_after(path_base(text_copy(edit->rest.data, size)), "lib");
+    if (!name || !text_among(path_extension(name), ".la .a .so"))
+        return false;
+    buffer_format(&edit->done, "-l%s", path_with_extension(name, ""));
+    edit->rest = span_from(edit->rest, size);
+    return true;
+}
+
+static void edit_path(const struct editing *editing, struct line_edit *edit, bool lists_libraries,
+                      bool lists_directories)
+{
+    bool is_gone = !edit->rule->is_staging;
+    size_t length = strlen(edit->rule->from);
+    const char *start = edit->rule->from;
+    if (!text_equal(edit->rule->from, edit->rule->to)) {
+        if (flags_remove(edit))
+            return;
+        if (is_gone && editing->is_libtool && lists_libraries && name_library(edit))
+            return;
+        /* CMake refuses a relative directory in an imported target. */
+        if (is_gone && editing->is_cmake && lists_directories && flags_remove_item(edit, ';'))
+            return;
+        if (needs_no_quoting(edit->rule->to))
+            start = rule_replacement(edit->rule, edit->rest, &length);
+    }
+    buffer_text(&edit->done, start);
+    edit->rest = span_from(edit->rest, length);
+}
+
+static struct span edit_paths(const struct editing *editing, struct span line)
+{
+    struct line_edit edit = {.rest = line};
+    bool lists_libraries = span_starts(line, "dependency_libs=");
+    bool lists_directories = span_find(line, "INTERFACE_") && span_find(line, "_DIRECTORIES ");
+    buffer_extend(&edit.done, 0);
+    while (edit.rest.size) {
+        edit.rule = map_find_in_text(&editing->rules, line, line.size - edit.rest.size);
+        if (edit.rule) {
+            edit_path(editing, &edit, lists_libraries, lists_directories);
+            continue;
+        }
+        buffer_byte(&edit.done, edit.rest.data[0]);
+        edit.rest = span_from(edit.rest, 1);
+    }
+    return buffer_span(&edit.done);
+}
+
+/* As bison would have spelled the mapped directory. */
+static struct span edit_guards(const struct editing *editing, struct span line)
+{
+    hits found = {0};
+    struct buffer out = {0};
+    size_t copied = 0;
+    search_run(editing->options->search, line, false, &found);
+    vec_each(hit, &found) {
+        if (hit->spelling != SPELLED_AS_GUARD)
+            continue;
+        buffer_add(&out, line.data + copied, hit->offset + 1 - copied);
+        for (const char *at = text_format("%s/", map_path(&editing->rules, hit->root)); *at; at++)
+            if (isalnum((unsigned char)*at))
+                buffer_byte(&out, toupper((unsigned char)*at));
+            else if (out.data[out.size - 1] != '_')
+                buffer_byte(&out, '_');
+        copied = hit->offset + hit->length;
+    }
+    buffer_add(&out, line.data + copied, line.size - copied);
+    return buffer_span(&out);
+}
+
+static struct span edit_line(const struct editing *editing, struct span line)
+{
+    if (span_find(line, CACHE_LINKS))
+        line = span_of(real_tools_for_links(text_copy(line.data, line.size)));
+    if (map_may_occur(&editing->rules, line))
+        line = edit_paths(editing, line);
+    if (span_find(line, "_INCLUDED"))
+        line = edit_guards(editing, line);
+    return line;
+}
+
+static void show_line(struct buffer *out, const char *name, size_t number, char sign, struct span line)
+{
+    while (line.size && strchr("\r\n", line.data[line.size - 1]))
+        line.size--;
+    buffer_format(out, "%s:%zu: %c%s\n", text_printable(name), number, sign,
+                  text_printable(text_copy(line.data, line.size)));
+}
+
+struct span installed_edit_text(const char *name, struct span bytes, const struct rewrite_options *options,
+                                struct buffer *lines)
+{
+    struct editing editing = {options, map_escaped(&options->rules),
+                              text_among(path_extension(name), ".la .lai"), text_ends(name, ".cmake")};
+    struct buffer narrow = {0}, out = {0}, wide = {0};
+    const char *encoding = wide_encoding(bytes);
+    struct span rest = bytes;
+    map_append(&editing.rules, &options->rules);
+    map_sort_stably(&editing.rules);
+    if (encoding && encoding_convert(bytes, encoding, "UTF-8", &narrow))
+        rest = buffer_span(&narrow);
+    if (!map_may_occur(&editing.rules, rest) && !span_find(rest, CACHE_LINKS) &&
+        !span_find(rest, "_INCLUDED"))
+        return bytes;
+    buffer_add(&out, rest.data, rest.size - span_without_bom(rest).size);
+    rest = span_without_bom(rest);
+    for (size_t number = 1; rest.size; number++) {
+        struct span old = span_take_line(&rest), new = edit_line(&editing, old);
+        buffer_add(&out, new.data, new.size);
+        if (lines && !span_equal(old, new)) {
+            show_line(lines, name, number, '-', old);
+            show_line(lines, name, number, '+', new);
+        }
+    }
+    if (!encoding)
+        return buffer_span(&out);
+    return encoding_convert(buffer_span(&out), "UTF-8", encoding, &wide) ? buffer_span(&wide) : bytes;
+}

@@ -1,0 +1,255 @@
+#!/usr/bin/env bats
+# rbpath rewrite --text: each kind of installed file stays valid for the program that reads it.
+source "$BATS_TEST_DIRNAME/helpers.bash"
+
+setup() {
+    common_setup
+    STAGE=$ROOT/stage
+    mkdir stage
+}
+
+clean_tree() {
+    rbpath rewrite --text --destdir "$STAGE" --root "$ROOT" "$@" "$STAGE"
+}
+
+# becomes: stdin has pairs of lines, as written and as rewritten, with @R for the root and @D for the stage.
+becomes() {
+    local old new
+    while IFS= read -r old && IFS= read -r new; do
+        old=${old//@R/$ROOT}
+        printf '%s\n' "${old//@D/$STAGE}" >>stage/file
+        printf '%s\n' "$new" >>expected
+    done
+    clean_tree
+    diff expected stage/file
+}
+
+@test "a flag that names the build tree goes whole, and its neighbours stay" {
+    becomes <<'END'
+CFLAGS = -O2 -I@R/include -g -ffile-prefix-map=@R=. -DX
+CFLAGS = -O2 -g -DX
+CFLAGS=-I@R -L@R/lib -g
+CFLAGS=-g
+CPATH=-I@R make
+CPATH= make
+flags="-isystem @R/a -I "@R/b c" --sysroot=@D -g"
+flags="-g"
+#define FLAGS "-g -I\"@R/a\" -I@R/$(sub dir)/x"
+#define FLAGS "-g"
+ONLY='-I@R/a'
+ONLY=''
+gcc "-I@R/a" x.c
+gcc x.c
+LDFLAGS = -Wl,-rpath,@R/lib -Wl,-rpath -Wl,@R/lib -Xlinker -rpath -Xlinker @R/lib -lm
+LDFLAGS = -lm
+-Wl,-z,now,-rpath,@R/lib,--as-needed -Wl,-rpath=@R,-z,relro
+-Wl,-z,now,--as-needed -Wl,-z,relro
+-Wl,-rpath,/opt/lib:@R/lib -Wl,-rpath,@R/lib:/opt/lib -Wl,-rpath,@R/a:@R/b -g
+-Wl,-rpath,/opt/lib -Wl,-rpath,/opt/lib -g
+	-I@R/a \
+	\
+END
+}
+
+@test "a staging directory is cut off, and any other path is mapped" {
+    becomes <<'END'
+prefix=@D/usr
+prefix=/usr
+top=@D
+top=/
+Libs: -L@D/usr/lib -Wl,-rpath,@D/usr/lib
+Libs: -L/usr/lib -Wl,-rpath,/usr/lib
+#line 3 "@R/src/x.y"
+#line 3 "./src/x.y"
+chmod -R @R/doc; find -L @R -name x
+chmod -R ./doc; find -L . -name x
+run(["cc", "-I@R/a"])
+run(["cc", "-I./a"])
+cc -Xclang -I@R/a -g
+cc -Xclang -I./a -g
+END
+}
+
+@test "a path that only looks like the root stays" {
+    put stage/file "-I${ROOT}s/a" "/other$ROOT/x"
+    cp stage/file before
+    run -0 clean_tree
+    cmp before stage/file
+}
+
+@test "line ends, encodings, gzip's header and the mode stay" {
+    printf '\xef\xbb\xbf-I%s/a -g\r\nx=\xe9 %s/b\r\nlast' "$ROOT" "$ROOT" >stage/crlf
+    printf '\xff\xfe' >stage/wide
+    printf 'x=%s/b\r\n' "$ROOT" | iconv -t UTF-16LE >>stage/wide
+    script stage/script "echo $STAGE/usr"
+    put stage/page.1 "see $ROOT/doc"
+    touch -d @1000000 stage/page.1
+    gzip stage/page.1
+    head -c 17 stage/page.1.gz >header
+    clean_tree
+    cmp stage/crlf <(printf '\xef\xbb\xbf-g\r\nx=\xe9 ./b\r\nlast')
+    equal "$(iconv -f UTF-16 -t UTF-8 stage/wide)" $'x=./b\r'
+    equal "$(stage/script)" /usr
+    equal "$(gzip -dc stage/page.1.gz)" 'see ./doc'
+    cmp -n 17 header stage/page.1.gz
+}
+
+@test "a root with a space is found plain, quoted and escaped" {
+    put file "-I/my\\ tree/a -I'/my tree/b' -g /my tree/c"
+    rbpath rewrite --text --root '/my tree' file
+    equal "$(cat file)" '-g ./c'
+}
+
+@test "a target that would need quoting is reported, not written" {
+    put file "x=$ROOT/a"
+    run -1 rbpath rewrite --text --map "$ROOT=/a b" file
+    contains "$output" "x=$ROOT/a"
+    equal "$(cat file)" "x=$ROOT/a"
+}
+
+@test "pkg-config reads what is left" {
+    need pkg-config
+    put stage/t.pc "prefix=$STAGE/opt" 'Name: t' 'Description: t' 'Version: 1' \
+        "Cflags: -I$ROOT/src -I\${prefix}/include" "Libs: -L$ROOT/.libs -lt"
+    clean_tree
+    equal "$(PKG_CONFIG_PATH=stage pkg-config --cflags --libs t | xargs)" '-I/opt/include -lt'
+}
+
+@test "libtool links against what is left" {
+    need libtoolize autoreconf
+    put configure.ac 'AC_INIT([t],[1]) AC_CONFIG_AUX_DIR([aux]) LT_INIT AC_OUTPUT'
+    autoreconf -i >/dev/null 2>&1
+    ./configure >/dev/null
+    put t.c 'int t(void) { return 0; }'
+    put main.c 'int t(void); int main(void) { return t(); }'
+    ./libtool --silent --mode=compile gcc -c t.c
+    ./libtool --silent --mode=link gcc t.lo -o libt.la -static -rpath "$STAGE"
+    ./libtool --silent --mode=install cp libt.la "$STAGE"
+    sed -i "s|^dependency_libs=.*|dependency_libs=' -L$ROOT/gone $ROOT/gone/libm.la'|" stage/libt.la
+    rbpath rewrite --text --root "$ROOT/gone" stage
+    holds "dependency_libs=' -lm'" stage/libt.la
+    ./libtool --silent --mode=link gcc main.c stage/libt.la -o main
+    ./main
+}
+
+@test "CMake imports what is left" {
+    need cmake
+    put stage/t.cmake 'add_library(t INTERFACE IMPORTED)' 'set_target_properties(t PROPERTIES' \
+        "  INTERFACE_INCLUDE_DIRECTORIES \"$ROOT/gone;/usr/include;$ROOT/gone too\"" \
+        "  INTERFACE_COMPILE_OPTIONS \"-I$ROOT/a;-DX=0;-I$ROOT/b\"" ')'
+    clean_tree
+    holds '_DIRECTORIES "/usr/include"' stage/t.cmake
+    put main.c 'int main(void) { return X; }'
+    put CMakeLists.txt 'cmake_minimum_required(VERSION 3.16)' 'project(u C)' 'include(stage/t.cmake)' \
+        'add_executable(u main.c)' 'target_link_libraries(u t)'
+    cmake -B b >/dev/null
+    cmake --build b >/dev/null
+    b/u
+}
+
+@test "bison's header and parser become those of any other directory, and compile" {
+    need bison
+    grammar p.y
+    generate() {
+        bison --header="$PWD/p.h" -o "$PWD/p.c" "$PWD/p.y"
+        rewrite --text p.c p.h
+        gcc -c p.c
+    }
+    twice generate
+    agree p.c p.h
+}
+
+@test "Python loads its bytecode, and names the installed source" {
+    need python3
+    put m.py 'class A:' '    def f(self, n=10**30, x=1.5, s=frozenset({1j})): return lambda: n' \
+        'print(A.f.__code__.co_filename)'
+    byte_compile() {
+        mkdir -p stage/lib
+        cp m.py stage/lib
+        SOURCE_DATE_EPOCH=1 python3 -m compileall -q -b "$PWD/stage/lib"
+        rewrite --text --destdir stage stage
+    }
+    twice byte_compile
+    agree stage/lib/m.pyc
+    equal "$(python3 "$ONE/stage/lib/m.pyc")" /lib/m.py
+}
+
+@test "a constant in bytecode is reported and stays, and damaged bytecode is refused" {
+    need python3
+    put m.py "print('$ROOT/data')"
+    python3 -m compileall -q -b "$ROOT/m.py"
+    head -c -3 m.pyc >cut.pyc
+    run -1 rewrite --text m.pyc
+    contains "$output" "$ROOT/data"
+    equal "$(python3 m.pyc)" "$ROOT/data"
+    refuses 'damaged Python bytecode' rewrite --text cut.pyc
+}
+
+@test "a thin archive gets relative names, and still links" {
+    debug_project
+    archive() {
+        compile_debug next gcc
+        mv next.o stage
+        ar rcsDT "$PWD/stage/libn.a" "$PWD/stage/next.o"
+        rewrite --text stage
+        gcc -Iinclude main.c stage/libn.a -o main
+    }
+    twice archive
+    agree stage/libn.a
+    equal "$("$ONE/main")" 42
+}
+
+@test "a link into the stage is cut, and one into the build tree is reported" {
+    ln -s "$STAGE/usr/lib/libx.so.1" stage/libx.so
+    ln -s "$ROOT/built" stage/out
+    run -1 clean_tree
+    equal "$(readlink stage/libx.so)" /usr/lib/libx.so.1
+    contains "$output" "stage/out: a link into the build tree: \"$ROOT/built\""
+}
+
+@test "the link that rbpath run recorded becomes the real tool" {
+    need bison
+    rbpath run -- sh -c 'echo "YACC = $(command -v bison) -y"' >stage/Makefile
+    holds /links- stage/Makefile
+    clean_tree
+    equal "$(cat stage/Makefile)" "YACC = $TOOL -y"
+}
+
+@test "--check shows the lines, and changes nothing" {
+    put stage/x.pc 'Name: x' "Cflags: -I$ROOT -g"
+    run -1 clean_tree --check
+    equal "$output" "$STAGE/x.pc: would be rewritten
+$STAGE/x.pc:2: -Cflags: -I$ROOT -g
+$STAGE/x.pc:2: +Cflags: -g"
+    holds "$ROOT" stage/x.pc
+}
+
+@test "without --text, text keeps the status and gets a hint" {
+    put stage/x.pc "prefix=$ROOT"
+    run -0 rewrite stage
+    equal "$output" "rbpath: stage/x.pc: text that holds $ROOT; --text rewrites it"
+}
+
+@test "what cannot be rewritten is reported, and stays" {
+    printf 'MZ\0\0%s/m.c\0' "$ROOT" >stage/m.exe
+    printf '%%PDF-1.4\n(%s/m.tex)\n' "$ROOT" >stage/m.pdf
+    echo "$ROOT/m.c" | xz >stage/m.xz
+    mkdir -p "stage$ROOT/lib"
+    cp -a stage before
+    run -1 clean_tree
+    for name in m.exe m.pdf m.xz "${ROOT#/}: its own name"; do contains "$output" "stage/$name"; done
+    diff -r before stage
+}
+
+@test "--keep-times, --quiet and --list-sources" {
+    debug_project
+    build_debug stage/main gcc
+    put stage/x.pc "prefix=$ROOT"
+    touch -d @1000 stage/*
+    run -0 clean_tree --keep-times --quiet --list-sources sources
+    equal "$output$(stat -c %Y stage/* | xargs)" '1000 1000'
+    clean stage/*
+    equal "$(xargs -0 <sources)" 'include/pair.h main.c next.c'
+    clean_tree -l again
+    cmp sources again
+}
