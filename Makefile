@@ -13,7 +13,7 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS)
 
 # rbcc starts thousands of times in a build, so it loads nothing else. RBCC_LDFLAGS is for its link alone.
 RBCC_LIBS = -l:libelf.a
-RBPATH_LIBS = -larchive -ldwarf -lelf -ljansson -lpcre2-8 -lz -lzstd -pthread
+RBPATH_LIBS = -larchive -lsquashfs -ldwarf -lelf -ljansson -lpcre2-8 -lz -lzstd -llzma -lbz2 -llz4 -pthread
 
 PARTS = common formats profile wrappers rewriter audit verify
 WRAPPERS = rbc++ rbfc rbbison rbyacc rbflex
@@ -80,7 +80,7 @@ lint-scripts:
 
 # Each folder, then those that it may include. tsort fails on a circle among the files.
 LAYERS = common: formats:common profile:common,formats $(addsuffix :common$(COMMA)formats$(COMMA)profile,wrappers rewriter audit)
-LAYERS += verify:common,formats,audit
+LAYERS += verify:common,formats,profile,audit
 COMMA = ,
 lint-includes:
 	@for layer in $(LAYERS); do \

@@ -13,7 +13,7 @@ enum { MOST_DEFINES = 1000 };
 
 static void add_define(defines *out, const char *name, const char *path)
 {
-    struct define define = {name, text_copy(path, strcspn(path, "\"'\\) \n"))};
+    struct define define = {name, text_copy(path, strcspn(path, "\"'\\) \n")), NULL};
     vec_each(present, out)
         if (text_equal(present->name, name) && text_equal(present->path, define.path))
             return;
@@ -124,9 +124,12 @@ static void explain_dynamic_string(const struct elf *elf, struct finding *findin
         uint64_t tag = cursor_number(&cursor, elf_word(elf)), value = cursor_number(&cursor, elf_word(elf));
         const char *text =
             tag < COUNT(tags) && tags[tag] ? elf_string(elf_section(elf, dynamic->link), value) : "";
-        if (finding->offset - value < strlen(text))
+        if (finding->offset + (size_t)(finding->path - finding->text) - value < strlen(text))
             finding->attribute = tags[tag];
     }
+    /* chrpath and patchelf leave the old bytes behind. A symbol's name has no slash. */
+    if (!finding->attribute && finding->spelling == SPELLED_PLAINLY)
+        finding->traits |= TRAIT_UNUSED;
 }
 
 struct extent {
@@ -164,7 +167,7 @@ static void explain_symbols(const struct elf *elf, located *found)
     }
     vec_sort(&extents, by_start);
     vec_each(each, found) {
-        each->finding.sanitized = sanitized;
+        each->finding.traits |= sanitized ? TRAIT_SANITIZED : 0;
         if (!each->section || !extents.count)
             continue;
         uint64_t place = each->section->address + each->finding.offset +
@@ -177,7 +180,7 @@ static void explain_symbols(const struct elf *elf, located *found)
 
 /* The macro whose path is the longest start of the string. Below a macro's directory, a source's name is
  * __FILE__. */
-static const char *macro_for(const struct finding *finding, const defines *all)
+static const char *macro_for(struct finding *finding, const defines *all)
 {
     const struct define *best = NULL;
     vec_each(define, all) {
@@ -191,8 +194,9 @@ static const char *macro_for(const struct finding *finding, const defines *all)
     if (!best)
         return NULL;
     strings names = {0};
+    finding->header = best->header;
     vec_each(define, all)
-        if (text_equal(define->path, best->path))
+        if (text_equal(define->path, best->path) && !define->header == !best->header)
             strings_add_once(&names, define->name);
     return strings_join(&names, ",");
 }
@@ -228,10 +232,34 @@ static const char *mapped_macro_for(const struct finding *finding, const defines
     return names.count ? strings_join(&names, ",") : NULL;
 }
 
+struct directories {
+    size_t relative, absolute;
+};
+
+static bool count_directory(void *context, const struct dwarf_string *string)
+{
+    struct directories *seen = context;
+    if (text_equal(string->attribute, "DW_AT_comp_dir"))
+        ++*(string->text[0] == '.' ? &seen->relative : &seen->absolute);
+    return !seen->absolute;
+}
+
+static unsigned traits_of(struct elf *elf)
+{
+    struct directories seen = {0};
+    if (elf_find(elf, ".go.buildinfo") || elf_find(elf, ".gopclntab") || elf_find(elf, "__gopclntab"))
+        return TRAIT_GO;
+    dwarf_query_strings(elf, false, count_directory, &seen);
+    return seen.relative && !seen.absolute ? TRAIT_MAPPED : 0;
+}
+
 void attribution_explain(struct elf *elf, located *found, const defines *known)
 {
     explain_debug_strings(elf, found);
     explain_symbols(elf, found);
+    unsigned traits = traits_of(elf);
+    vec_each(each, found)
+        each->finding.traits |= traits;
     defines all = {0}, mapped = {0};
     size_t looked = 0;
     vec_each(define, known)

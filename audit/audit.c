@@ -1,16 +1,20 @@
 #include "audit/audit.h"
 
-#include "audit/container.h"
-#include "audit/report.h"
+#include "audit/baseline.h"
+#include "audit/containers/container.h"
+#include "audit/sarif.h"
+#include "common/error.h"
 #include "common/path.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 struct run {
     const struct audit_options *options;
+    const struct audit_output *output;
     tree entries;
-    bool json, colour;
-    size_t files, leaking, unreadable;
+    bool colour;
+    _Atomic size_t files, members, leaking, unreadable, allowed;
 };
 
 /* One line each, which audit_paths sorts into the document: an object is a finding, and a string is an error.
@@ -23,6 +27,17 @@ static void add_json_line(struct buffer *out, json_t *value)
     json_decref(value);
 }
 
+static void describe(const struct run *run, const struct scan *scan, const struct entry *found,
+                     struct buffer *out)
+{
+    if (run->output->form == AUDIT_AS_JSON)
+        add_json_line(out, report_entry_json(scan->path, found, run->options->list_all));
+    else if (run->output->form == AUDIT_AS_SARIF)
+        add_json_line(out, sarif_result(scan, found));
+    else
+        report_entry_text(out, "", scan->path, found, run->colour);
+}
+
 static void audit_one(void *context, size_t index, struct report *report)
 {
     struct run *run = context;
@@ -31,59 +46,116 @@ static void audit_one(void *context, size_t index, struct report *report)
     bool leaks = false;
     scan_start(&scan, run->options, entry->path);
     container_scan_entry(&scan, entry);
+    vec_each(key, &scan.keys)
+        buffer_format(&report->results, "%s\n", *key);
     vec_each(found, &scan.entries) {
+        if (run->output->new_baseline)
+            break;
         leaks |= !found->cause->is_note;
-        if (run->json)
-            add_json_line(&report->results, report_entry_json(entry->path, found, run->options->list_all));
-        else
-            report_entry_text(&report->results, "", entry->path, found, run->colour);
+        describe(run, &scan, found, &report->results);
     }
     vec_each(error, &scan.errors) {
         buffer_format(&report->messages, "rbpath: %s\n", text_printable(*error));
-        if (run->json)
+        if (run->output->form != AUDIT_AS_TEXT)
             add_json_line(&report->results, report_string(*error));
     }
-    report_raise(report, scan.errors.count ? OUTCOME_ERROR : leaks ? OUTCOME_FINDINGS : OUTCOME_CLEAN);
-    __atomic_fetch_add(&run->files, !S_ISDIR(entry->mode), __ATOMIC_RELAXED);
-    __atomic_fetch_add(&run->leaking, leaks, __ATOMIC_RELAXED);
-    __atomic_fetch_add(&run->unreadable, scan.errors.count > 0, __ATOMIC_RELAXED);
+    if (leaks)
+        report_raise(report, OUTCOME_FINDINGS);
+    if (scan.errors.count)
+        report_raise(report, OUTCOME_ERROR);
+    run->files += !S_ISDIR(entry->mode);
+    run->members += scan.members;
+    run->leaking += leaks;
+    run->unreadable += scan.errors.count > 0;
+    run->allowed += scan.allowed;
 }
 
-static void print_json(const struct run *run, struct span lines, enum outcome outcome)
+static void print_document(const struct run *run, struct span lines, enum outcome outcome)
 {
-    json_t *found = json_array(), *errors = json_array(), *roots = json_array();
+    json_t *found = json_array(), *errors = json_array();
     while (lines.size) {
         struct span line = span_take_line(&lines);
         json_t *value = json_loadb(line.data, line.size, JSON_DECODE_ANY, NULL);
         json_array_append_new(json_is_string(value) ? errors : found, value);
     }
+    if (run->output->form == AUDIT_AS_SARIF) {
+        report_print_json(sarif_document(found, errors));
+        return;
+    }
+    json_t *roots = json_array();
     vec_each(root, &run->options->roots)
         json_array_append_new(roots, report_string(*root));
-    report_print_json(json_pack("{si sb so sI so so}", "version", REPORT_JSON_VERSION, "clean",
+    report_print_json(json_pack("{si sb so sI sI so so}", "version", REPORT_JSON_VERSION, "clean",
                                 outcome == OUTCOME_CLEAN, "roots", roots, "files", (json_int_t)run->files,
-                                "findings", found, "errors", errors));
+                                "allowed", (json_int_t)run->allowed, "findings", found, "errors", errors));
 }
 
-enum outcome audit_paths(struct audit_options *options, const strings *paths, unsigned jobs, bool json)
+/* A clean run says nothing to a script. */
+static void print_summary(const struct run *run, enum outcome outcome)
 {
-    struct run run = {options, .json = json, .colour = report_wants_colour()};
+    const struct audit_options *options = run->options;
+    const char *allowed = run->allowed ? text_format("; %zu allowed", (size_t)run->allowed) : "";
+    strings sought = {0};
+    strings_append(&sought, &options->roots);
+    if (options->guess)
+        vec_push(&sought, "what looks like a build path");
+    if (options->personal.count)
+        vec_push(&sought, "the builder's names");
+    if (outcome != OUTCOME_CLEAN)
+        fprintf(
+            stderr, "rbpath: %zu of %zu files have findings%s%s\n", (size_t)run->leaking, (size_t)run->files,
+            run->unreadable ? text_format("; %zu could not be read in full", (size_t)run->unreadable) : "",
+            allowed);
+    else if (run->allowed || isatty(STDERR_FILENO) || isatty(STDOUT_FILENO))
+        fprintf(stderr, "rbpath: clean: %zu file%s and %zu member%s, searched for %s%s\n", (size_t)run->files,
+                run->files == 1 ? "" : "s", (size_t)run->members, run->members == 1 ? "" : "s",
+                text_printable(strings_join(&sought, ", ")), allowed);
+}
+
+static enum outcome write_baseline(const char *path, const char *lines, enum outcome outcome)
+{
+    strings keys = strings_split(lines, "\n");
+    if (outcome == OUTCOME_ERROR)
+        error_set("%s: not written, since the audit is not complete", path);
+    else if (baseline_write(path, &keys))
+        return OUTCOME_CLEAN;
+    error_print("rbpath");
+    return OUTCOME_ERROR;
+}
+
+/* A link that is named is audited, and so is what it leads to. */
+static void add_path(tree *entries, const char *path)
+{
+    struct stat status;
+    if (lstat(path, &status) == 0 && S_ISLNK(status.st_mode) && !path_inside(path, "/dev"))
+        vec_push(entries, (struct tree_entry){path, .mode = status.st_mode});
+    tree_add(entries, path);
+}
+
+enum outcome audit_paths(struct audit_options *options, const strings *paths, unsigned jobs,
+                         const struct audit_output *output)
+{
+    struct run run = {options, output, .colour = report_wants_colour()};
     struct buffer lines = {0};
+    bool gathers = output->form != AUDIT_AS_TEXT || output->new_baseline;
+    options->gathers_keys = output->new_baseline;
     scan_prepare(options);
     json_object_seed(1); /* Before the threads start. */
-    vec_each(path, paths) {
-        struct stat status;
-        bool is_link = lstat(*path, &status) == 0 && S_ISLNK(status.st_mode) && !path_inside(*path, "/dev");
-        if (is_link)
-            vec_push(&run.entries, (struct tree_entry){*path, .mode = status.st_mode});
-        if (!is_link || path_exists(*path))
-            tree_add(&run.entries, *path);
-    }
+    vec_each(path, paths)
+        add_path(&run.entries, *path);
     enum outcome outcome = parallel_run(
-        &(struct parallel){audit_one, &run, run.entries.count, jobs, "auditing", json ? &lines : NULL});
-    if (json)
-        print_json(&run, buffer_span(&lines), outcome);
-    else if (outcome != OUTCOME_CLEAN)
-        fprintf(stderr, "rbpath: %zu of %zu files have findings%s\n", run.leaking, run.files,
-                run.unreadable ? text_format("; %zu could not be read in full", run.unreadable) : "");
+        &(struct parallel){audit_one, &run, run.entries.count, jobs, "auditing", gathers ? &lines : NULL});
+    if (!run.files && outcome == OUTCOME_CLEAN) {
+        error_set("nothing to audit: there is no file in %s", strings_join(paths, ", "));
+        error_print("rbpath");
+        add_json_line(&lines, report_string(error_text()));
+        outcome = OUTCOME_ERROR;
+    }
+    if (output->new_baseline)
+        return write_baseline(output->new_baseline, buffer_string(&lines), outcome);
+    if (gathers)
+        print_document(&run, buffer_span(&lines), outcome);
+    else if (run.files && !output->is_quiet)
+        print_summary(&run, outcome);
     return outcome;
 }

@@ -1,12 +1,15 @@
 #include "audit/binary.h"
 
 #include "audit/attribution.h"
+#include "audit/containers/magic.h"
+#include "audit/headers.h"
 #include "audit/shapes.h"
 #include "common/error.h"
 #include "common/path.h"
 #include "formats/bitcode.h"
 #include "formats/compress.h"
 #include "formats/dwarf/query.h"
+#include "formats/foreign.h"
 
 enum { SHORTEST_BLANK = 12, MOST_GUESSED_ROOTS = 8 };
 
@@ -24,36 +27,65 @@ struct guess {
     strings roots;
 };
 
-/* Directories that share two components are taken for one tree, which keeps the list short. */
-static bool note_directory(void *context, const struct dwarf_string *string)
+/* A Windows path loses its drive, since the search knows a root with either kind of slash. */
+static const char *with_slashes(const char *path)
 {
-    struct guess *guess = context;
+    if (path[0] && path[1] == ':')
+        return span_replace(span_of(path + 2), "\\", "/").data;
+    return path;
+}
+
+/* Directories that share two components are taken for one tree, which keeps the list short. */
+static void guess_root(struct guess *guess, const char *directory)
+{
     strings *roots = &guess->roots;
     vec_each(target, guess->targets)
-        if (path_inside(string->text, *target))
-            return true;
-    if (!text_equal(string->attribute, "DW_AT_comp_dir") || !shapes_is_build_directory(string->text))
-        return true;
-    const char *directory = path_normal(string->text);
+        if (path_inside(directory, *target))
+            return;
+    if (!shapes_is_build_directory(directory))
+        return;
+    directory = path_normal(directory);
     vec_each(root, roots) {
         const char *common = *root;
         while (!path_inside(directory, common))
             common = path_directory(common);
         if (common == *root || (strchr(common + 1, '/') && shapes_is_build_directory(common))) {
             *root = common;
-            return true;
+            return;
         }
     }
     if (roots->count < MOST_GUESSED_ROOTS && directory[1])
         vec_push(roots, directory);
+}
+
+static bool note_directory(void *guess, const struct dwarf_string *string)
+{
+    if (text_equal(string->attribute, "DW_AT_comp_dir"))
+        guess_root(guess, with_slashes(string->text));
     return true;
+}
+
+/* Windows and macOS leave the debug data in other files, and record where those were. */
+static void note_debug_files(struct guess *guess, const struct elf *elf, const char *section_name)
+{
+    const struct section *section = elf_find(elf, section_name);
+    if (!section)
+        return;
+    for (struct cursor cursor = elf_cursor(elf, section); cursor_more(&cursor);) {
+        const char *name = with_slashes(cursor_string(&cursor));
+        if (name[0] == '/' && cause_matches("*.[pP][dD][bB] *.o *.o)", name))
+            guess_root(guess, path_directory(name));
+    }
 }
 
 static const struct search *search_for(const struct scan *scan, struct elf *elf)
 {
     struct guess guess = {&scan->options->targets, {0}};
-    if (scan->options->guess)
-        dwarf_query_strings(elf, false, note_directory, &guess);
+    if (!scan->options->guess)
+        return scan->options->search;
+    dwarf_query_strings(elf, false, note_directory, &guess);
+    note_debug_files(&guess, elf, FOREIGN_PDB);
+    note_debug_files(&guess, elf, FOREIGN_NAMES);
     return guess.roots.count ? scan_search(scan->options, &guess.roots) : scan->options->search;
 }
 
@@ -74,18 +106,50 @@ static bool is_packed(const struct section *section)
     return section->flags & SHF_COMPRESSED || text_after(section->name, ".zdebug") || is_bitcode(section);
 }
 
+static bool holds(const struct section *section, uint64_t place)
+{
+    return section && place - section->offset < section->stored.size;
+}
+
+/* `likely` is tried first, after the one section that lies inside another. */
+static const struct section *section_at(const struct elf *elf, uint64_t place, const struct section *likely)
+{
+    const struct section *first = elf_section(elf, 1);
+    if (holds(first, place))
+        return first;
+    if (holds(likely, place))
+        return likely;
+    vec_each(section, &elf->sections)
+        if (holds(section, place))
+            return section;
+    return NULL;
+}
+
+/* What these sections hold is read with them. */
+static void drop_marks_in_packed_sections(const struct elf *elf, offsets *marks)
+{
+    const struct section *section = NULL;
+    size_t kept = 0;
+    vec_each(mark, marks) {
+        if (!magic_embedded_format(span_from(elf->file, *mark)))
+            continue;
+        section = section_at(elf, *mark, section);
+        if (!section || !(is_packed(section) || cause_matches(".gnu.lto_* .gnu_debugdata", section->name)))
+            marks->at[kept++] = *mark;
+    }
+    marks->count = kept;
+}
+
 /* One pass over the whole file, which also sees what lies between sections, and strings in pieces. */
 static void find_in_stored_bytes(struct scan *scan, const struct search *search, const struct elf *elf,
-                                 located *found)
+                                 located *found, offsets *marks)
 {
     findings all = {0};
     const struct section *section = NULL;
-    scan_find(scan, search, elf->file, &(struct finding){.holder = HELD_IN_LOADED_DATA}, &all);
+    scan_find(scan, search, elf->file, &(struct finding){.holder = HELD_IN_LOADED_DATA}, &all, marks);
+    drop_marks_in_packed_sections(elf, marks);
     vec_each(finding, &all) {
-        uint64_t place = finding->offset + (uint64_t)(finding->path - finding->text);
-        for (size_t i = 0;
-             i <= elf->sections.count && !(section && place - section->offset < section->stored.size); i++)
-            section = elf_section(elf, i);
+        section = section_at(elf, finding->offset + (uint64_t)(finding->path - finding->text), section);
         if (section && is_packed(section))
             continue;
         if (section) {
@@ -132,7 +196,7 @@ static void find_in_packed_section(struct scan *scan, const struct search *searc
     } else if (is_packed(section)) {
         bool needed = section->loaded;
         if (elf_load(elf, section))
-            scan_find(scan, search, section->data, &model, &all);
+            scan_find(scan, search, section->data, &model, &all, NULL);
         else
             scan_error(scan);
         if (!needed && !all.count)
@@ -140,11 +204,11 @@ static void find_in_packed_section(struct scan *scan, const struct search *searc
     } else if (text_equal(section->name, "__llvm_covmap")) {
         expand_coverage_names(elf, section, &expanded);
         model.holder = HELD_IN_UNLOADED_DATA;
-        scan_find(scan, search, buffer_span(&expanded), &model, &all);
+        scan_find(scan, search, buffer_span(&expanded), &model, &all, NULL);
     } else if (scan->budget && text_after(section->name, ".gnu.lto_") &&
                compress_is_stream(section->stored)) {
         if (compress_expand_lto(section->stored, &expanded) || fail_in("%s", section->name))
-            scan_find(scan, search, buffer_span(&expanded), &model, &all);
+            scan_find(scan, search, buffer_span(&expanded), &model, &all, NULL);
         else
             scan_error(scan);
         scan_spend(scan, expanded.size);
@@ -176,14 +240,34 @@ static void find_blanked_run_path(struct scan *scan, const struct elf *elf)
                                         .offset = offset,
                                         .text = text,
                                         .path = text,
+                                        .own_text = text,
                                         .root = "",
                                         .holder = HELD_IN_BLANK});
 }
 
-void binary_scan_elf(struct scan *scan, struct span bytes, struct span *nested)
+static void explain(const struct scan *scan, struct elf *elf, located *found)
+{
+    defines known = {0};
+    bool needs_macros = false;
+    vec_each(each, found) {
+        if (!elf_is(elf->file))
+            each->finding.traits |= TRAIT_FOREIGN;
+        needs_macros |= each->finding.root && each->finding.holder == HELD_IN_LOADED_DATA &&
+                        !cause_names_source(each->finding.path);
+    }
+    if (needs_macros && !scan->options->knows_all_defines)
+        headers_add_defines(&scan->options->roots, &known);
+    vec_each(define, &scan->options->known_defines)
+        vec_push(&known, *define);
+    attribution_explain(elf, found, &known);
+}
+
+void binary_scan(struct scan *scan, struct span bytes, struct span *nested, offsets *marks)
 {
     struct elf elf;
-    if (!elf_open(&elf, bytes)) {
+    if (!elf_is(bytes)) {
+        foreign_open(&elf, bytes);
+    } else if (!elf_open(&elf, bytes)) {
         scan_error(scan);
         scan_bytes(scan, bytes, &(struct finding){0});
         return;
@@ -193,11 +277,11 @@ void binary_scan_elf(struct scan *scan, struct span bytes, struct span *nested)
             return;
     const struct search *search = search_for(scan, &elf);
     located found = {0};
-    find_in_stored_bytes(scan, search, &elf, &found);
+    find_in_stored_bytes(scan, search, &elf, &found, marks);
     vec_each(section, &elf.sections)
         find_in_packed_section(scan, search, &elf, section, &found);
     if (found.count)
-        attribution_explain(&elf, &found, &scan->options->known_defines);
+        explain(scan, &elf, &found);
     vec_each(each, &found)
         scan_record(scan, &each->finding);
     find_blanked_run_path(scan, &elf);

@@ -1,11 +1,12 @@
-/* Audits ELF files and LLVM bitcode, and works out what holds each path. */
+/* Audits programs, objects and LLVM bitcode, and works out what holds each path. */
 #ifndef RBCC_BINARY_H
 #define RBCC_BINARY_H
 
 #include "audit/scan.h"
 
-/* The bytes are writable. `nested` becomes a compressed file inside them, if there is one. */
-void binary_scan_elf(struct scan *scan, struct span bytes, struct span *nested);
+/* The bytes are writable. `nested` becomes the file in .gnu_debugdata, if there is one, and `marks` receives
+ * the places where another format may start. */
+void binary_scan(struct scan *scan, struct span bytes, struct span *nested, offsets *marks);
 void binary_scan_bitcode(struct scan *scan, struct span bytes, const char *section);
 
 #endif

@@ -8,17 +8,30 @@
 #define SOURCES                                                                                              \
     "*.[chCHsSylmd] *.cc *.hh *.[chit]pp *.[ch]xx *.c++ *.tcc *.in[cl] *.def *.yy *.ll *.mm *.cu *.asm"
 #define FORTRAN "*.[fF] *.[fF][09][0358] *.for *.FOR *.ftn"
-#define DEBUG_SECTIONS ".debug_* .zdebug_* .stabstr .gdb_index"
+#define DEBUG_SECTIONS ".debug_* __debug_* .debug$? .zdebug_* .stabstr .gdb_index"
 #define LOADED .holders = 1 << HELD_IN_LOADED_DATA
 #define IN_FILE .holders = 1 << HELD_IN_FILE
 #define FIXED "rbpath run --at /build/src"
 #define COMPILE "build with CC=rbcc"
 #define COMPILE_WITH_DEFINES COMPILE "; for a -D value, add RBCC_DEFINES"
 #define COMPILE_OR_REWRITE "run rbpath rewrite, or build with CC=rbcc"
+#define REWRITE_TEXT "run rbpath rewrite --text"
+#define DEFINE_MACRO "set RBCC_DEFINES=MACRO, if it is passed with -D"
+#define UNKNOWN_STRING                                                                                       \
+    "if it comes from -DNAME, set RBCC_DEFINES=NAME, which rbpath verify finds; else build under " FIXED
 
 /* The first row that fits is the cause. */
 static const struct cause causes[] = {
-    {"match", "a match of --match", "remove it, or add a pattern with --allow", .needs_pattern = true},
+    {"match", "a match of --match", "remove it, or add a pattern with --allow", .sought = SOUGHT_MATCH},
+    {"home-directory", "the builder's home directory",
+     "build with a HOME of no one's, and with tools that lie outside it", .sought = SOUGHT_HOME},
+    {"user-name", "the builder's name, as an owner in an archive",
+     "pack with tar --owner=0 --group=0 --numeric-owner", .sought = SOUGHT_USER,
+     .holders = 1 << HELD_IN_METADATA},
+    {"user-name", "the builder's user name",
+     "have the build record a fixed name, as KBUILD_BUILD_USER does for Linux", .sought = SOUGHT_USER},
+    {"host-name", "the builder's host name",
+     "have the build record a fixed name, as KBUILD_BUILD_HOST does for Linux", .sought = SOUGHT_HOST},
     {"wrapper-link", "the path of a link that rbpath run put on PATH, in place of the real tool's",
      "name the tool outright, as in BISON=bison, so that the build does not look it up", .needs_links = true},
     {"blanked-run-path", "a blanked run path, whose length still shows",
@@ -28,6 +41,24 @@ static const struct cause causes[] = {
     {"member-name", "the name of an archive member",
      "archive relative names, and keep the build directory out of the install prefix",
      .holders = 1 << HELD_IN_MEMBER_NAME},
+    {"file-name", "the name of a file or directory",
+     "keep the build directory out of the install prefix; give it as DESTDIR",
+     .holders = 1 << HELD_IN_FILE_NAME},
+    {"archive-metadata", "a name, comment or attribute in an archive's header",
+     "pack without it, as with gzip -n", .holders = 1 << HELD_IN_METADATA},
+    {"go-source", "a source name that Go recorded", "build with go build -trimpath, or under rbpath run",
+     .traits = TRAIT_GO, .text = "*.go *.go[!a-zA-Z0-9_]* *.s"},
+    {"go-source", "a directory that Go recorded", "build with go build -trimpath, or under rbpath run",
+     .traits = TRAIT_GO, .section = DEBUG_SECTIONS " .go.buildinfo *gopclntab"},
+    {"cython-source", "a source name that Cython wrote into its C",
+     "run Cython under rbpath run, or with a relative name from the source root", .text = "*.pyx *.pxd *.pxi",
+     LOADED},
+    {"pdb-path", "the path of a Windows program's PDB file", "link with /PDBALTPATH:%_PDB%",
+     .section = "debug?directory"},
+    {"object-path", "the path of an object in a Mach-O file's debug map",
+     "link with -Wl,-oso_prefix,\"$PWD/\"", .section = "symbol?names", .text = "*.o *.a(*)"},
+    {"run-path", "a run path or a library's name in the build tree",
+     "link with @loader_path or @rpath in its place", .section = "load?commands"},
     {"bison-guard", "an include guard that bison made from the header's path", "generate with BISON=rbbison",
      .spellings = 1 << SPELLED_AS_GUARD},
     {"profile-name", "the name of a profile, which the program writes at run time",
@@ -46,12 +77,24 @@ static const struct cause causes[] = {
     {"run-path", "a run path into the build tree",
      "link with -Wl,-rpath,'$ORIGIN/...'; in CMake, set CMAKE_BUILD_RPATH_USE_ORIGIN",
      .attribute = "DT_RUNPATH DT_RPATH"},
+    {"dead-run-path", "a run path that chrpath or patchelf removed, but whose bytes they left",
+     "link without it, or with -Wl,-rpath,'$ORIGIN/...'; or build under " FIXED, .traits = TRAIT_UNUSED},
     {"needed-path", "a library that was linked by its path",
      "give the library a soname with -Wl,-soname, or link it with -L and -l", .section = ".dynstr"},
     {"interpreter", "a dynamic loader in the build tree", "link with the installed loader's path",
      .section = ".interp"},
+    {"define", "the value of a macro in a generated header",
+     "have the step that writes HEADER give MACRO an installed or relative path, or build under " FIXED,
+     LOADED, .needs_header = true},
+    {"define", "the value of a macro", DEFINE_MACRO, LOADED, .needs_macro = true, .traits = TRAIT_WRAPPED},
+    {"define", "the value of a macro", DEFINE_MACRO " to rbcc", LOADED, .needs_macro = true,
+     .traits = TRAIT_MAPPED},
     {"define", "the value of a macro", "build with CC=rbcc and RBCC_DEFINES=MACRO, if it is passed with -D",
      LOADED, .needs_macro = true},
+    {"debug-info", "a path in the debug information", COMPILE, .section = DEBUG_SECTIONS " symbol?names",
+     .traits = TRAIT_FOREIGN},
+    {"debug-info", "a path in debug information that no wrapper saw", "run rbpath rewrite",
+     .section = DEBUG_SECTIONS, .traits = TRAIT_WRAPPED},
     {"recorded-flags", "a recorded compiler command line", COMPILE_OR_REWRITE,
      .attribute = "DW_AT_producer DW_AT_APPLE_flags"},
     {"recorded-flags", "a recorded compiler command line", COMPILE_OR_REWRITE,
@@ -76,30 +119,79 @@ static const struct cause causes[] = {
      "keep paths out of the recorded flags; CC=rbcc needs no flag", LOADED,
      .text = "*[[:blank:]\'\"]-[IL]/* -[IL]/* *-prefix-map=* *configure?--* *[[:blank:]]--enable-* "
              "*[[:blank:]]--with-*"},
+    {"file-macro", "a source's name that the map did not reach",
+     "compile that source with the wrapper too, as rbpath run does; if the name is written out or "
+     "RBCC_EXCLUDE selects it, build under " FIXED,
+     LOADED, .text = SOURCES, .traits = TRAIT_WRAPPED},
     {"sanitizer-location", "a source location for a sanitizer, or __FILE__", COMPILE, LOADED, .text = SOURCES,
-     .needs_sanitizer = true},
+     .traits = TRAIT_SANITIZED},
+    {"file-macro", "a source's name, though the debug information is mapped",
+     "map macros too, as RBCC_MAP does by default; if the name is written out or RBCC_EXCLUDE selects it, "
+     "build under " FIXED,
+     LOADED, .text = SOURCES, .traits = TRAIT_MAPPED},
     {"file-macro", "the value of __FILE__", COMPILE, LOADED, .text = SOURCES " *.[ch]:* *.[ch]pp:* *.cc:*"},
     {"rust-location", "a Rust source location", "build under rbpath run", LOADED, .text = "*.rs*"},
+    {"loaded-string", "a string that a Go program uses",
+     "if it comes from -ldflags -X, give that an installed path; else build under " FIXED, LOADED,
+     .traits = TRAIT_GO},
+    {"loaded-string", "a string that the program uses", UNKNOWN_STRING, LOADED, .traits = TRAIT_WRAPPED},
+    {"loaded-string", "a string that the program uses", UNKNOWN_STRING, LOADED, .traits = TRAIT_MAPPED},
     {"loaded-string", "a string that the program uses",
      "if it comes from -DNAME, build with CC=rbcc and RBCC_DEFINES=NAME, which rbpath verify finds; else "
      "build under " FIXED,
      LOADED},
-    {"generated-source", "a path that a generator wrote",
-     "generate with BISON=rbbison and FLEX=rbflex, or under rbpath run", IN_FILE,
+    {"generated-source", "a path that bison wrote", "generate with BISON=rbbison, or under rbpath run",
+     IN_FILE, .generator = "bison"},
+    {"generated-source", "a path that flex wrote", "generate with FLEX=rbflex, or under rbpath run", IN_FILE,
+     .generator = "flex"},
+    {"generated-source", "a path that a generator wrote", "run GENERATOR under rbpath run", IN_FILE,
+     .generator = "*"},
+    {"generated-source", "a path that an unknown generator wrote",
+     "build under rbpath run, which wraps the usual ones; else " REWRITE_TEXT, IN_FILE,
      .text = "*#line?* *\\\\file?* digraph?* *<filename>* *Command-line:*"},
-    {"pkg-config", "a path in a pkg-config file", "write it from ${prefix}, and keep build flags out of it",
-     IN_FILE, .file = "*.pc"},
-    {"libtool", "a path in a libtool archive", "do not ship .la files, or empty their dependency_libs",
-     IN_FILE, .file = "*.la *.lai"},
-    {"cmake", "a path in a CMake file", "export with install(EXPORT) and $<BUILD_INTERFACE:...>", IN_FILE,
+    {"pkg-config", "a path in a pkg-config file", REWRITE_TEXT ", or write it from ${prefix}", IN_FILE,
+     .file = "*.pc"},
+    {"libtool", "a path in a libtool archive", REWRITE_TEXT ", or do not ship .la files", IN_FILE,
+     .file = "*.la *.lai"},
+    {"cmake", "a path in a CMake file", REWRITE_TEXT ", or export with $<BUILD_INTERFACE:...>", IN_FILE,
      .file = "*.cmake CMakeCache.txt"},
     {"python-bytecode", "a source name in Python bytecode",
-     "compile with compileall -s BUILD_DIR, or do not ship it", IN_FILE, .file = "*.pyc"},
+     REWRITE_TEXT ", or compile with compileall -s BUILD_DIR", IN_FILE, .file = "*.pyc"},
     {"coverage-notes", "a path in notes for gcov", "do not ship .gcno files", IN_FILE, .file = "*.gcno"},
     {.kind = "other",
-     .description = "a path in a file",
-     .cure = "have the step that writes this file use a relative or installed path, or build under " FIXED},
+     .description = "a path in a file, from a step that is not known",
+     .cure = "build under " FIXED "; if the file is text, rbpath rewrite --text serves too"},
 };
+
+/* Those that rbpath run wraps, by what each says at the top of its output. */
+static const struct {
+    const char *banner, *name;
+} generators[] = {
+    {"made by GNU Bison", "bison"},       {"generated by flex", "flex"},
+    {"Generated by Cython", "cython"},    {"Generated by re2c", "re2c"},
+    {"produced by gperf", "gperf"},       {"generated by SWIG", "swig"},
+    {"generated by valac", "valac"},      {"Qt Meta Object Compiler", "moc"},
+    {"generated using rpcgen", "rpcgen"}, {"for the LEMON parser", "lemon"},
+    {"generated by Lemon", "lemon"},      {"(Berkeley)", "byacc"},
+};
+
+const char *cause_generator(struct span head)
+{
+    enum { TOP = 2048 };
+    head.size = head.size < TOP ? head.size : TOP;
+    for (size_t i = 0; i < COUNT(generators); i++)
+        if (span_find(head, generators[i].banner))
+            return generators[i].name;
+    return NULL;
+}
+
+bool cause_is_kind(const char *kind)
+{
+    for (size_t i = 0; i < COUNT(causes); i++)
+        if (text_equal(kind, causes[i].kind))
+            return true;
+    return false;
+}
 
 bool cause_matches(const char *globs, const char *text)
 {
@@ -131,15 +223,22 @@ static const char *bare_path(const struct finding *finding)
 
 static bool fits(const struct cause *cause, const struct finding *finding, const char *file)
 {
-    if (cause->needs_links && !(finding->root && cache_is_links(finding->root)))
+    if (cause->sought != finding->sought || cause->traits & ~finding->traits)
         return false;
-    return (!cause->holders || cause->holders & 1U << finding->holder) &&
-           (!cause->spellings || cause->spellings & 1U << finding->spelling) &&
-           (!cause->needs_macro || finding->macro) && (!cause->needs_sanitizer || finding->sanitized) &&
-           (!cause->needs_pattern || !finding->root) && cause_matches(cause->section, finding->section) &&
-           cause_matches(cause->attribute, finding->attribute) &&
-           cause_matches(cause->file, path_base(file)) &&
-           (cause_matches(cause->text, finding->text) || cause_matches(cause->text, bare_path(finding)));
+    if (cause->holders && !(cause->holders & 1U << finding->holder))
+        return false;
+    if (cause->spellings && !(cause->spellings & 1U << finding->spelling))
+        return false;
+    if ((cause->needs_macro && !finding->macro) || (cause->needs_header && !finding->header))
+        return false;
+    if (cause->needs_links && !cache_is_links(finding->root))
+        return false;
+    if (!cause_matches(cause->section, finding->section) ||
+        !cause_matches(cause->attribute, finding->attribute))
+        return false;
+    if (!cause_matches(cause->generator, finding->generator) || !cause_matches(cause->file, path_base(file)))
+        return false;
+    return cause_matches(cause->text, finding->text) || cause_matches(cause->text, bare_path(finding));
 }
 
 const struct cause *cause_of(const struct finding *finding, const char *file)
@@ -152,8 +251,20 @@ const struct cause *cause_of(const struct finding *finding, const char *file)
 
 const char *cause_cure(const struct cause *cause, const struct finding *finding)
 {
-    const char *mark = finding->macro ? strstr(cause->cure, "MACRO") : NULL;
-    return mark ? text_format("%.*s%s%s", (int)(mark - cause->cure), cause->cure, finding->macro,
-                              mark + strlen("MACRO"))
-                : cause->cure;
+    const struct {
+        const char *mark, *value;
+    } names[] = {{"MACRO", finding->macro}, {"HEADER", finding->header}, {"GENERATOR", finding->generator}};
+    struct buffer out = {0};
+    for (const char *at = cause->cure; *at;) {
+        size_t i = 0;
+        while (i < COUNT(names) && !(names[i].value && text_after(at, names[i].mark)))
+            i++;
+        if (i == COUNT(names)) {
+            buffer_byte(&out, *at++);
+            continue;
+        }
+        buffer_text(&out, names[i].value);
+        at += strlen(names[i].mark);
+    }
+    return buffer_string(&out);
 }

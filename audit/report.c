@@ -1,12 +1,15 @@
 #include "audit/report.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <unistd.h>
 
 static const char *const spellings[] = {
-    [SPELLED_PLAINLY] = "plain",    [SPELLED_AS_GUARD] = "guard",  [SPELLED_WITH_HASHES] = "hashes",
-    [SPELLED_IN_UTF16] = "utf-16",  [SPELLED_IN_UTF32] = "utf-32", [SPELLED_IN_PIECES] = "pieces",
-    [SPELLED_AS_SYMBOL] = "symbol",
+    [SPELLED_PLAINLY] = "plain",        [SPELLED_AS_GUARD] = "guard",
+    [SPELLED_WITH_HASHES] = "hashes",   [SPELLED_IN_UTF16] = "utf-16",
+    [SPELLED_IN_UTF32] = "utf-32",      [SPELLED_IN_PIECES] = "pieces",
+    [SPELLED_AS_SYMBOL] = "symbol",     [SPELLED_AS_IDENTIFIER] = "identifier",
+    [SPELLED_WITH_ESCAPES] = "escaped", [SPELLED_WITH_BACKSLASHES] = "backslashes",
 };
 
 bool report_wants_colour(void)
@@ -20,22 +23,37 @@ static const char *painted(const char *text, const char *code, bool colour)
     return colour ? text_format("\033[%sm%s\033[m", code, text_printable(text)) : text_printable(text);
 }
 
+/* A string is shown from its path, with the drive or the rest of the name that the path is part of. */
+static size_t shown_from(const struct finding *finding)
+{
+    const char *text = finding->text;
+    size_t start = (size_t)(finding->path - text);
+    bool in_name = finding->spelling == SPELLED_AS_GUARD || finding->spelling == SPELLED_AS_SYMBOL ||
+                   finding->spelling == SPELLED_AS_IDENTIFIER;
+    while (in_name && start && (isalnum((unsigned char)text[start - 1]) || text[start - 1] == '_'))
+        start--;
+    bool has_drive = start >= 2 && text[start - 1] == ':' && isupper((unsigned char)text[start - 2]);
+    if (has_drive && (start == 2 || finding->spelling == SPELLED_WITH_BACKSLASHES))
+        start -= 2;
+    return start;
+}
+
 static const char *place_text(const struct finding *finding)
 {
     const struct {
         const char *lead, *value;
-    } holders[] = {{"", finding->attribute},
-                   {"unit ", finding->unit},
-                   {"symbol ", finding->symbol},
-                   {"macro ", finding->macro},
-                   {"", finding->spelling ? spellings[finding->spelling] : NULL}};
+    } holders[] = {
+        {"", finding->attribute},     {"unit ", finding->unit},
+        {"symbol ", finding->symbol}, {"macro ", finding->macro},
+        {"in ", finding->header},     {"", finding->spelling ? spellings[finding->spelling] : NULL}};
     strings known = {0};
     for (size_t i = 0; i < COUNT(holders); i++)
         if (holders[i].value)
             vec_push(&known, text_format("%s%s", holders[i].lead, holders[i].value));
     return text_format("%s%s%s%s0x%" PRIx64 ": \"%s\"%s", finding->member ? finding->member : "",
                        finding->member ? ": " : "", finding->section ? finding->section : "",
-                       finding->section ? "+" : "offset ", finding->offset, finding->text,
+                       finding->section ? "+" : "offset ", finding->offset + shown_from(finding),
+                       finding->text + shown_from(finding),
                        known.count ? text_format(" (%s)", strings_join(&known, ", ")) : "");
 }
 
@@ -67,12 +85,22 @@ json_t *report_string(const char *text)
 
 static json_t *place_json(const struct finding *finding)
 {
-    return json_pack("{so so sI so so ss so so so so}", "member", report_string(finding->member), "section",
-                     report_string(finding->section), "offset", (json_int_t)finding->offset, "string",
-                     report_string(finding->text), "root", report_string(finding->root), "spelling",
-                     spellings[finding->spelling], "unit", report_string(finding->unit), "attribute",
-                     report_string(finding->attribute), "symbol", report_string(finding->symbol), "macro",
-                     report_string(finding->macro));
+    size_t start = shown_from(finding);
+    return json_pack("{so so sI so so so ss so so so so so}", "member", report_string(finding->member),
+                     "section", report_string(finding->section), "offset",
+                     (json_int_t)(finding->offset + start), "string", report_string(finding->text + start),
+                     "before", report_string(text_copy(finding->text, start)), "root",
+                     report_string(finding->root), "spelling", spellings[finding->spelling], "unit",
+                     report_string(finding->unit), "attribute", report_string(finding->attribute), "symbol",
+                     report_string(finding->symbol), "macro", report_string(finding->macro), "header",
+                     report_string(finding->header));
+}
+
+const char *report_entry_line(const struct entry *entry)
+{
+    return text_format("%s%s: %s; cure: %s", entry->cause->description,
+                       entry->count > 1 ? text_format(" (%zu places)", entry->count) : "",
+                       place_text(&entry->listed.at[0]), entry->cure);
 }
 
 json_t *report_entry_json(const char *path, const struct entry *entry, bool list_all)

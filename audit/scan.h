@@ -8,12 +8,24 @@
 enum { DEEPEST_NESTING = 16, MOST_LISTED = 100000 };
 #define DEFAULT_SIZE_LIMIT ((uint64_t)16 << 30)
 
+/* A pattern for something of the builder's own. */
+struct personal_name {
+    const struct pattern *pattern;
+    enum sought sought;
+    bool only_in_metadata;
+};
+
 struct audit_options {
     strings roots;
     bool guess;      /* Also work roots out from each file. */
     strings targets; /* What the map makes of the roots, which is therefore no guess. */
     patterns matches, allowed;
+    VEC(struct personal_name) personal;
+    strings baseline; /* Sorted keys of findings that are accepted. */
+    bool gathers_keys;
+    unsigned traits; /* Of every file. */
     defines known_defines;
+    bool knows_all_defines; /* No header need be read for more. */
     uint64_t size_limit;
     bool list_all;
     const struct search *search; /* Set by scan_prepare. */
@@ -32,6 +44,11 @@ struct scan {
     const char *path;
     VEC(struct entry) entries;
     strings errors;
+    strings keys; /* With `gathers_keys`. */
+    size_t members, allowed;
+    size_t failures;       /* Errors, the allowed ones too. */
+    const char *name;      /* What patterns and baselines know the file by. */
+    const char *generator; /* That wrote the text which is being read, or NULL. */
 
     const char *member; /* What is being read now, or NULL. */
     int depth;
@@ -45,9 +62,10 @@ void scan_prepare(struct audit_options *options);
 const struct search *scan_search(const struct audit_options *options, const strings *more_roots);
 void scan_start(struct scan *scan, const struct audit_options *options, const char *path);
 
-/* Appends what the search and the user's patterns find, as copies of `model`. Offsets count from `bytes`. */
+/* Appends what the search and the user's patterns find, as copies of `model`. Offsets count from `bytes`.
+ * `marks`, if given, receives the places where another format may start. */
 void scan_find(struct scan *scan, const struct search *search, struct span bytes, const struct finding *model,
-               findings *found);
+               findings *found, offsets *marks);
 /* Files a finding under its cause, unless it is allowed or not believable. */
 void scan_record(struct scan *scan, const struct finding *finding);
 /* Finds and records. */
@@ -56,5 +74,7 @@ void scan_bytes(struct scan *scan, struct span bytes, const struct finding *mode
 bool scan_spend(struct scan *scan, uint64_t size);
 /* Records the error that is set, with the current member's name. */
 void scan_error(struct scan *scan);
+/* Records a message that names its file. */
+void scan_add_error(struct scan *scan, const char *message);
 
 #endif

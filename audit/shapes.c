@@ -20,6 +20,9 @@ static const struct {
     {"/workspace", 2},
     {"/work", 0},
     {"/__w", 2},
+    {"/private/tmp", 3},
+    {"/private/var/folders", 4},
+    {"/var/folders", 4},
     {"/github/workspace", 1},
     {"/opt/conda/conda-bld", 1},
     {"/usr/src/packages/BUILD", 1},
@@ -64,6 +67,8 @@ bool shapes_accept(const struct finding *finding, const char *file)
     if (finding->spelling == SPELLED_AS_GUARD)
         return finding->holder != HELD_IN_FILE || finding->text[0] == '#';
     const char *path = text_copy(finding->path, strcspn(finding->path, " \t\"'`:;,)"));
+    if (finding->spelling == SPELLED_WITH_BACKSLASHES)
+        path = path_normal(span_replace(span_of(path), "\\", "/").data);
     if (finding->spelling == SPELLED_WITH_HASHES || finding->spelling == SPELLED_IN_PIECES ||
         !path_inside(path, finding->root) || !*path_inside(path, finding->root))
         return finding->spelling == SPELLED_WITH_HASHES && text_ends(path, ".gcda");
@@ -77,6 +82,8 @@ bool shapes_accept(const struct finding *finding, const char *file)
         return cause_matches(build_metadata, path_base(file))
                    ? believable || cause_matches("*-[IL]/* *dir=/*/*/* prefix=/*/*/*", finding->text)
                    : is_source && cause_matches("#line?[0-9]* #?[0-9]*", finding->text);
+    case HELD_IN_FILE_NAME:
+        return false;
     case HELD_IN_MEMBER_NAME:
         return is_source;
     case HELD_IN_LINK_TARGET:

@@ -1,4 +1,6 @@
 #include "audit/audit.h"
+#include "audit/baseline.h"
+#include "audit/personal.h"
 #include "cli/cli.h"
 #include "common/path.h"
 #include "common/roots.h"
@@ -6,7 +8,8 @@
 struct request {
     struct audit_options options;
     unsigned jobs;
-    bool json;
+    struct audit_output output;
+    int forms;
 };
 
 static bool add_pattern(patterns *list, const char *source)
@@ -30,11 +33,23 @@ static bool read_size(const char *value, uint64_t *size)
 static bool take_option(struct request *request, int found)
 {
     struct audit_options *options = &request->options;
-    request->json |= found == 'J';
     options->list_all |= found == 'v';
     switch (found) {
+    case 'J':
+    case 'S':
+        request->forms += request->output.form != (found == 'J' ? AUDIT_AS_JSON : AUDIT_AS_SARIF);
+        request->output.form = found == 'J' ? AUDIT_AS_JSON : AUDIT_AS_SARIF;
+        return true;
+    case 'w':
+        request->forms += !request->output.new_baseline;
+        request->output.new_baseline = optarg;
+        return true;
+    case 'b':
+        return baseline_read(optarg, &options->baseline);
+    case 'p':
+        return personal_add_names(options);
     case 'r':
-        return cli_directory_names("--root", optarg, &options->roots);
+        return cli_audited_root(optarg, &options->roots);
     case 'm':
     case 'a':
         return add_pattern(found == 'm' ? &options->matches : &options->allowed, optarg);
@@ -66,26 +81,44 @@ static bool add_known_roots(struct audit_options *options)
     return options->guess = true;
 }
 
+static bool makes_sense(const struct request *request, bool has_files)
+{
+    vec_each(pattern, &request->options.allowed) {
+        const char *kind = text_after(pattern_source(*pattern), "kind:");
+        if (kind && !cause_is_kind(kind) && !text_equal(kind, "unreadable"))
+            return fail("--allow kind:%s: there is no such kind", kind);
+    }
+    if (request->forms > 1)
+        return fail("choose one of --json, --sarif and --write-baseline");
+    return has_files || fail("no file to audit");
+}
+
 static int audit(int argc, char **argv)
 {
-    static const struct option known[] = {
-        {"root", required_argument, NULL, 'r'},       {"match", required_argument, NULL, 'm'},
-        {"match-file", required_argument, NULL, 'M'}, {"allow", required_argument, NULL, 'a'},
-        {"allow-file", required_argument, NULL, 'A'}, {"max-size", required_argument, NULL, 's'},
-        {"jobs", required_argument, NULL, 'j'},       {"json", no_argument, NULL, 'J'},
-        {"verbose", no_argument, NULL, 'v'},          {0}};
+    static const struct option known[] = {{"root", required_argument, NULL, 'r'},
+                                          {"match", required_argument, NULL, 'm'},
+                                          {"match-file", required_argument, NULL, 'M'},
+                                          {"allow", required_argument, NULL, 'a'},
+                                          {"allow-file", required_argument, NULL, 'A'},
+                                          {"max-size", required_argument, NULL, 's'},
+                                          {"jobs", required_argument, NULL, 'j'},
+                                          {"json", no_argument, NULL, 'J'},
+                                          {"sarif", no_argument, NULL, 'S'},
+                                          {"baseline", required_argument, NULL, 'b'},
+                                          {"write-baseline", required_argument, NULL, 'w'},
+                                          {"personal", no_argument, NULL, 'p'},
+                                          {"verbose", no_argument, NULL, 'v'},
+                                          {0}};
     struct request request = {0};
     for (int found; (found = cli_option(argc, argv, ":j:v", known)) != OPTIONS_END;)
         if (!take_option(&request, found))
             return cli_usage_error("audit");
-    if (optind == argc) {
-        error_set("no file to audit");
+    if (!makes_sense(&request, optind < argc))
         return cli_usage_error("audit");
-    }
     if (!request.options.roots.count && !add_known_roots(&request.options))
         return cli_error();
     strings paths = strings_of(argv + optind);
-    return (int)audit_paths(&request.options, &paths, request.jobs, request.json);
+    return (int)audit_paths(&request.options, &paths, request.jobs, &request.output);
 }
 
 const struct subcommand audit_subcommand = {
@@ -95,12 +128,18 @@ const struct subcommand audit_subcommand = {
     "Find build paths in files, trees and packages, and say what put each there and\n"
     "what removes it. Nothing is changed or unpacked to disk.\n\n"
     "  --root DIR         look for DIR; by default the roots are worked out\n"
+    "  --personal         also look for your home directory, user name and host name\n"
     "  --match REGEX      also report what this PCRE2 pattern matches\n"
-    "  --allow REGEX      ignore findings whose string or file name it matches\n"
+    "  --allow REGEX      ignore the paths and files that it matches; kind:NAME\n"
+    "                     ignores a kind, and kind:unreadable what cannot be read\n"
     "  --match-file FILE  read such patterns from FILE, one a line\n"
     "  --allow-file FILE\n"
+    "  --baseline FILE    ignore the findings that FILE lists\n"
+    "  --write-baseline FILE\n"
+    "                     list today's findings in FILE\n"
     "  --max-size SIZE    refuse a file that expands past SIZE (default 16G)\n"
     "  --json             print the report as JSON\n"
+    "  --sarif            print it as SARIF 2.1.0\n"
     "  -v, --verbose      list every place, not one for each cause\n"
     "  -j, --jobs N       use N threads; by default one a core\n\n"
     "Examples:\n"

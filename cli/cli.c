@@ -2,6 +2,7 @@
 
 #include "common/path.h"
 
+#include <ctype.h>
 #include <stdio.h>
 
 int cli_option(int argc, char **argv, const char *letters, const struct option *options)
@@ -33,6 +34,13 @@ bool cli_directory_names(const char *option, const char *root, strings *names)
     if (physical && !text_equal(physical, "/"))
         strings_add_once(names, physical);
     return true;
+}
+
+bool cli_audited_root(const char *root, strings *names)
+{
+    if (isalpha((unsigned char)root[0]) && root[1] == ':' && (root[2] == '\\' || root[2] == '/'))
+        root = span_replace(span_of(root + 2), "\\", "/").data;
+    return cli_directory_names("--root", root, names);
 }
 
 bool cli_latest_date(uint64_t *date)

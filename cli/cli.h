@@ -15,7 +15,7 @@ struct subcommand {
 };
 
 extern const struct subcommand run_subcommand, explain_subcommand, rewrite_subcommand, audit_subcommand,
-    verify_subcommand, sort_subcommand, profile_subcommand;
+    verify_subcommand, diff_subcommand, sort_subcommand, profile_subcommand;
 
 enum { OPTIONS_END = -1, OPTIONS_WRONG = '?' };
 
@@ -24,6 +24,8 @@ int cli_option(int argc, char **argv, const char *letters, const struct option *
 bool cli_jobs(const char *value, unsigned *jobs);
 /* Appends the absolute names of an option's directory, which need not exist here. */
 bool cli_directory_names(const char *option, const char *root, strings *names);
+/* The same for a --root that is only looked for, which may be a Windows path. */
+bool cli_audited_root(const char *root, strings *names);
 /* SOURCE_DATE_EPOCH, or 0. */
 bool cli_latest_date(uint64_t *date);
 /* The rules that rbcc would apply in the working directory. */

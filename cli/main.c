@@ -6,7 +6,7 @@
 
 static const struct subcommand *const subcommands[] = {
     &run_subcommand,   &explain_subcommand, &rewrite_subcommand, &sort_subcommand,
-    &audit_subcommand, &verify_subcommand,  &profile_subcommand};
+    &audit_subcommand, &verify_subcommand,  &diff_subcommand,    &profile_subcommand};
 
 static void print_help(FILE *stream)
 {

@@ -110,7 +110,8 @@ static bool holds_no_root(const struct rewrite_options *options)
     struct audit_options audit = {.roots = options->roots};
     if (!options->to_audit.count)
         return true;
-    return audit_paths(&audit, &options->to_audit, options->jobs, false) == OUTCOME_CLEAN;
+    return audit_paths(&audit, &options->to_audit, options->jobs, &(struct audit_output){.is_quiet = true}) ==
+           OUTCOME_CLEAN;
 }
 
 static int rewrite(int argc, char **argv)

@@ -4,16 +4,18 @@
 
 static int verify(int argc, char **argv)
 {
-    static const struct option known[] = {{"artifact", required_argument, NULL, 'a'},
-                                          {"json", no_argument, NULL, 'J'},
-                                          {"keep", no_argument, NULL, 'k'},
-                                          {0}};
+    static const struct option known[] = {
+        {"artifact", required_argument, NULL, 'a'}, {"json", no_argument, NULL, 'J'},
+        {"keep", no_argument, NULL, 'k'},           {"vary", required_argument, NULL, 'v'},
+        {"with", required_argument, NULL, 'w'},     {0}};
     struct verify_options options = {0};
     for (int found; (found = cli_option(argc, argv, "+:", known)) != OPTIONS_END;) {
-        if (found == OPTIONS_WRONG)
+        if (found == OPTIONS_WRONG || (found == 'v' && !variations_parse(optarg, &options.varied)))
             return cli_usage_error("verify");
         if (found == 'a')
             vec_push(&options.artifacts, optarg);
+        if (found == 'w')
+            vec_push(&options.siblings, optarg);
         options.json |= found == 'J';
         options.keep |= found == 'k';
     }
@@ -32,6 +34,9 @@ const struct subcommand verify_subcommand = {
     "Usage: rbpath verify [OPTION]... -- COMMAND...\n"
     "Copy the source tree to two directories, run COMMAND in each, and compare what it\n"
     "made or changed. Logs, dependency files and caches do not count.\n\n"
+    "  --vary LIST      vary these, and find the guilty one: all, or some of path,\n"
+    "                   clock,dates,home,user,host,umask,locale,timezone,order\n"
+    "  --with DIR       copy this directory beside the source too; may be repeated\n"
     "  --artifact GLOB  compare only these files; may be repeated\n"
     "  --keep           leave both trees, and print where they are\n"
     "  --json           print the report as JSON\n\n"

@@ -203,17 +203,25 @@ const char *file_temporary_directory(void)
     return NULL;
 }
 
-void file_remove_tree(const char *path)
+/* By descriptors, since a tree can be deeper than a path can be long. */
+static void remove_entry(int parent, const char *name)
 {
     struct stat status;
-    if (unlink(path) == 0 || lstat(path, &status) != 0 || !S_ISDIR(status.st_mode))
+    if (unlinkat(parent, name, 0) == 0 || fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
+        !S_ISDIR(status.st_mode))
         return;
-    struct pool_scope *scope = pool_open();
-    strings names = {0};
-    chmod(path, 0700);
-    file_list(path, &names);
-    vec_each(name, &names)
-        file_remove_tree(path_join(path, *name));
-    rmdir(path);
-    pool_close(scope);
+    fchmodat(parent, name, S_IRWXU, 0);
+    DIR *directory = fdopendir(openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+    if (!directory)
+        return;
+    for (const struct dirent *entry; (entry = readdir(directory));)
+        if (!text_among(entry->d_name, ". .."))
+            remove_entry(dirfd(directory), entry->d_name);
+    closedir(directory);
+    unlinkat(parent, name, AT_REMOVEDIR);
+}
+
+void file_remove_tree(const char *path)
+{
+    remove_entry(AT_FDCWD, path);
 }

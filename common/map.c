@@ -143,7 +143,8 @@ static bool path_may_start(struct span text, size_t offset)
 static bool path_may_end(struct span text, size_t offset)
 {
     if (offset < text.size && text.data[offset] == '.') /* A full stop. */
-        return offset + 1 == text.size || isspace((unsigned char)text.data[offset + 1]);
+        return offset + 1 == text.size ||
+               (!map_is_name_byte(text.data[offset + 1]) && !strchr("/$%{", text.data[offset + 1]));
     return offset == text.size || !map_is_name_byte(text.data[offset]);
 }
 

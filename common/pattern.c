@@ -61,6 +61,9 @@ enum match pattern_find(const struct pattern *pattern, struct span bytes, size_t
     pcre2_match_data *data = pcre2_match_data_create(1, NULL);
     int result =
         pcre2_match(pattern->code, (PCRE2_SPTR)bytes.data, bytes.size, offset, PCRE2_NOTEMPTY, data, NULL);
+    if (result == PCRE2_ERROR_JIT_STACKLIMIT) /* The interpreter keeps its stack on the heap. */
+        result = pcre2_match(pattern->code, (PCRE2_SPTR)bytes.data, bytes.size, offset,
+                             PCRE2_NOTEMPTY | PCRE2_NO_JIT, data, NULL);
     const PCRE2_SIZE *ends = pcre2_get_ovector_pointer(data);
     if (result >= 0)
         *found = (struct span){bytes.data + ends[0], ends[1] > ends[0] ? ends[1] - ends[0] : 0};
@@ -73,4 +76,9 @@ enum match pattern_find(const struct pattern *pattern, struct span bytes, size_t
 bool pattern_matches(const struct pattern *pattern, const char *text)
 {
     return pattern_find(pattern, span_of(text), 0, &(struct span){0}) == MATCH_FOUND;
+}
+
+const char *pattern_source(const struct pattern *pattern)
+{
+    return pattern->source;
 }

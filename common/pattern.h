@@ -16,6 +16,7 @@ enum match { MATCH_ERROR = -1, MATCH_NONE, MATCH_FOUND };
 
 /* The first match at or after `offset`. */
 enum match pattern_find(const struct pattern *pattern, struct span bytes, size_t offset, struct span *found);
+const char *pattern_source(const struct pattern *pattern);
 bool pattern_matches(const struct pattern *pattern, const char *text);
 
 #endif

@@ -82,6 +82,8 @@ bool process_exec(const struct command *command)
         else
             unsetenv(*change);
     }
+    if (command->prepare && !command->prepare(command->context))
+        return false;
     const char *program = program_of(command);
     if (command->directory) {
         if (program[0] != '/' && strchr(program, '/'))

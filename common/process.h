@@ -9,6 +9,8 @@ struct command {
     strings words;
     strings environment; /* NAME=VALUE sets, NAME alone removes. */
     const char *directory;
+    bool (*prepare)(const void *context); /* Called in the new process, if set. */
+    const void *context;
     bool fixes_addresses;      /* It runs without address randomisation, where the system allows that. */
     int input, output, errors; /* Descriptors for the standard streams; 0 inherits. */
     struct buffer *captured;   /* Receives stdout, through a pipe. */

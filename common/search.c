@@ -3,17 +3,22 @@
 #include "common/encoding.h"
 #include "common/map.h"
 #include "common/path.h"
+#include "common/prefilter.h"
 
 #include <ctype.h>
+#include <strings.h>
 
-enum { LANES = 32, PIECE = 8, LONGEST_EXCERPT = 400, MOST_PIECE_TRIES = 16 };
+enum { PIECE = 8, LONGEST_EXCERPT = 400, MOST_PIECE_TRIES = 16, LONGEST_RUN = 4096 };
 
-typedef char lanes __attribute__((vector_size(LANES), aligned(1), may_alias));
-typedef uint64_t lane_words __attribute__((vector_size(LANES)));
+/* The prefilter's groups. The marks share those that are left. */
+enum { GROUP_NARROW, GROUP_WIDE, GROUP_FIXED_TEXT, FIRST_GROUP_OF_MARKS };
 
-/* A root in one spelling. One pass looks for three bytes of every needle's anchor, and the rest is checked
- * only there. The anchor is the longest component, which neither doubled slashes nor `#` disturb. */
+enum needle_kind { NEEDLE_ROOT, NEEDLE_COMMON, NEEDLE_WIDE, NEEDLE_PIECES, NEEDLE_NAME_PART, NEEDLE_MARK };
+
+/* One pass looks for every needle's anchor, and the rest is checked only there. A root's anchor is its
+ * longest run of letters and digits, which no narrow spelling disturbs. */
 struct needle {
+    enum needle_kind kind;
     const char *root;
     enum spelling spelling;
     struct span text; /* Little-endian. Big-endian text holds the same bytes, less its last zeros. */
@@ -22,10 +27,20 @@ struct needle {
 
 struct search {
     VEC(struct needle) needles;
-    VEC(struct needle) common;
-    VEC(struct needle) identifiers; /* Tried only in a name that has one of the marks. */
-    bool starts_common[256];        /* By the byte after the slash. */
-    size_t reach;
+    VEC(struct needle) identifiers; /* Tried only in a name that has one of the parts. */
+    struct prefilter filter;
+    unsigned marks;
+};
+
+/* What stands for a root's slashes. */
+static const struct form {
+    const char *separator;
+    enum spelling spelling;
+    char in_other_path; /* What a component follows, if the match is only the tail of a path. */
+} forms[] = {
+    {"/", SPELLED_PLAINLY, '/'},           {"\\", SPELLED_WITH_BACKSLASHES, '\\'},
+    {"#", SPELLED_WITH_HASHES, '#'},       {"\\/", SPELLED_WITH_ESCAPES, '/'},
+    {"%2F", SPELLED_WITH_ESCAPES, '\177'}, {"_", SPELLED_AS_IDENTIFIER, '_'},
 };
 
 /* The UCS encodings are built into the C library, so the usual root loads no module. */
@@ -52,48 +67,89 @@ static void add_identifiers(struct search *search, const char *root)
         if (kept || !guard.size || guard.data[guard.size - 1] != '_')
             buffer_byte(&guard, kept ? toupper((unsigned char)*at) : '_');
     }
-    vec_push(&search->identifiers, (struct needle){root, SPELLED_AS_GUARD, buffer_span(&guard), 1, 0, 0});
-    vec_push(&search->identifiers, (struct needle){root, SPELLED_AS_SYMBOL, buffer_span(&symbol), 1, 0, 0});
+    vec_push(&search->identifiers,
+             (struct needle){NEEDLE_ROOT, root, SPELLED_AS_GUARD, buffer_span(&guard), 1, 0, 0});
+    vec_push(&search->identifiers,
+             (struct needle){NEEDLE_ROOT, root, SPELLED_AS_SYMBOL, buffer_span(&symbol), 1, 0, 0});
 }
 
-static void add_needle(struct search *search, struct needle needle)
+static struct span anchor_of(const struct needle *needle)
 {
-    needle.anchor_size = needle.anchor_size ? needle.anchor_size : needle.text.size;
+    return (struct span){needle->text.data + needle->anchor, needle->anchor_size};
+}
+
+static void add_needle(struct search *search, struct needle needle, unsigned group)
+{
+    if (!needle.anchor_size)
+        needle.anchor_size = needle.text.size;
+    prefilter_add(&search->filter, search->needles.count % PREFILTER_IDS, group, anchor_of(&needle),
+                  needle.kind == NEEDLE_ROOT);
     vec_push(&search->needles, needle);
-    search->reach = needle.anchor_size > search->reach ? needle.anchor_size : search->reach;
+}
+
+static void add_root(struct search *search, const char *root)
+{
+    struct needle plain = {NEEDLE_ROOT, root, SPELLED_PLAINLY, span_of(root), 1, 0, 0};
+    for (size_t at = 0, length = 0; root[at]; at++) {
+        length = isalnum((unsigned char)root[at]) ? length + 1 : 0;
+        if (length && length >= plain.anchor_size) {
+            plain.anchor = at + 1 - length;
+            plain.anchor_size = length;
+        }
+    }
+    const char *backslashed = span_replace(span_of(root), "/", "\\").data;
+    add_needle(search, plain, GROUP_NARROW);
+    add_identifiers(search, root);
+    add_needle(search, (struct needle){NEEDLE_WIDE, root, SPELLED_IN_UTF16, widen(root, 2), 2, 0, 0},
+               GROUP_WIDE);
+    add_needle(search, (struct needle){NEEDLE_WIDE, root, SPELLED_IN_UTF32, widen(root, 4), 4, 0, 0},
+               GROUP_WIDE);
+    if (strchr(root + 1, '/'))
+        add_needle(search,
+                   (struct needle){NEEDLE_WIDE, root, SPELLED_IN_UTF16, widen(backslashed, 2), 2, 0, 0},
+                   GROUP_WIDE);
+    if (strlen(root) > PIECE)
+        add_needle(search,
+                   (struct needle){NEEDLE_PIECES, root, SPELLED_IN_PIECES, span_of(root), 1, 0, PIECE},
+                   GROUP_FIXED_TEXT);
 }
 
 struct search *search_new(const strings *roots)
 {
     struct search *search = pool_alloc(1, sizeof *search);
-    add_needle(search, (struct needle){NULL, SPELLED_AS_GUARD, span_of("_INCLUDED"), 1, 0, 0});
-    add_needle(search, (struct needle){NULL, SPELLED_AS_SYMBOL, span_of("_binary_"), 1, 0, 0});
-    vec_each(each, roots) {
-        const char *root = *each;
-        struct needle plain = {root, SPELLED_PLAINLY, span_of(root), 1, 0, 0};
-        for (size_t at = 0, length; root[at]; at += length + (root[at + length] == '/'))
-            if ((length = strcspn(root + at, "/")) >= plain.anchor_size)
-                plain.anchor = at, plain.anchor_size = length;
-        if (!plain.anchor_size)
-            continue;
-        add_needle(search, plain);
-        add_identifiers(search, root);
-        add_needle(search, (struct needle){root, SPELLED_IN_UTF16, widen(root, 2), 2, 0, 0});
-        add_needle(search, (struct needle){root, SPELLED_IN_UTF32, widen(root, 4), 4, 0, 0});
-        if (strlen(root) > PIECE)
-            add_needle(search, (struct needle){root, SPELLED_IN_PIECES, span_of(root), 1, 0, PIECE});
-    }
+    add_needle(search,
+               (struct needle){NEEDLE_NAME_PART, NULL, SPELLED_AS_GUARD, span_of("_INCLUDED"), 1, 0, 0},
+               GROUP_FIXED_TEXT);
+    add_needle(search,
+               (struct needle){NEEDLE_NAME_PART, NULL, SPELLED_AS_SYMBOL, span_of("_binary_"), 1, 0, 0},
+               GROUP_FIXED_TEXT);
+    vec_each(root, roots)
+        if ((*root)[strspn(*root, "/")])
+            add_root(search, *root);
     return search;
 }
 
 void search_add_common(struct search *search, const strings *directories)
 {
     vec_each(directory, directories) {
-        vec_push(&search->common, (struct needle){*directory, SPELLED_PLAINLY, span_of(*directory), 1, 1,
-                                                  strcspn(*directory + 1, "/")});
-        search->starts_common[(uint8_t)(*directory)[1]] = true;
+        struct needle needle = {NEEDLE_COMMON,
+                                *directory,
+                                SPELLED_PLAINLY,
+                                span_of(*directory),
+                                1,
+                                0,
+                                1 + strcspn(*directory + 1, "/")};
+        add_needle(search, needle, GROUP_FIXED_TEXT);
+        needle.text = span_replace(needle.text, "/", "\\");
+        add_needle(search, needle, GROUP_FIXED_TEXT);
         add_identifiers(search, *directory);
     }
+}
+
+void search_add_mark(struct search *search, struct span mark)
+{
+    unsigned group = FIRST_GROUP_OF_MARKS + search->marks++ % (PREFILTER_GROUPS - FIRST_GROUP_OF_MARKS);
+    add_needle(search, (struct needle){.kind = NEEDLE_MARK, .text = mark}, group);
 }
 
 /* The length of the character of a file's name that starts here, or 0. A stray high byte is a number's or an
@@ -134,37 +190,99 @@ static bool starts_a_path(struct span bytes, size_t offset, const char *root, ch
 static bool ends_a_path(struct span bytes, size_t offset)
 {
     if (offset < bytes.size && bytes.data[offset] == '.')
-        return offset + 1 == bytes.size || isspace((unsigned char)bytes.data[offset + 1]);
+        return offset + 1 == bytes.size ||
+               (!name_character(bytes, offset + 1) && bytes.data[offset + 1] != '/');
     return offset >= bytes.size || !name_character(bytes, offset);
 }
 
-/* Grows the match outwards from the anchor. Each slash of the root stands for a run of separators. */
-static bool match_plain(const struct needle *needle, struct span bytes, size_t at, struct hit *hit)
+/* One end of a match, which grows away from the anchor. */
+struct edge {
+    struct span bytes;
+    size_t at;
+    bool goes_left;
+};
+
+static bool take(struct edge *edge, const char *text, size_t size, bool any_case)
 {
-    const char *root = needle->root, *data = bytes.data;
-    size_t left = at, right = at;
-    char separator = at && data[at - 1] == '#' ? '#' : '/';
-    for (size_t i = needle->anchor; i-- > 0;) {
-        if (!left || data[--left] != (root[i] == '/' ? separator : root[i]))
-            return false;
-        while (root[i] == '/' && left && data[left - 1] == separator && at - left < 4096)
-            left--;
-    }
-    for (size_t i = needle->anchor; root[i]; i++) {
-        if (right == bytes.size || data[right++] != (root[i] == '/' ? separator : root[i]))
-            return false;
-        while (root[i] == '/' && right < bytes.size && data[right] == separator)
-            right++;
-    }
-    *hit = (struct hit){left, right - left, separator == '#' ? SPELLED_WITH_HASHES : SPELLED_PLAINLY, root};
-    if (separator == '#' && (right == bytes.size || data[right] != '#'))
+    if ((edge->goes_left ? edge->at : edge->bytes.size - edge->at) < size)
         return false;
-    return ends_a_path(bytes, right) && starts_a_path(bytes, left, root, separator);
+    const char *there = edge->bytes.data + edge->at - (edge->goes_left ? size : 0);
+    if (any_case ? strncasecmp(there, text, size) != 0 : memcmp(there, text, size) != 0)
+        return false;
+    edge->at = edge->goes_left ? edge->at - size : edge->at + size;
+    return true;
+}
+
+static bool take_character(struct edge *edge, const struct form *form, const char *character)
+{
+    static const char digits[] = "0123456789ABCDEF";
+    bool in_name = form->spelling == SPELLED_AS_IDENTIFIER;
+    uint8_t byte = (uint8_t)*character;
+    if (byte == '/' || (in_name && !isalnum(byte))) {
+        size_t run = 0;
+        while (run < LONGEST_RUN && take(edge, form->separator, strlen(form->separator), true))
+            run++;
+        /* In a name, one underscore may stand for several bytes. */
+        return run || (in_name && !isalnum((unsigned char)character[edge->goes_left ? 1 : -1]));
+    }
+    if (take(edge, character, 1, in_name || form->spelling == SPELLED_WITH_BACKSLASHES))
+        return true;
+    return !isalnum(byte) && take(edge, (char[]){'%', digits[byte >> 4], digits[byte & 15]}, 3, true);
 }
 
 static bool is_identifier_byte(char byte)
 {
     return isalnum((unsigned char)byte) || byte == '_';
+}
+
+/* A few common words joined by underscores are anyone's name, so the fewer the root has, the more must the
+ * name look like a path. */
+static bool is_telling_identifier(const char *root, struct span bytes, struct hit *hit)
+{
+    size_t words = 0, start = hit->offset, end = start + hit->length;
+    for (const char *at = root + 1; *at; at++)
+        words += isalnum((unsigned char)*at) && !isalnum((unsigned char)at[-1]);
+    while (hit->length > 1 && bytes.data[hit->offset + 1] == '_') {
+        hit->offset++;
+        hit->length--;
+    }
+    if (end < bytes.size && isalnum((unsigned char)bytes.data[end]))
+        return false;
+    bool stands_out = hit->offset > start || !start || !isalnum((unsigned char)bytes.data[start - 1]);
+    return words > 2 || (words == 2 && stands_out && end < bytes.size && bytes.data[end] == '_');
+}
+
+static bool match_form(const struct needle *needle, const struct form *form, struct span bytes, size_t at,
+                       struct hit *hit)
+{
+    const char *root = needle->root;
+    struct edge left = {bytes, at, true}, right = {bytes, at, false};
+    for (size_t i = needle->anchor; i-- > 0;)
+        if (!take_character(&left, form, root + i))
+            return false;
+    for (size_t i = needle->anchor; root[i]; i++)
+        if (!take_character(&right, form, root + i))
+            return false;
+    *hit = (struct hit){left.at, right.at - left.at, form->spelling, root};
+    if (form->spelling == SPELLED_AS_IDENTIFIER)
+        return is_telling_identifier(root, bytes, hit);
+    if (form->spelling == SPELLED_WITH_HASHES && !span_starts(span_from(bytes, right.at), "#"))
+        return false;
+    /* Without a drive, one word after a backslash is more likely an escape or a command. */
+    if (form->spelling == SPELLED_WITH_BACKSLASHES && !strchr(root + 1, '/') &&
+        !take(&(struct edge){bytes, left.at, true}, ":", 1, false))
+        return false;
+    return ends_a_path(bytes, right.at) && starts_a_path(bytes, left.at, root, form->in_other_path);
+}
+
+static bool match_narrow(const struct needle *needle, struct span bytes, size_t at, struct hit *hit)
+{
+    /* An anchor that starts with a separator has settled the form. */
+    size_t count = needle->anchor ? COUNT(forms) : 2;
+    for (size_t i = 0; i < count; i++)
+        if (match_form(needle, &forms[i], bytes, at, hit))
+            return true;
+    return false;
 }
 
 /* Capitals and underscores are everywhere, so only the whole shape counts: bison's YY_..._INCLUDED, or the
@@ -269,84 +387,59 @@ static bool match_pieces(const struct needle *needle, struct span bytes, size_t 
 struct pass {
     const struct search *search;
     struct span bytes;
+    bool wants_pieces;
     unsigned piece_tries;
     hits found;
+    offsets *marks;
 };
 
-static void check(struct pass *pass, const struct needle *needle, size_t at)
+static bool match(struct pass *pass, const struct needle *needle, size_t at, struct hit *hit)
 {
-    struct span bytes = pass->bytes;
-    struct hit hit;
-    if (bytes.size - at < needle->anchor_size ||
-        memcmp(bytes.data + at, needle->text.data + needle->anchor, needle->anchor_size) != 0)
-        return;
-    if (needle->spelling == SPELLED_PLAINLY     ? match_plain(needle, bytes, at, &hit)
-        : !needle->root                         ? match_identifier(pass->search, needle, bytes, at, &hit)
-        : needle->spelling == SPELLED_IN_PIECES ? match_pieces(needle, bytes, at, &hit, &pass->piece_tries)
-                                                : match_wide(needle, bytes, at, &hit))
-        vec_push(&pass->found, hit);
-}
-
-static void check_common(struct pass *pass, size_t from, size_t to)
-{
-    const char *data = pass->bytes.data, *end = data + (to < pass->bytes.size ? to : to - 1);
-    for (const char *at = data + from; (at = memchr(at, '/', (size_t)(end - at))); at++)
-        if (pass->search->starts_common[(uint8_t)at[1]])
-            vec_each(needle, &pass->search->common)
-                if (needle->root[1] == at[1])
-                    check(pass, needle, (size_t)(at + 1 - data));
-}
-
-#ifdef __x86_64__
-#define WIDEST_VECTORS __attribute__((target_clones("avx2", "default")))
-#else
-#define WIDEST_VECTORS
-#endif
-
-/* The first offset, in steps of LANES and before `end`, at which a lane may start the needle's anchor. */
-WIDEST_VECTORS static size_t next_candidates(const struct needle *needle, const char *data, size_t at,
-                                             size_t end)
-{
-    const char *anchor = needle->text.data + needle->anchor;
-    size_t last = needle->anchor_size - 1, middle = last / 2 / needle->unit * needle->unit;
-    lanes a = (lanes){0} + anchor[0], b = (lanes){0} + anchor[middle], c = (lanes){0} + anchor[last];
-    for (; at < end; at += LANES) {
-        const char *here = data + at;
-        lane_words any = (lane_words)((*(const lanes *)here == a) & (*(const lanes *)(here + middle) == b) &
-                                      (*(const lanes *)(here + last) == c));
-        if (any[0] | any[1] | any[2] | any[3])
-            break;
+    struct span bytes = pass->bytes, anchor = anchor_of(needle);
+    if (!take(&(struct edge){bytes, at, false}, anchor.data, anchor.size, needle->kind == NEEDLE_ROOT))
+        return false;
+    switch (needle->kind) {
+    case NEEDLE_WIDE:
+        return match_wide(needle, bytes, at, hit);
+    case NEEDLE_PIECES:
+        return pass->wants_pieces && match_pieces(needle, bytes, at, hit, &pass->piece_tries);
+    case NEEDLE_NAME_PART:
+        return match_identifier(pass->search, needle, bytes, at, hit);
+    case NEEDLE_MARK:
+        if (pass->marks)
+            vec_push(pass->marks, at);
+        return false;
+    default:
+        return match_narrow(needle, bytes, at, hit);
     }
-    return at;
 }
 
 static int by_place(const void *a, const void *b)
 {
     const struct hit *first = a, *second = b;
-    return first->offset != second->offset ? ORDER(first->offset, second->offset)
-                                           : ORDER(second->length, first->length);
+    if (first->offset != second->offset)
+        return ORDER(first->offset, second->offset);
+    if (first->length != second->length)
+        return ORDER(second->length, first->length);
+    return ORDER(first->spelling, second->spelling);
 }
 
 void search_run(const struct search *search, struct span bytes, bool pieces, hits *found)
 {
-    enum { BLOCK = 16384 }; /* Stays in the first-level cache while each needle takes its turn. */
-    struct pass pass = {search, bytes, 0, {0}};
-    size_t safe =
-        bytes.size > search->reach + LANES ? (bytes.size - search->reach - LANES) / LANES * LANES : 0;
-    for (size_t block = 0; block < bytes.size; block += BLOCK) {
-        size_t end = bytes.size - block < BLOCK ? bytes.size : block + BLOCK;
-        vec_each(needle, &search->needles) {
-            if (needle->spelling == SPELLED_IN_PIECES && !pieces)
-                continue;
-            for (size_t at = block;
-                 (at = next_candidates(needle, bytes.data, at, end < safe ? end : safe)) < end;)
-                for (size_t stop = end - at < LANES ? end : at + LANES; at < stop; at++)
-                    if (bytes.data[at] == needle->text.data[needle->anchor])
-                        check(&pass, needle, at);
-        }
-        if (search->common.count)
-            check_common(&pass, block, end);
-    }
+    search_run_marked(search, bytes, pieces, found, NULL);
+}
+
+void search_run_marked(const struct search *search, struct span bytes, bool pieces, hits *found,
+                       offsets *marks)
+{
+    struct pass pass = {search, bytes, pieces, 0, {0}, marks};
+    struct hit next;
+    uint64_t ids = 0;
+    for (size_t at = 0; (at = prefilter_next(&search->filter, bytes, at, &ids)) < bytes.size; at++)
+        for (; ids; ids &= ids - 1)
+            for (size_t i = (size_t)__builtin_ctzll(ids); i < search->needles.count; i += PREFILTER_IDS)
+                if (match(&pass, &search->needles.at[i], at, &next))
+                    vec_push(&pass.found, next);
     hits all = pass.found;
     vec_sort(&all, by_place);
     size_t covered = 0;

@@ -50,7 +50,8 @@ static bool name_member(struct member *member, char *name, struct span long_name
         member->inline_name = (struct span){member->data.data, (size_t)number};
         member->data = span_from(member->data, (size_t)number);
         name = text_copy(member->inline_name.data, member->inline_name.size);
-    } else if (name[0] == '/' && decimal(name + 1, &number)) {
+    } else if (name[0] == '/' && decimal(text_copy(name + 1, strcspn(name + 1, ":")), &number)) {
+        member->is_nested = strchr(name, ':');
         if (number >= long_names.size)
             return false;
         struct span rest = span_from(long_names, (size_t)number);
@@ -134,7 +135,7 @@ bool ar_store_names(struct ar *archive)
             table = member;
         if (member->kind != MEMBER_FILE)
             continue;
-        if (!table || strchr(member->name, '\n'))
+        if (!table || member->is_nested || strchr(member->name, '\n'))
             return fail("offset 0x%zx: a member's name cannot be stored", member->offset);
         header->ar_name[0] = '/';
         put_decimal(header->ar_name + 1, sizeof header->ar_name - 1, names.size);

@@ -21,6 +21,7 @@ struct member {
     struct span inline_name; /* BSD keeps a long name before the data. */
     struct span data;
     uint64_t outside_size; /* In a thin archive, the size of the file that it names. */
+    bool is_nested;        /* That file is an archive, and the header has an offset in it. */
     pieces replacement;    /* New data, unless empty. */
 };
 

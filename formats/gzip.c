@@ -11,21 +11,27 @@
 enum { FIXED_HEADER = 10, FLAGS_AT = 3, HAS_CHECKSUM = 2, HAS_EXTRA = 4, HAS_NAME = 8, HAS_COMMENT = 16 };
 enum { STEP = 1 << 16, WITH_GZIP_FRAME = 16, MEMORY_LEVEL = 8 };
 
-bool gzip_open(struct gzip *gzip, struct span file, size_t most, bool (*is_wanted)(struct span head))
+struct span gzip_header(struct span file)
 {
-    struct cursor cursor = cursor_on(file, false);
-    if (!span_starts(file, "\x1f\x8b\x08") || file.size > UINT_MAX || !cursor_skip(&cursor, FIXED_HEADER))
-        return false;
-    int flags = (uint8_t)file.data[FLAGS_AT];
+    struct cursor cursor = cursor_at(cursor_on(file, false), FLAGS_AT);
+    uint64_t flags = cursor_number(&cursor, 1);
+    cursor = cursor_at(cursor, FIXED_HEADER);
     if (flags & HAS_EXTRA)
-        return false;
+        cursor_skip(&cursor, cursor_number(&cursor, 2));
     if (flags & HAS_NAME)
         cursor_string(&cursor);
     if (flags & HAS_COMMENT)
         cursor_string(&cursor);
     cursor_skip(&cursor, flags & HAS_CHECKSUM ? 2 : 0);
-    *gzip = (struct gzip){.header = {file.data, cursor.at}};
+    return (struct span){file.data, cursor.at};
+}
 
+bool gzip_open(struct gzip *gzip, struct span file, size_t most, bool (*is_wanted)(struct span head))
+{
+    if (!span_starts(file, "\x1f\x8b\x08") || file.size > UINT_MAX || file.size < FIXED_HEADER ||
+        file.data[FLAGS_AT] & HAS_EXTRA)
+        return false;
+    *gzip = (struct gzip){.header = gzip_header(file)};
     struct buffer *out = &gzip->contents;
     z_stream state = {.next_in = (const Bytef *)file.data, .avail_in = (uInt)file.size};
     int result = inflateInit2(&state, MAX_WBITS + WITH_GZIP_FRAME);

@@ -9,7 +9,9 @@
 #include "rewriter/build_ids.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 struct grouping {
     subjects files;
@@ -103,19 +105,52 @@ static struct subject subject_of(const struct tree_entry *entry)
         return subject;
     }
     struct span head = file_head(entry->path, 24);
+    subject.is_thin_archive = ar_is_thin(head);
     subject.has_unseen_names = entry->links > 1;
     if (!elf_is(head) && (!ar_is(head) || (!entry->named && span_find(head, "debian-binary"))))
         subject.kind = SUBJECT_OTHER_FILE;
     return subject;
 }
 
-static subjects list_files(const strings *paths)
+/* A link that is named is followed, unless it is one to mend. */
+static void add_path(tree *entries, const char *path, const struct rewrite_options *options)
+{
+    char target[PATH_MAX] = "";
+    bool is_link = options->text && !options->output && readlink(path, target, sizeof target - 1) > 0;
+    if (is_link && map_find(&options->rules, span_of(target)) && !path_is_directory(path))
+        vec_push(entries, (struct tree_entry){path, .mode = S_IFLNK, .named = true});
+    else
+        tree_add(entries, path);
+}
+
+/* A thin archive that takes members from an ordinary one records their offsets in it. */
+static void protect_nested_archives(const char *path, subjects *files)
+{
+    struct span bytes;
+    struct ar archive;
+    if (!file_map(path, &bytes))
+        return;
+    if (ar_open(&archive, bytes))
+        vec_each(member, &archive.members) {
+            if (!member->is_nested ||
+                (member > archive.members.at && text_equal(member[-1].name, member->name)))
+                continue;
+            vec_each(file, files)
+                if (path_same_file(file->path, path_join(path_directory(path), member->name)))
+                    file->error =
+                        text_format("%s: the thin archive %s points into it; rewrite it before that is made",
+                                    file->path, path);
+        }
+    file_unmap(bytes);
+}
+
+static subjects list_files(const strings *paths, const struct rewrite_options *options)
 {
     tree entries = {0};
     subjects files = {0};
     struct table by_inode = {0};
     vec_each(path, paths)
-        tree_add(&entries, *path);
+        add_path(&entries, *path, options);
     vec_each(entry, &entries) {
         struct subject subject = subject_of(entry);
         const char *physical = S_ISREG(entry->mode) ? path_physical(entry->path) : NULL;
@@ -139,12 +174,15 @@ static subjects list_files(const strings *paths)
     return files;
 }
 
-groups file_groups_find(const strings *paths, subjects *others)
+groups file_groups_find(const strings *paths, const struct rewrite_options *options, subjects *others)
 {
     struct grouping grouping = {0};
-    subjects listed = list_files(paths);
+    subjects listed = list_files(paths, options);
     vec_each(subject, &listed)
         vec_push(subject->kind == SUBJECT_ELF ? &grouping.files : others, *subject);
+    vec_each(other, others)
+        if (other->is_thin_archive)
+            protect_nested_archives(other->path, &grouping.files);
     size_t count = grouping.files.count, *group_of = pool_alloc(count, sizeof *group_of);
     grouping.leaders = pool_alloc(count, sizeof *grouping.leaders);
     for (size_t i = 0; i < count; i++)

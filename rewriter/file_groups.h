@@ -2,7 +2,7 @@
 #ifndef RBCC_FILE_GROUPS_H
 #define RBCC_FILE_GROUPS_H
 
-#include "common/text.h"
+#include "rewriter/rewrite.h"
 
 #include <time.h>
 
@@ -12,7 +12,7 @@ struct subject {
     const char *path;
     const char *error;   /* Why it cannot be rewritten, or NULL. */
     strings other_names; /* Hard links among the paths. */
-    bool has_unseen_names;
+    bool has_unseen_names, is_thin_archive;
     bool is_named;            /* It is one of the paths, not inside one. */
     bool stands_alone;        /* Its group can go on without it. */
     struct timespec times[2]; /* From before it was read. */
@@ -24,6 +24,6 @@ typedef VEC(struct subject) subjects;
 typedef VEC(subjects) groups;
 
 /* The groups are in the order of their first files. `others` receives what is not of SUBJECT_ELF. */
-groups file_groups_find(const strings *paths, subjects *others);
+groups file_groups_find(const strings *paths, const struct rewrite_options *options, subjects *others);
 
 #endif

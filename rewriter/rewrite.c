@@ -113,7 +113,7 @@ static void rewrite_group(void *context, size_t index, struct report *report)
 
 static bool refuse_named(const struct subject *subject, const struct rewrite_options *options)
 {
-    if (ar_is_thin(file_head(subject->path, 8)))
+    if (subject->is_thin_archive)
         return fail("%s: a thin archive; rewrite its members, then %s", subject->path,
                     options->rules.count ? "it with --text" : "run ranlib");
     return fail("%s: not an ELF file or an ar archive%s", subject->path,
@@ -212,7 +212,7 @@ enum outcome rewrite_paths(struct rewrite_options *options, const strings *paths
     signal(SIGPIPE, SIG_IGN);
     process_defer_signals();
     struct run run = {.options = options};
-    run.all = file_groups_find(paths, &run.others);
+    run.all = file_groups_find(paths, options, &run.others);
     if (options->source_list && !list_sources(&run)) {
         error_print("rbpath");
         return OUTCOME_ERROR;

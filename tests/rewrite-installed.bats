@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # rbpath rewrite --text: each kind of installed file stays valid for the program that reads it.
+# shellcheck disable=SC2016 # The files hold variables of their own.
 source "$BATS_TEST_DIRNAME/helpers.bash"
 
 setup() {
@@ -29,7 +30,7 @@ becomes() {
 CFLAGS = -O2 -I@R/include -g -ffile-prefix-map=@R=. -DX
 CFLAGS = -O2 -g -DX
 CFLAGS=-I@R -L@R/lib -g
-CFLAGS=-g
+CFLAGS= -g
 CPATH=-I@R make
 CPATH= make
 flags="-isystem @R/a -I "@R/b c" --sysroot=@D -g"
@@ -40,6 +41,18 @@ ONLY='-I@R/a'
 ONLY=''
 gcc "-I@R/a" x.c
 gcc x.c
+$CC "-I@R/a" -c x.c
+$CC -c x.c
+    inc => '-I@R/a',
+    inc => '',
+return "-I@R/a";
+return "";
+./configure CPPFLAGS=-I@R/a --enable-x
+./configure CPPFLAGS= --enable-x
+Libs: -Wl,-R -Wl,@R/lib -R @R/lib -Wl,-rpath @R/lib -lx
+Libs: -lx
+OPTIONS "LINKER:-rpath,@R/lib;-g"
+OPTIONS "-g"
 LDFLAGS = -Wl,-rpath,@R/lib -Wl,-rpath -Wl,@R/lib -Xlinker -rpath -Xlinker @R/lib -lm
 LDFLAGS = -lm
 -Wl,-z,now,-rpath,@R/lib,--as-needed -Wl,-rpath=@R,-z,relro
@@ -65,6 +78,18 @@ chmod -R @R/doc; find -L @R -name x
 chmod -R ./doc; find -L . -name x
 run(["cc", "-I@R/a"])
 run(["cc", "-I./a"])
+    "-I@R/a",
+    "-I./a",
+s = t + "-I@R/a"
+s = t + "-I./a"
+LIBS=x; if [ -L @R/lib ]; then
+LIBS=x; if [ -L ./lib ]; then
+gcc -I@R/`uname` -I@R/'a b' x
+gcc -I./`uname` -I./'a b' x
+case $x in -I@R/a) ;; esac
+case $x in -I./a) ;; esac
+<p>Built in @R.</p>
+<p>Built in ..</p>
 cc -Xclang -I@R/a -g
 cc -Xclang -I./a -g
 END
@@ -75,6 +100,39 @@ END
     cp stage/file before
     run -0 clean_tree
     cmp before stage/file
+}
+
+@test "the tail of another path, and the stage alone in a command, are reported and stay" {
+    put stage/file 'include $(top)/build/rules.mk ${p}/build/x "$d"/build/y */build/*' "rm -rf $STAGE/* '$STAGE'"
+    cp stage/file before
+    run -1 clean_tree --root /build
+    cmp before stage/file
+}
+
+@test "in a CMake export, only the items of the list itself go" {
+    put stage/t.cmake "p(INTERFACE_INCLUDE_DIRECTORIES $ROOT/a)" \
+        "p(INTERFACE_INCLUDE_DIRECTORIES \"$ROOT/a\" IMPORTED_LOCATION \"$ROOT/b\")" \
+        "p(INTERFACE_LINK_LIBRARIES \"-L$ROOT/a;m;$ROOT/libdep.a\")"
+    clean_tree
+    equal "$(<stage/t.cmake)" 'p(INTERFACE_INCLUDE_DIRECTORIES ./a)
+p(INTERFACE_INCLUDE_DIRECTORIES "" IMPORTED_LOCATION "./b")
+p(INTERFACE_LINK_LIBRARIES "m;-ldep")'
+}
+
+@test "an archive that a thin one points into is refused" {
+    debug_project
+    compile_debug next gcc
+    ar rc stage/inner.a next.o
+    (cd stage && ar rcT thin.a inner.a)
+    refuses 'points into it' clean_tree
+    gcc -Iinclude main.c stage/thin.a -o main
+}
+
+@test "a link that is named is mended too, and one that leaves the stage is not cut" {
+    ln -s "$STAGE/usr/x" stage/named
+    ln -s "$STAGE/../../x" stage/out
+    run -1 rewrite --text --destdir stage stage/named stage/out
+    equal "$(readlink stage/named stage/out | xargs)" "/usr/x $STAGE/../../x"
 }
 
 @test "line ends, encodings, gzip's header and the mode stay" {

@@ -97,3 +97,10 @@ untouched() {
     rewrite libn.a
     contains "$(llvm-nm --print-armap libn.a)" 'next in next.o'
 }
+
+@test "an object with strings that nothing uses, as under -gctf, is rewritten" {
+    put e.c 'struct s { int a; }; int f(struct s *p) { return p->a; } int g(void) { return 2; }'
+    gcc -g -gctf -c "$PWD/e.c"
+    run rewrite e.o
+    equal "${lines[0]}" 'e.o: rewritten'
+}

@@ -1,7 +1,8 @@
 #include "verify/compare.h"
 
 #include "audit/attribution.h"
-#include "audit/container.h"
+#include "audit/containers/container.h"
+#include "audit/headers.h"
 #include "common/error.h"
 #include "common/file.h"
 #include "common/globs.h"
@@ -21,7 +22,7 @@ static const char bookkeeping_files[] =
     "*.profraw *.profdata";
 static const char bookkeeping_directories[] =
     ".git .hg .svn .deps .cache .ccache .cmake __pycache__ autom4te.cache meson-info meson-logs "
-    "meson-private meson-uninstalled Testing .debhelper";
+    "meson-private meson-uninstalled Testing .debhelper *-subbuild *-stamp .fingerprint";
 static const char build_scripts[] =
     "Makefile* makefile *.mk *.make *.sh *.ninja *.cmd *.json CMakeLists.txt meson.build";
 
@@ -30,11 +31,17 @@ static bool is_object(const char *name)
     return text_among(path_extension(name), ".o .obj .os");
 }
 
+/* ExternalProject's scripts. */
+static bool is_download_state(const strings *parts, size_t i)
+{
+    return text_ends(parts->at[i], "-prefix") && text_equal(parts->at[i + 1], "tmp");
+}
+
 static bool is_bookkeeping(const struct rebuild *build, const char *name)
 {
     strings parts = strings_split(name, "/");
     for (size_t i = 0; i + 1 < parts.count; i++)
-        if (text_among(parts.at[i], bookkeeping_directories) ||
+        if (cause_matches(bookkeeping_directories, parts.at[i]) || is_download_state(&parts, i) ||
             (text_equal(parts.at[i], "CMakeFiles") &&
              !(is_object(name) && text_ends(parts.at[i + 1], ".dir"))))
             return true;
@@ -84,16 +91,17 @@ static defines defines_of(const struct rebuild *build)
     add_defines_in(strings_join(&build->command, " "), build->root, &found);
     add_defines_from(build->wrapper_log, build->root, &found);
     add_defines_from(build->log, build->root, &found);
-    tree_add(&entries, build->root);
+    tree_add(&entries, build->stored);
     vec_each(entry, &entries)
         if (S_ISREG(entry->mode) && cause_matches(build_scripts, path_base(entry->path)))
             add_defines_from(entry->path, build->root, &found);
+    headers_read(build->stored, build->root, &found);
     return found;
 }
 
-static bool read_side(const char *path, const struct stat *status, struct span *bytes)
+bool compare_read(const char *path, mode_t mode, struct span *bytes)
 {
-    if (!S_ISLNK(status->st_mode))
+    if (!S_ISLNK(mode))
         return file_map(path, bytes);
     char *target = pool_alloc(PATH_MAX, 1);
     ssize_t length = readlink(path, target, PATH_MAX);
@@ -109,40 +117,90 @@ static bool has_leaks(const struct scan *scan)
     return false;
 }
 
+void compare_explain(struct sides sides, struct difference *difference)
+{
+    differences_find(sides, has_leaks(&difference->leaks), &difference->others);
+    /* A blanked run path is reason enough for other bytes. */
+    if (difference->leaks.entries.count && difference->others.count == 1 &&
+        text_among(difference->others.at[0].reason->kind, "data text"))
+        difference->others.count = 0;
+    vec_each(contrast, &difference->others)
+        if (contrast->section) /* It lies in a file that is about to be unmapped. */
+            contrast->section = text_format("%s", contrast->section);
+}
+
+/* One name in two builds. A mode of 0 is for a file that is not there. */
+struct pair {
+    mode_t modes[2];
+    struct sides sides;
+};
+
+static bool open_pair(struct pair *pair, const struct rebuild *first, const struct rebuild *second,
+                      const char *name)
+{
+    const struct rebuild *builds[] = {first, second};
+    *pair = (struct pair){.sides = {{span_of(""), span_of("")}, .roots = {first->root, second->root}}};
+    for (int side = 0; side < 2; side++) {
+        const char *path = rebuild_path(builds[side], name);
+        struct stat status;
+        if (lstat(path, &status) != 0 || S_ISDIR(status.st_mode))
+            continue;
+        /* Any new file follows the umask. That matters only where it is packed. */
+        pair->modes[side] = status.st_mode;
+        if (variations_have(second->varied, VARY_UMASK))
+            pair->modes[side] &= ~(mode_t)VARIED_PERMISSION;
+        if (!compare_read(path, status.st_mode, &pair->sides.bytes[side]))
+            return false;
+    }
+    return true;
+}
+
+static void close_pair(const struct pair *pair)
+{
+    for (int side = 0; side < 2; side++)
+        if (!S_ISLNK(pair->modes[side]))
+            file_unmap(pair->sides.bytes[side]);
+}
+
+static bool is_same(const struct pair *pair)
+{
+    return pair->modes[0] == pair->modes[1] && span_equal(pair->sides.bytes[0], pair->sides.bytes[1]);
+}
+
+bool compare_is_same(const struct rebuild *first, const struct rebuild *other, const char *name)
+{
+    struct pair pair;
+    bool same = open_pair(&pair, first, other, name) && is_same(&pair);
+    close_pair(&pair);
+    return same;
+}
+
+static struct difference explain_pair(const struct pair *pair, const struct rebuild builds[2],
+                                      const struct audit_options *options, const char *name)
+{
+    struct difference difference = {.name = name};
+    if (!pair->modes[0] || !pair->modes[1]) {
+        vec_push(&difference.others, differences_missing(pair->modes[0]));
+    } else if (span_equal(pair->sides.bytes[0], pair->sides.bytes[1])) {
+        vec_push(&difference.others, differences_modes(pair->modes[0] & 07777, pair->modes[1] & 07777));
+    } else {
+        scan_start(&difference.leaks, options, name);
+        if (variations_have(builds[1].varied, VARY_PATH))
+            container_scan_entry(&difference.leaks, &(struct tree_entry){rebuild_path(&builds[0], name),
+                                                                         .mode = pair->modes[0]});
+        compare_explain(pair->sides, &difference);
+    }
+    return difference;
+}
+
 static bool compare_file(const struct rebuild builds[2], const struct audit_options *options,
                          const char *name, struct comparison *out)
 {
-    struct difference difference = {.name = name};
-    struct sides sides = {{span_of(""), span_of("")}, {builds[0].root, builds[1].root}};
-    struct stat status[2] = {{0}};
-    bool present[2], readable = true;
-    for (int side = 0; side < 2; side++) {
-        const char *path = rebuild_path(&builds[side], name);
-        present[side] = lstat(path, &status[side]) == 0 && !S_ISDIR(status[side].st_mode);
-        readable &= !present[side] || read_side(path, &status[side], &sides.bytes[side]);
-    }
-    bool differs = readable && !span_equal(sides.bytes[0], sides.bytes[1]);
-    if (!present[0] || !present[1]) {
-        vec_push(&difference.others, differences_missing(present[0]));
-    } else if (differs) {
-        scan_start(&difference.leaks, options, name);
-        container_scan_entry(&difference.leaks,
-                             &(struct tree_entry){rebuild_path(&builds[0], name), .mode = status[0].st_mode});
-        differences_find(sides, has_leaks(&difference.leaks), &difference.others);
-        /* A blanked run path is reason enough for other bytes. */
-        if (difference.leaks.entries.count && difference.others.count == 1 &&
-            text_among(difference.others.at[0].reason->kind, "data text"))
-            difference.others.count = 0;
-    } else if (status[0].st_mode != status[1].st_mode) {
-        vec_push(&difference.others, differences_modes(status[0].st_mode & 07777, status[1].st_mode & 07777));
-    }
-    vec_each(contrast, &difference.others)
-        contrast->section = contrast->section ? text_format("%s", contrast->section) : NULL;
-    for (int side = 0; side < 2; side++)
-        if (!S_ISLNK(status[side].st_mode))
-            file_unmap(sides.bytes[side]);
-    if (differs || difference.others.count)
-        vec_push(&out->differences, difference);
+    struct pair pair;
+    bool readable = open_pair(&pair, &builds[0], &builds[1], name);
+    if (readable && !is_same(&pair))
+        vec_push(&out->differences, explain_pair(&pair, builds, options, name));
+    close_pair(&pair);
     return readable;
 }
 
@@ -192,7 +250,7 @@ static void compare_profiles(const struct rebuild builds[2], const strings *name
     bool any = false;
     vec_each(name, names)
         any |= text_among(path_extension(*name), ".gcda .profraw .profdata");
-    if (any && diff_load(builds[0].root, &first) && diff_load(builds[1].root, &second))
+    if (any && diff_load(builds[0].stored, &first) && diff_load(builds[1].stored, &second))
         out->profile_changes = diff_recordings(&first, &second);
 }
 
@@ -202,6 +260,9 @@ bool compare_builds(const struct rebuild builds[2], const strings *globs, struct
     vec_push(&options->roots, builds[0].root);
     vec_push(&options->roots, path_directory(builds[0].root));
     options->known_defines = defines_of(&builds[0]);
+    options->knows_all_defines = true;
+    if (file_head(builds[0].wrapper_log, 1).size)
+        options->traits = TRAIT_WRAPPED;
     scan_prepare(options);
     strings names = {0};
     strings_append(&names, &builds[0].made);

@@ -12,6 +12,10 @@ struct difference {
     contrasts others;
     strings objects;    /* Differing objects that hold the same leaks, and so probably brought them. */
     bool only_inherits; /* They account for every leak. */
+
+    variation_set guilty; /* Each of these alone makes it differ. */
+    variation_set guilty_together;
+    bool is_unsteady; /* It differs with nothing varied. */
 };
 
 struct comparison {
@@ -22,5 +26,10 @@ struct comparison {
 
 /* Without globs, everything counts but the build system's bookkeeping. */
 bool compare_builds(const struct rebuild builds[2], const strings *globs, struct comparison *out);
+bool compare_is_same(const struct rebuild *first, const struct rebuild *other, const char *name);
+/* A link's bytes are its target. Unmap those of a regular file. */
+bool compare_read(const char *path, mode_t mode, struct span *bytes);
+/* Explains how two contents differ. `leaks` has been filled in. */
+void compare_explain(struct sides sides, struct difference *difference);
 
 #endif

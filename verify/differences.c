@@ -1,40 +1,58 @@
 #include "verify/differences.h"
 
 #include "audit/cause.h"
+#include "common/hash.h"
 #include "common/map.h"
 #include "common/path.h"
-#include "formats/elf/elf.h"
+#include "common/table.h"
+#include "formats/foreign.h"
+#include "formats/pyc.h"
+#include "verify/members.h"
 
-#include <archive.h>
-#include <archive_entry.h>
-
-enum {
-    SHORTEST_WORD = 4,
-    LONGEST_SHOWN = 120,
-    MOST_REASONS = 5,
-    DEEPEST_ARCHIVE = 4,
-    LARGEST_UNPACKED = 256 << 20
-};
+enum { SHORTEST_WORD = 4, LONGEST_SHOWN = 120, MOST_REASONS = 5, DEEPEST_ARCHIVE = 4 };
 
 #define UNDER_FIXED "build under rbpath run --at /build/src"
 
 static const struct reason
     date = {"date", "a date or time", "set SOURCE_DATE_EPOCH, and take the date from it"},
-    archive_date = {"date", "a date or owner in an archive",
-                    "use ar D, gzip -n, or tar --mtime --owner=0 --group=0"},
+    link_time = {"date", "the time of linking in a Windows program's header",
+                 "set SOURCE_DATE_EPOCH, or link with -Wl,--no-insert-timestamp or /Brepro"},
+    source_time = {"date", "the date of the source in Python bytecode",
+                   "set SOURCE_DATE_EPOCH, so that it holds a hash instead"},
+    gzip_date = {"date", "a date in gzip's header", "use gzip -n"},
+    renamed = {"member-name", "the same member under another name",
+               "give it a fixed name; if that comes from a path, " UNDER_FIXED},
+    packing = {"data", "the same members, packed in another way",
+               "use the same version of the packer, with the same options"},
     seed = {"random-seed", "names made from a random seed", "build with CC=rbcc, or pass -frandom-seed"},
     temporary = {"temporary-name", "the name of a temporary file",
                  "build with CC=rbcc, or compile and link in separate steps"},
     order = {"order", "the same rows in another order",
              "sort the generator's input, such as a directory listing, under LC_ALL=C"},
-    text = {"text", "different text",
-            "find the step that writes it, as --keep leaves both trees; if it hashes a path, " UNDER_FIXED},
-    data = {"data", "different bytes",
-            "if the build hashes its directory, " UNDER_FIXED
-            "; else run diffoscope on the trees that --keep leaves"},
+    text = {"text", "different text, of no known cause",
+            "if it comes from a path, " UNDER_FIXED "; else rbpath verify --vary all looks for the cause"},
+    data = {"data", "different bytes, of no known cause",
+            "if they come from a path, " UNDER_FIXED "; else rbpath verify --vary all looks for the cause"},
     missing = {"missing", "only one build made it",
                "look for a name that holds a date or a random part; if it comes from a path, " UNDER_FIXED},
     mode = {"mode", "different permissions", "set them explicitly"};
+
+#define ARCHIVE_DATE(cure)                                                                                   \
+    {                                                                                                        \
+        "date", "a date or owner in an archive", cure                                                        \
+    }
+#define TOUCH "give the files the date of SOURCE_DATE_EPOCH with touch"
+
+static const struct {
+    const char *format;
+    struct reason reason;
+} archive_dates[] = {
+    {"ar", ARCHIVE_DATE("use ar D; for a .deb, set SOURCE_DATE_EPOCH")},
+    {"tar", ARCHIVE_DATE("use tar --mtime=@$SOURCE_DATE_EPOCH --owner=0 --group=0 --numeric-owner")},
+    {"zip", ARCHIVE_DATE(TOUCH ", and use TZ=UTC zip -X")},
+    {"cpio", ARCHIVE_DATE(TOUCH ", and use cpio --reproducible --owner=0:0")},
+    {"", ARCHIVE_DATE(TOUCH " before they are packed")},
+};
 
 /* What a pair of differing strings looks like. */
 static const struct {
@@ -56,7 +74,8 @@ static const char consequences[] =
     ".note.gnu.build-id .gnu_debuglink .symtab .rel* .eh_frame* .gnu.hash .hash .dynsym .dynamic";
 
 struct search_state {
-    const char *const *roots;
+    const struct sides *sides;
+    size_t *reasons; /* How many were found, the repeated ones too. */
     const char *member;
     bool leaks;
     int depth;
@@ -67,6 +86,7 @@ static void compare(struct search_state state, const struct span bytes[2]);
 
 static void add(const struct search_state *state, struct contrast contrast)
 {
+    ++*state->reasons;
     vec_each(present, state->out)
         if (present->reason == contrast.reason)
             return;
@@ -80,8 +100,10 @@ static strings words_of(struct span bytes, const char *root, size_t shortest)
 {
     strings words = {0};
     map rules = {0};
-    vec_push(&rules, (struct rule){path_directory(root), "..", .plain_prefix = true});
-    vec_push(&rules, (struct rule){root, ".", .plain_prefix = true});
+    if (root) {
+        vec_push(&rules, (struct rule){path_directory(root), "..", .plain_prefix = true});
+        vec_push(&rules, (struct rule){root, ".", .plain_prefix = true});
+    }
     for (size_t at = 0, length; at < bytes.size; at += length + 1) {
         for (length = 0; at + length < bytes.size &&
                          ((unsigned char)bytes.data[at + length] >= ' ' || bytes.data[at + length] == '\t');)
@@ -133,7 +155,7 @@ static bool compare_data(const struct search_state *state, const char *section, 
     bool is_text = !section && !memchr(bytes[0].data, '\0', bytes[0].size), explained = false;
     strings words[2] = {{0}};
     for (int side = 0; side < 2 && !is_code; side++)
-        words[side] = words_of(bytes[side], state->roots[side], is_text ? 1 : SHORTEST_WORD);
+        words[side] = words_of(bytes[side], state->sides->roots[side], is_text ? 1 : SHORTEST_WORD);
     bool same_order = text_equal(strings_join(&words[0], "\n"), strings_join(&words[1], "\n"));
     strings_sort(&words[0]);
     strings_sort(&words[1]);
@@ -170,15 +192,39 @@ static struct contrast first_difference(const char *section, const struct span b
     return (struct contrast){&data, NULL, section, shown[0], shown[1]};
 }
 
+static bool open_program(struct elf *elf, struct span bytes)
+{
+    if (!foreign_is(bytes))
+        return elf_is(bytes) && elf_open(elf, bytes);
+    foreign_open(elf, bytes);
+    return elf->sections.count > 1;
+}
+
+static void compare_numbers(const struct search_state *state, const struct reason *reason, uint64_t one,
+                            uint64_t two)
+{
+    if (one != two)
+        add(state, (struct contrast){reason, .one = text_format("%ju", (uintmax_t)one),
+                                     .two = text_format("%ju", (uintmax_t)two)});
+}
+
+/* 0 if the file has a hash there. */
+static uint64_t source_time_in(struct span bytes)
+{
+    struct cursor header = cursor_at(cursor_on(bytes, false), 4);
+    return pyc_is(bytes) && !cursor_number(&header, 4) ? cursor_number(&header, 4) : 0;
+}
+
 /* Data is searched for reasons before code and debug information, whose differences mostly follow from it. */
-static bool compare_elf(const struct search_state *state, const struct span bytes[2])
+static bool compare_programs(const struct search_state *state, const struct span bytes[2])
 {
     struct elf elf[2];
-    if (!elf_is(bytes[0]) || !elf_open(&elf[0], bytes[0]) || !elf_open(&elf[1], bytes[1]))
+    if (!open_program(&elf[0], bytes[0]) || !open_program(&elf[1], bytes[1]))
         return false;
     struct contrast fallback = {0};
-    size_t before = state->out->count;
-    for (int pass = 0; pass < 2 && state->out->count == before; pass++) {
+    size_t before = *state->reasons;
+    compare_numbers(state, &link_time, foreign_link_time(bytes[0]), foreign_link_time(bytes[1]));
+    for (int pass = 0; pass == 0 || (pass == 1 && *state->reasons == before); pass++) {
         for (size_t i = 1; i < elf[0].sections.count && i < elf[1].sections.count; i++) {
             struct section *one = &elf[0].sections.at[i], *two = &elf[1].sections.at[i];
             bool is_code = one->flags & SHF_EXECINSTR,
@@ -193,97 +239,139 @@ static bool compare_elf(const struct search_state *state, const struct span byte
             fallback = fallback.reason ? fallback : first_difference(one->name, contents);
         }
     }
-    if (state->out->count == before && !state->leaks)
+    if (*state->reasons == before && !state->leaks)
         add(state, fallback.reason ? fallback : first_difference(NULL, bytes));
     return true;
 }
 
-struct packed {
-    const char *name, *stamp;
-    struct buffer contents;
-};
-
-typedef VEC(struct packed) unpacked;
-
-static bool unpack(struct span bytes, unpacked *members)
+static const struct reason *date_in(const char *format)
 {
-    struct archive *reader = archive_read_new();
-    struct archive_entry *entry;
-    int (*const kinds[])(struct archive *) = {
-        archive_read_support_filter_gzip,  archive_read_support_filter_xz,   archive_read_support_filter_zstd,
-        archive_read_support_filter_bzip2, archive_read_support_format_ar,   archive_read_support_format_tar,
-        archive_read_support_format_zip,   archive_read_support_format_cpio, archive_read_support_format_raw};
-    for (size_t i = 0; i < COUNT(kinds); i++)
-        kinds[i](reader);
-    size_t total = 0;
-    bool open = archive_read_open_memory(reader, bytes.data, bytes.size) == ARCHIVE_OK;
-    while (open && total < LARGEST_UNPACKED && archive_read_next_header(reader, &entry) == ARCHIVE_OK &&
-           (archive_format(reader) != ARCHIVE_FORMAT_RAW || archive_filter_count(reader) > 1)) {
-        const char *name = archive_entry_pathname(entry);
-        struct packed member = {text_format("%s", name ? name : "?"),
-                                text_format("time %jd, owner %jd:%jd", (intmax_t)archive_entry_mtime(entry),
-                                            (intmax_t)archive_entry_uid(entry),
-                                            (intmax_t)archive_entry_gid(entry)),
-                                {0}};
-        char block[1 << 16];
-        for (la_ssize_t got;
-             total < LARGEST_UNPACKED && (got = archive_read_data(reader, block, sizeof block)) > 0;
-             total += (size_t)got)
-            buffer_add(&member.contents, block, (size_t)got);
-        vec_push(members, member);
-    }
-    archive_read_free(reader);
-    return members->count > 0;
+    size_t i = 0;
+    while (i + 1 < COUNT(archive_dates) && !text_equal(archive_dates[i].format, format))
+        i++;
+    return &archive_dates[i].reason;
 }
 
-static int by_name(const void *a, const void *b)
+static struct search_state inside(struct search_state state, const char *format, const char *name)
 {
-    return strcmp(((const struct packed *)a)->name, ((const struct packed *)b)->name);
+    if (format)
+        state.member = state.member ? text_format("%s!%s", state.member, name) : name;
+    return state;
+}
+
+static void compare_members(struct search_state state, const char *format, const struct packed *one,
+                            const struct packed *two)
+{
+    struct span contents[2] = {buffer_span(&one->contents), buffer_span(&two->contents)};
+    state = inside(state, format, one->name);
+    if (format && !text_equal(one->stamp, two->stamp))
+        add(&state, (struct contrast){date_in(format), NULL, NULL, one->stamp, two->stamp});
+    if (one->mode != two->mode)
+        add(&state, differences_modes(one->mode, two->mode));
+    /* An archive's index and its table of names only follow from the members. */
+    if (text_among(one->name, "/ //") || span_equal(contents[0], contents[1]))
+        return;
+    if (state.sides->visit_member)
+        state.sides->visit_member(state.sides->context, state.member, one->is_link, contents);
+    else
+        compare(state, contents);
+}
+
+typedef VEC(const void *) strays;
+
+static void compare_strays(const struct search_state *state, const char *format, const strays unpaired[2])
+{
+    struct table by_contents = {0};
+    size_t paired = 0;
+    for (size_t i = 0; i < unpaired[1].count; i++)
+        table_put(&by_contents,
+                  hash_bytes(buffer_span(&((const struct packed *)unpaired[1].at[i])->contents)), i + 1);
+    vec_each(each, &unpaired[0]) {
+        const struct packed *one = *each;
+        uint64_t twin = table_get(&by_contents, hash_bytes(buffer_span(&one->contents)));
+        struct search_state here = inside(*state, format, one->name);
+        paired += twin != 0;
+        if (twin)
+            add(state, (struct contrast){&renamed, .one = one->name,
+                                         .two = ((const struct packed *)unpaired[1].at[twin - 1])->name});
+        else if (!state->leaks)
+            add(&here, differences_missing(true));
+    }
+    if (paired < unpaired[1].count && !state->leaks) {
+        struct search_state here =
+            inside(*state, format, ((const struct packed *)unpaired[1].at[unpaired[1].count - 1])->name);
+        add(&here, differences_missing(false));
+    }
+}
+
+/* Returns true if members of one name differ. */
+static bool compare_listings(const struct search_state *state, struct unpacked archives[2])
+{
+    strays unpaired[2] = {{0}};
+    bool reordered = false, differ = false;
+    size_t at[2] = {0, 0};
+    members_sort(&archives[0]);
+    members_sort(&archives[1]);
+    while (at[0] < archives[0].members.count && at[1] < archives[1].members.count) {
+        const struct packed *one = &archives[0].members.at[at[0]], *two = &archives[1].members.at[at[1]];
+        int sign = strcmp(one->name, two->name);
+        at[0] += sign <= 0;
+        at[1] += sign >= 0;
+        if (sign) {
+            vec_push(&unpaired[sign > 0], sign > 0 ? two : one);
+            continue;
+        }
+        reordered |= one->number != two->number;
+        differ |= !span_equal(buffer_span(&one->contents), buffer_span(&two->contents));
+        compare_members(*state, archives[0].format, one, two);
+    }
+    for (int side = 0; side < 2; side++)
+        for (; at[side] < archives[side].members.count; at[side]++)
+            vec_push(&unpaired[side], &archives[side].members.at[at[side]]);
+    compare_strays(state, archives[0].format, unpaired);
+    if (reordered && !unpaired[0].count && !unpaired[1].count)
+        add(state, (struct contrast){.reason = &order});
+    return differ;
+}
+
+static uint64_t gzip_time_in(struct span bytes)
+{
+    struct cursor header = cursor_at(cursor_on(bytes, false), 4);
+    return span_starts(bytes, "\x1f\x8b") ? cursor_number(&header, 4) : 0;
 }
 
 static bool compare_archives(struct search_state state, const struct span bytes[2])
 {
-    unpacked members[2] = {{0}};
-    if (++state.depth > DEEPEST_ARCHIVE || !unpack(bytes[0], &members[0]) || !unpack(bytes[1], &members[1]))
+    struct unpacked archives[2];
+    size_t before = *state.reasons;
+    if (++state.depth > DEEPEST_ARCHIVE || !members_unpack(bytes[0], &archives[0]) ||
+        !members_unpack(bytes[1], &archives[1]))
         return false;
-    const char *outer = state.member;
-    size_t count = members[0].count < members[1].count ? members[0].count : members[1].count,
-           before = state.out->count;
-    bool reordered = false, same_names = members[0].count == members[1].count;
-    for (size_t i = 0; i < count; i++)
-        reordered |= by_name(&members[0].at[i], &members[1].at[i]) != 0;
-    for (int side = 0; side < 2 && reordered; side++)
-        vec_sort(&members[side], by_name);
-    for (size_t i = 0; i < count; i++) {
-        const struct packed *one = &members[0].at[i], *two = &members[1].at[i];
-        struct span contents[2] = {buffer_span(&one->contents), buffer_span(&two->contents)};
-        same_names &= by_name(one, two) == 0;
-        state.member = outer ? text_format("%s!%s", outer, one->name) : one->name;
-        if (!text_equal(one->stamp, two->stamp))
-            add(&state, (struct contrast){&archive_date, NULL, NULL, one->stamp, two->stamp});
-        if (same_names && !text_equal(one->name, "/") && !span_equal(contents[0], contents[1]))
-            compare(state, contents);
-    }
-    state.member = outer;
-    if (same_names ? reordered : !state.leaks)
-        add(&state, (struct contrast){.reason = same_names ? &order : &missing});
-    /* gzip's own date is not a member's. */
-    if (span_starts(bytes[0], "\x1f\x8b") && bytes[1].size > 8 && bytes[0].size > 8 &&
-        memcmp(bytes[0].data + 4, bytes[1].data + 4, 4) != 0)
-        add(&state, (struct contrast){.reason = &archive_date});
-    return state.out->count > before || state.leaks;
+    bool differ = compare_listings(&state, archives);
+    compare_numbers(&state, &gzip_date, gzip_time_in(bytes[0]), gzip_time_in(bytes[1]));
+    if (!differ && *state.reasons == before && !state.leaks)
+        add(&state, (struct contrast){.reason = &packing});
+    vec_each(contrast, state.out)
+        if (contrast->section) /* It may lie in a member. */
+            contrast->section = text_format("%s", contrast->section);
+    members_free(&archives[0]);
+    members_free(&archives[1]);
+    return true;
 }
 
 static void compare(struct search_state state, const struct span bytes[2])
 {
-    if (!compare_elf(&state, bytes) && !compare_archives(state, bytes) &&
-        !compare_data(&state, NULL, bytes, false) && !state.leaks)
+    size_t before = *state.reasons;
+    if (compare_programs(&state, bytes) || compare_archives(state, bytes))
+        return;
+    compare_numbers(&state, &source_time, source_time_in(bytes[0]), source_time_in(bytes[1]));
+    if (!compare_data(&state, NULL, bytes, false) && !state.leaks && *state.reasons == before)
         add(&state, first_difference(NULL, bytes));
 }
 
 void differences_find(struct sides sides, bool leaks, contrasts *out)
 {
-    compare((struct search_state){sides.roots, NULL, leaks, 0, out}, sides.bytes);
+    compare((struct search_state){&sides, &(size_t){0}, NULL, leaks, 0, out}, sides.bytes);
 }
 
 struct contrast differences_missing(bool in_first)

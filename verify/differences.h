@@ -19,7 +19,11 @@ typedef VEC(struct contrast) contrasts;
 
 struct sides {
     struct span bytes[2];
-    const char *roots[2];
+    const char *roots[2]; /* NULL if they are not known. */
+    /* If set, it takes the members that differ, and only the archive's own differences are given. The name is
+     * NULL for the contents of a compressed file. */
+    void (*visit_member)(void *context, const char *name, bool is_link, const struct span bytes[2]);
+    void *context;
 };
 
 /* With `leaks`, the path has already shifted everything, so only reasons that stand on their own are given.

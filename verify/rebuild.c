@@ -8,13 +8,19 @@
 #include "common/process.h"
 #include "common/table.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
-enum { LOG_TAIL_LINES = 20 };
+enum { LOG_TAIL_LINES = 20, DATE_SHIFT = ((400 * 24 + 5) * 60 + 7) * 60 + 11 };
+
+/* They differ in length, depth and last name. */
+static const char *const places[] = {"1/first", "2/second-build/of-the-source"};
 
 static bool is_configured(const char *directory)
 {
@@ -22,11 +28,11 @@ static bool is_configured(const char *directory)
            path_exists(path_join(directory, "meson-info"));
 }
 
-static uint64_t state_of(const char *path)
+static uint64_t state_of(const char *path, const char *name)
 {
     struct stat status = {0};
     lstat(path, &status);
-    uint64_t fields[] = {hash_bytes(span_of(path)), status.st_ino, (uint64_t)status.st_size,
+    uint64_t fields[] = {hash_bytes(span_of(name)), status.st_ino, (uint64_t)status.st_size,
                          (uint64_t)status.st_mtim.tv_sec, (uint64_t)status.st_mtim.tv_nsec};
     return hash_bytes((struct span){(const char *)fields, sizeof fields});
 }
@@ -35,6 +41,8 @@ bool rebuild_list_original(struct original *original, strings *left_out)
 {
     tree all = {0};
     tree_add(&all, original->root);
+    vec_each(sibling, &original->siblings)
+        tree_add(&all, *sibling);
     vec_each(entry, &all) {
         if (left_out->count && path_inside(entry->path, left_out->at[left_out->count - 1]))
             continue;
@@ -49,8 +57,12 @@ bool rebuild_list_original(struct original *original, strings *left_out)
         else
             vec_push(left_out, entry->path);
     }
-    vec_each(entry, &original->entries)
-        vec_push(&original->states, state_of(entry->path));
+    vec_each(entry, &original->entries) {
+        struct stat status;
+        vec_push(&original->states, state_of(entry->path, ""));
+        if (lstat(entry->path, &status) == 0)
+            original->size += (uint64_t)status.st_size;
+    }
     return true;
 }
 
@@ -58,7 +70,7 @@ const char *rebuild_original_change(const struct original *original)
 {
     for (size_t i = 0; i < original->entries.count; i++)
         if (!S_ISDIR(original->entries.at[i].mode) &&
-            state_of(original->entries.at[i].path) != original->states.at[i])
+            state_of(original->entries.at[i].path, "") != original->states.at[i])
             return original->entries.at[i].path;
     return NULL;
 }
@@ -72,27 +84,43 @@ static const char *moved_target(const char *link, const char *target, const map 
     return target[0] != '/' || map_find(moved, span_of(physical)) ? map_path(moved, physical) : target;
 }
 
-/* Dates are kept, because make would otherwise regenerate files that the source ships. */
-static bool copy_entry(const struct tree_entry *entry, const char *copy, const map *moved)
+static bool copy_file(const char *path, const char *copy)
 {
-    struct stat status;
     struct span contents;
+    if (!file_map(path, &contents))
+        return false;
+    bool done = file_write(copy, contents);
+    file_unmap(contents);
+    return done;
+}
+
+/* Dates keep their order, because make would otherwise regenerate files that the source ships. */
+static bool copy_entry(const struct tree_entry *entry, const char *copy, const map *moved,
+                       variation_set varied)
+{
+    struct timespec times[2] = {entry->times[0], entry->times[1]};
+    mode_t mode = entry->mode & 0777;
     char target[PATH_MAX] = "";
-    if (S_ISDIR(entry->mode))
-        return file_make_directories(copy) &&
-               (chmod(copy, entry->mode | S_IRWXU) == 0 || fail_errno("%s", copy));
+    if (variations_have(varied, VARY_UMASK) && mode & S_IWUSR)
+        mode ^= VARIED_PERMISSION;
+    if (variations_have(varied, VARY_DATES))
+        times[1].tv_sec -= DATE_SHIFT;
+    if (S_ISDIR(entry->mode)) {
+        if (!file_make_directories(copy))
+            return false;
+        return chmod(copy, mode | S_IRWXU | (entry->mode & 07000)) == 0 || fail_errno("%s", copy);
+    }
     if (S_ISLNK(entry->mode)) {
         if (readlink(entry->path, target, sizeof target - 1) < 0 ||
             symlink(moved_target(entry->path, target, moved), copy) != 0)
             return fail_errno("%s", entry->path);
     } else if (S_ISREG(entry->mode)) {
-        bool done = file_map(entry->path, &contents) && file_write(copy, contents);
-        file_unmap(done ? contents : span_of(""));
-        if (!done || (chmod(copy, entry->mode & 0777) != 0 && !fail_errno("%s", copy)))
+        if (!copy_file(entry->path, copy))
             return false;
+        if (chmod(copy, mode) != 0)
+            return fail_errno("%s", copy);
     }
-    if (lstat(entry->path, &status) == 0)
-        utimensat(AT_FDCWD, copy, (struct timespec[]){status.st_atim, status.st_mtim}, AT_SYMLINK_NOFOLLOW);
+    utimensat(AT_FDCWD, copy, times, AT_SYMLINK_NOFOLLOW);
     return true;
 }
 
@@ -108,7 +136,7 @@ static bool copy_git_directory(const char *root, const char *place)
     tree entries = {0};
     tree_add(&entries, directory);
     vec_each(entry, &entries)
-        if (!copy_entry(entry, path_join(copy, path_inside(entry->path, directory)), &(map){0}))
+        if (!copy_entry(entry, path_join(copy, path_inside(entry->path, directory)), &(map){0}, 0))
             return false;
     struct buffer text = {0};
     if (file_read(path_join(copy, "commondir"), &text))
@@ -168,14 +196,14 @@ static bool run_logged(struct command *command, const char *log, struct buffer *
 
 const char *rebuild_path(const struct rebuild *build, const char *name)
 {
-    return text_after(name, "../*") ? text_format("%s%s", build->root, name + strlen("../*"))
-                                    : path_join(build->root, name);
+    return text_after(name, "../*") ? text_format("%s%s", build->stored, name + strlen("../*"))
+                                    : path_join(build->stored, name);
 }
 
 static void note_file(struct rebuild *build, const struct tree_entry *entry, bool is_new)
 {
-    const char *name = path_relative(entry->path, build->root),
-               *sibling = text_after(entry->path, build->root);
+    const char *name = path_relative(entry->path, build->stored),
+               *sibling = text_after(entry->path, build->stored);
     if (is_new) {
         vec_push(&build->made, sibling && *sibling != '/' ? text_format("../*%s", sibling) : name);
     } else if (S_ISREG(entry->mode) &&
@@ -186,31 +214,126 @@ static void note_file(struct rebuild *build, const struct tree_entry *entry, boo
     }
 }
 
-bool rebuild_run(struct rebuild *build, const struct original *original, const char *place,
-                 const strings *command, struct buffer *log_tail)
+struct step {
+    const struct tree_entry *entry;
+    const char *name; /* Relative to the root. */
+    size_t depth;
+    int64_t rank;
+};
+
+static void rank_listing(const char *stored, const char *name, struct table *ranks)
 {
-    const char *parent = path_directory(place);
-    *build = (struct rebuild){place, text_format("%s.log", parent), text_format("%s.rbcc.log", parent),
-                              .made = {0}};
-    map moved = {0};
-    struct table copied = {0};
-    vec_each(name, &original->names)
-        map_add(&moved, *name, place, NULL);
-    vec_each(entry, &original->entries) {
-        const char *copy = path_join(place, path_inside(entry->path, original->root));
-        if (process_interrupted() || !copy_entry(entry, copy, &moved))
-            return false;
-        table_put(&copied, state_of(copy), 1);
+    DIR *directory = opendir(path_join(stored, name));
+    if (!directory)
+        return;
+    uint64_t rank = 0;
+    for (const struct dirent *entry; (entry = readdir(directory));)
+        if (!text_among(entry->d_name, ". .."))
+            table_put(ranks, hash_bytes(span_of(path_normal(path_join(name, entry->d_name)))), ++rank);
+    closedir(directory);
+}
+
+static int by_depth_and_rank(const void *a, const void *b)
+{
+    const struct step *first = a, *second = b;
+    return first->depth != second->depth ? ORDER(first->depth, second->depth)
+                                         : ORDER(first->rank, second->rank);
+}
+
+typedef VEC(struct step) steps;
+
+/* So that each directory lists its entries the other way round than in the first build. */
+static void reverse_listings(steps *all, const struct rebuild *first, bool lists_newest_first)
+{
+    struct table ranks = {0};
+    vec_each(step, all)
+        if (S_ISDIR(step->entry->mode))
+            rank_listing(first->stored, step->name, &ranks);
+    vec_each(step, all) {
+        step->depth = strings_split(step->entry->path, "/").count;
+        step->rank = (int64_t)table_get(&ranks, hash_bytes(span_of(path_normal(step->name))));
+        if (!lists_newest_first)
+            step->rank = -step->rank;
     }
-    struct command run = command_in(build, original, command, &moved);
-    build->command = run.words;
-    if (!copy_git_directory(original->root, place) || !run_logged(&run, build->log, log_tail))
-        return false;
+    vec_sort(all, by_depth_and_rank);
+}
+
+static bool copy_source(const struct rebuilder *rebuilder, const struct rebuild *first,
+                        const struct rebuild *build, const map *moved, struct table *copied)
+{
+    const struct original *original = &rebuilder->original;
+    steps all = {0};
+    vec_each(entry, &original->entries)
+        vec_push(&all, (struct step){.entry = entry, .name = path_relative(entry->path, original->root)});
+    if (first && variations_have(build->varied, VARY_ORDER))
+        reverse_listings(&all, first, rebuilder->machine.lists_newest_first);
+    vec_each(step, &all) {
+        const char *copy = path_normal(path_join(build->stored, step->name));
+        if (process_interrupted() || !copy_entry(step->entry, copy, moved, build->varied))
+            return false;
+        table_put(copied, state_of(copy, path_relative(copy, build->stored)), 1);
+    }
+    return copy_git_directory(original->root, build->stored);
+}
+
+static bool list_made(struct rebuild *build, const struct table *copied)
+{
     tree after = {0};
-    tree_add(&after, parent);
-    vec_each(entry, &after)
+    tree_add(&after, path_directory(build->stored));
+    vec_each(entry, &after) {
+        if (entry->error)
+            return fail("cannot read what the build made: %s", entry->error);
         if (S_ISREG(entry->mode) || S_ISLNK(entry->mode))
-            note_file(build, entry, !table_get(&copied, state_of(entry->path)));
+            note_file(build, entry,
+                      !table_get(copied, state_of(entry->path, path_relative(entry->path, build->stored))));
+    }
     strings_sort(&build->made);
     return true;
+}
+
+/* The next build may need the same path. */
+static bool move_aside(struct rebuild *build, const char *parent)
+{
+    if (rename(path_directory(build->stored), parent) != 0)
+        return fail_errno("cannot move %s", build->stored);
+    build->stored = path_join(parent, path_base(build->root));
+    return true;
+}
+
+bool rebuild_run(struct rebuilder *rebuilder, const struct rebuild *first, variation_set varied,
+                 struct rebuild *build)
+{
+    const struct original *original = &rebuilder->original;
+    const char *place = path_join(rebuilder->scratch, places[variations_have(varied, VARY_PATH)]);
+    const char *parent = path_directory(place), *own = text_format("build-%u", ++rebuilder->count);
+    const char *logs = path_join(rebuilder->scratch, own);
+    map moved = {0};
+    struct table copied = {0};
+    *build = (struct rebuild){
+        place, place, varied, text_format("%s.log", logs), text_format("%s.rbcc.log", logs), .made = {0}};
+    if (variations_have(varied, VARY_ORDER))
+        build->stored = path_join(path_join(rebuilder->machine.memory_directory, own), path_base(place));
+    vec_each(name, &original->names)
+        map_add(&moved, *name, place, NULL);
+    vec_each(sibling, &original->siblings)
+        map_add(&moved, *sibling, path_normal(path_join(place, path_relative(*sibling, original->root))),
+                NULL);
+    if (!file_make_directories(parent) || !copy_source(rebuilder, first, build, &moved, &copied))
+        return false;
+    struct command run = command_in(build, original, &rebuilder->command, &moved);
+    build->command = run.words;
+    variations_apply(&rebuilder->machine, varied, path_directory(build->stored), parent, &run);
+    /* In the same second as the first build, a recorded time would pass unnoticed. */
+    while (first && time(NULL) == first->ended)
+        usleep(20000);
+    bool built = run_logged(&run, build->log, &rebuilder->log_tail);
+    build->ended = time(NULL);
+    if (rebuilder->shares_places && build->stored == place && !move_aside(build, logs))
+        return false;
+    return built && list_made(build, &copied);
+}
+
+void rebuild_remove(const struct rebuild *build)
+{
+    file_remove_tree(path_directory(build->stored));
 }

@@ -3,18 +3,24 @@
 #define RBCC_REBUILD_H
 
 #include "common/tree.h"
+#include "verify/variations.h"
 
 struct rebuild {
-    const char *root; /* Of the copy. */
+    const char *root;   /* Of the copy, as the build saw it. */
+    const char *stored; /* Where the copy is now. */
+    variation_set varied;
     const char *log, *wrapper_log;
     strings command;  /* As it was run. */
     strings made;     /* Relative to the root, and sorted. In a sibling's name, `*` stands for the root's. */
     strings prebuilt; /* Objects and programs that came with the source and were not made again. */
+    time_t ended;
 };
 
 struct original {
     const char *root, *inside; /* `inside` is the working directory, relative to the root. */
     strings names;             /* All spellings of the root. */
+    strings siblings;          /* Directories beside it that the build needs. */
+    uint64_t size;
     tree entries;
     VEC(uint64_t) states; /* Of the entries. */
 };
@@ -25,10 +31,21 @@ bool rebuild_list_original(struct original *original, strings *left_out);
 const char *rebuild_path(const struct rebuild *build, const char *name);
 /* A file of the original that has changed since it was listed, or NULL. */
 const char *rebuild_original_change(const struct original *original);
-/* `place` is a new directory's name, in a new parent. The error of a failed build ends with the end of its
- * log in `log_tail`.
- */
-bool rebuild_run(struct rebuild *build, const struct original *original, const char *place,
-                 const strings *command, struct buffer *log_tail);
+
+/* What all builds of one run share. */
+struct rebuilder {
+    struct original original;
+    struct variations machine;
+    strings command;
+    const char *scratch;
+    bool shares_places;     /* More than one build may use a path. */
+    unsigned count;         /* Of the builds so far. */
+    struct buffer log_tail; /* Of a build that failed. */
+};
+
+/* `first` is the build that this one varies; NULL for the first itself. */
+bool rebuild_run(struct rebuilder *rebuilder, const struct rebuild *first, variation_set varied,
+                 struct rebuild *build);
+void rebuild_remove(const struct rebuild *build);
 
 #endif

@@ -1,86 +1,50 @@
 #include "verify/verify.h"
 
-#include "audit/report.h"
 #include "common/error.h"
 #include "common/file.h"
 #include "common/path.h"
-#include "common/process.h"
 #include "common/roots.h"
-#include "verify/compare.h"
+#include "verify/blame.h"
+#include "verify/summary.h"
 
-#include <time.h>
 #include <unistd.h>
 
-/* They differ in length, depth and last name. */
-static const char *const places[] = {"1/first", "2/second-build/of-the-source"};
-
-static void print_difference(const struct difference *difference, bool colour)
+static void print_json(const struct comparison *comparison, const struct variations *machine,
+                       const strings *kept, const char *error)
 {
-    struct buffer out = {0};
-    buffer_format(&out, "%s differs\n", text_printable(difference->name));
-    vec_each(entry, &difference->leaks.entries)
-        if (!difference->only_inherits)
-            report_entry_text(&out, "  ", "", entry, colour);
-    if (difference->objects.count)
-        buffer_format(&out, "  from %s\n", text_printable(strings_join(&difference->objects, ", ")));
-    vec_each(contrast, &difference->others) {
-        strings where = {0};
-        if (contrast->member)
-            vec_push(&where, contrast->member);
-        if (contrast->section)
-            vec_push(&where, contrast->section);
-        if (contrast->one)
-            vec_push(&where, text_format("\"%s\" against \"%s\"", contrast->one, contrast->two));
-        buffer_format(&out, "  %s: %s\n", contrast->reason->kind, contrast->reason->description);
-        if (where.count)
-            buffer_format(&out, "      %s\n", text_printable(strings_join(&where, ": ")));
-        buffer_format(&out, "      cure: %s\n", contrast->reason->cure);
-    }
-    fputs(out.data, stdout);
-}
-
-static json_t *difference_json(const struct difference *difference)
-{
-    json_t *causes = json_array(), *objects = json_array();
-    vec_each(entry, &difference->leaks.entries)
-        json_array_append_new(causes, report_entry_json(difference->name, entry, false));
-    vec_each(contrast, &difference->others)
-        json_array_append_new(
-            causes, json_pack("{ss ss ss so so so so}", "kind", contrast->reason->kind, "cause",
-                              contrast->reason->description, "cure", contrast->reason->cure, "member",
-                              report_string(contrast->member), "section", report_string(contrast->section),
-                              "first", report_string(contrast->one), "second", report_string(contrast->two)));
-    vec_each(object, &difference->objects)
-        json_array_append_new(objects, report_string(*object));
-    return json_pack("{so so so}", "file", report_string(difference->name), "causes", causes, "objects",
-                     objects);
-}
-
-static void print_json(const struct comparison *comparison, const strings *kept, const char *error)
-{
-    json_t *differences = json_array(), *trees = json_array(), *profiles = json_array();
-    vec_each(difference, &comparison->differences)
-        json_array_append_new(differences, difference_json(difference));
-    vec_each(directory, kept)
-        json_array_append_new(trees, report_string(*directory));
-    vec_each(line, &comparison->profile_changes)
-        json_array_append_new(profiles, report_string(*line));
-    report_print_json(json_pack("{si sb sI so so so so}", "version", REPORT_JSON_VERSION, "identical",
+    json_t *obstacles = json_object();
+    strings varied = variations_names(machine->possible);
+    for (enum variation each = 0; each < VARIATION_COUNT; each++)
+        if (machine->obstacles[each])
+            json_object_set_new(obstacles, variation_name(each), report_string(machine->obstacles[each]));
+    report_print_json(json_pack("{si sb sI so so so so so so}", "version", REPORT_JSON_VERSION, "identical",
                                 !error && !comparison->differences.count, "files",
-                                (json_int_t)comparison->compared, "differences", differences,
-                                "profile_changes", profiles, "trees", trees, "error", report_string(error)));
+                                (json_int_t)comparison->compared, "varied", summary_strings_json(&varied),
+                                "not_varied", obstacles, "differences", summary_differences_json(comparison),
+                                "profile_changes", summary_strings_json(&comparison->profile_changes),
+                                "trees", summary_strings_json(kept), "error", report_string(error)));
 }
 
-static void print_text(const struct comparison *comparison)
+static void print_variations(const struct variations *machine)
 {
-    vec_each(difference, &comparison->differences)
-        print_difference(difference, report_wants_colour());
+    strings varied = variations_names(machine->possible);
+    printf("varied: %s\n", strings_join(&varied, ", "));
+    for (enum variation each = 0; each < VARIATION_COUNT; each++)
+        if (machine->obstacles[each])
+            printf("not varied: %s, because %s\n", variation_name(each),
+                   text_printable(machine->obstacles[each]));
+}
+
+static void print_text(const struct comparison *comparison, const struct variations *machine)
+{
+    summary_print_differences(comparison);
     if (comparison->profile_changes.count)
         printf("the training profiles differ\n  %s\n  see all: run with --keep, then 'rbpath profile diff' "
                "on the two trees\n"
                "  unless RBCC_PROFILE replays one from 'rbpath profile record', the programs agree only by "
                "luck\n",
                text_printable(comparison->profile_changes.at[0]));
+    print_variations(machine);
     if (comparison->differences.count)
         printf("%zu of %zu files differ\n", comparison->differences.count, comparison->compared);
     else
@@ -92,7 +56,18 @@ static void print_text(const struct comparison *comparison)
             comparison->bookkeeping);
 }
 
-static bool find_original(struct original *original)
+static bool add_sibling(struct original *original, const char *given)
+{
+    const char *sibling = path_physical(given), *parent = path_directory(original->root);
+    if (!sibling)
+        return fail_errno("--with %s", given);
+    if (!text_equal(path_directory(sibling), parent) || text_equal(sibling, original->root))
+        return fail("--with %s: expected a directory beside the source root, in %s", given, parent);
+    strings_add_once(&original->siblings, sibling);
+    return true;
+}
+
+static bool find_original(struct original *original, const strings *siblings)
 {
     struct roots roots;
     const char *here = path_physical(".");
@@ -105,6 +80,9 @@ static bool find_original(struct original *original)
         if (rule->from[0] == '/' && path_same_file(rule->from, roots.source))
             vec_push(&original->names, rule->from);
     strings_add_once(&original->names, roots.source);
+    vec_each(sibling, siblings)
+        if (!add_sibling(original, *sibling))
+            return false;
     strings left_out = {0};
     if (!rebuild_list_original(original, &left_out))
         return false;
@@ -113,20 +91,44 @@ static bool find_original(struct original *original)
     return true;
 }
 
-static bool build_twice(const struct verify_options *options, const struct original *original,
-                        const char *scratch, struct rebuild builds[2], struct buffer *log_tail)
+static bool make_scratch(struct rebuilder *rebuilder)
+{
+    const char *scratch = file_temporary_directory();
+    if (!scratch)
+        return false;
+    rebuilder->scratch = path_physical(scratch);
+    if (path_inside(rebuilder->scratch, rebuilder->original.root))
+        return fail("TMPDIR is inside the source tree; point it elsewhere");
+    return true;
+}
+
+static bool prepare(struct rebuilder *rebuilder, const struct verify_options *options)
+{
+    struct variations *machine = &rebuilder->machine;
+    variation_set wanted = options->varied ? options->varied : 1U << VARY_PATH;
+    if (!find_original(&rebuilder->original, &options->siblings) || !make_scratch(rebuilder))
+        return false;
+    rebuilder->shares_places = options->varied != 0;
+    variations_prepare(machine, wanted, rebuilder->scratch, rebuilder->original.size);
+    if (machine->possible)
+        return true;
+    enum variation first = (enum variation)__builtin_ctz(wanted);
+    return fail("cannot vary %s here: %s", variation_name(first), machine->obstacles[first]);
+}
+
+static bool build_twice(struct rebuilder *rebuilder, struct rebuild builds[2])
 {
     for (int side = 0; side < 2; side++) {
-        /* In the same second, a recorded time would pass unnoticed. */
-        for (time_t ended = time(NULL); side && time(NULL) == ended;)
-            usleep(20000);
         if (isatty(STDERR_FILENO))
             fprintf(stderr, "building %d of 2\n", side + 1);
-        if (!rebuild_run(&builds[side], original, path_join(scratch, places[side]), &options->command,
-                         log_tail))
+        if (side == 0 && !rebuild_run(rebuilder, NULL, 0, &builds[0]))
             return false;
+        if (side == 1 && !rebuild_run(rebuilder, &builds[0], rebuilder->machine.possible, &builds[1])) {
+            strings varied = variations_names(rebuilder->machine.possible);
+            return fail("%s, though only once it was varied (%s)", error_text(), strings_join(&varied, ", "));
+        }
     }
-    const char *changed = rebuild_original_change(original);
+    const char *changed = rebuild_original_change(&rebuilder->original);
     if (changed)
         fprintf(stderr,
                 "rbpath: warning: %s changed during the builds; a file in the tree may name the original\n",
@@ -139,39 +141,44 @@ static bool build_twice(const struct verify_options *options, const struct origi
     return true;
 }
 
+static void report(const struct verify_options *options, const struct rebuilder *rebuilder,
+                   const struct comparison *comparison, const strings *kept, const char *error)
+{
+    if (error)
+        fprintf(stderr, "rbpath: %s%s\n%s", text_printable(error),
+                rebuilder->log_tail.size ? "; its log ends:" : "", buffer_string(&rebuilder->log_tail));
+    if (options->json)
+        print_json(comparison, &rebuilder->machine, kept, error);
+    else if (!error)
+        print_text(comparison, &rebuilder->machine);
+    if (kept->count)
+        fprintf(stderr, "rbpath: kept %s\n", strings_command(kept));
+}
+
 enum outcome verify_run(const struct verify_options *options)
 {
-    struct original original;
+    struct rebuilder rebuilder = {.command = options->command};
     struct rebuild builds[2] = {{0}};
     struct comparison comparison = {0};
-    struct buffer log_tail = {0};
-    process_defer_signals();
-    const char *scratch = find_original(&original) ? file_temporary_directory() : NULL;
-    scratch = scratch ? path_physical(scratch) : NULL;
-    if (scratch && path_inside(scratch, original.root)) {
-        rmdir(scratch);
-        error_set("TMPDIR is inside the source tree; point it elsewhere");
-        scratch = NULL;
-    }
-    bool done = scratch && build_twice(options, &original, scratch, builds, &log_tail) &&
-                compare_builds(builds, &options->artifacts, &comparison);
-    const char *error = done ? NULL : text_format("%s", error_text());
     strings kept = {0};
+    const char *error = NULL;
+    process_defer_signals();
+    if (!prepare(&rebuilder, options) || !build_twice(&rebuilder, builds) ||
+        !compare_builds(builds, &options->artifacts, &comparison))
+        error = text_format("%s", error_text());
+    if (!error && options->varied && comparison.differences.count)
+        blame_variations(&rebuilder, builds, &comparison);
     for (int side = 0; side < 2 && options->keep && builds[side].root; side++)
-        vec_push(&kept, builds[side].root);
-    if (scratch && !options->keep)
-        file_remove_tree(scratch);
+        vec_push(&kept, builds[side].stored);
+    if (!kept.count) {
+        variations_release(&rebuilder.machine);
+        if (rebuilder.scratch)
+            file_remove_tree(rebuilder.scratch);
+    }
     if (process_interrupted())
         return OUTCOME_ERROR;
-
+    report(options, &rebuilder, &comparison, &kept, error);
     if (error)
-        fprintf(stderr, "rbpath: %s%s\n%s", text_printable(error), log_tail.size ? "; its log ends:" : "",
-                buffer_string(&log_tail));
-    if (options->json)
-        print_json(&comparison, &kept, error);
-    else if (done)
-        print_text(&comparison);
-    if (kept.count)
-        fprintf(stderr, "rbpath: kept %s\n", strings_command(&kept));
-    return error ? OUTCOME_ERROR : comparison.differences.count ? OUTCOME_FINDINGS : OUTCOME_CLEAN;
+        return OUTCOME_ERROR;
+    return comparison.differences.count ? OUTCOME_FINDINGS : OUTCOME_CLEAN;
 }

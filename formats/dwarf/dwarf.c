@@ -188,17 +188,10 @@ static struct span spliced(const struct part *part)
 static void check_dropped_strings(struct part *table)
 {
     struct dwarf *dwarf = table->dwarf;
-    size_t count = 0;
-    bool only_the_first = table->by_old_offset.count == 1 && table_get(&table->by_old_offset, 0);
-    for (struct cursor cursor = part_cursor(table); cursor_more(&cursor); count++) {
-        if (dwarf->changed && !only_the_first)
-            return;
+    for (struct cursor cursor = part_cursor(table); !dwarf->changed && cursor_more(&cursor);) {
         const char *text = cursor_string(&cursor);
-        dwarf->changed |= dwarf->editor.edit(dwarf->editor.context, text) != text;
+        dwarf->changed = dwarf->editor.edit(dwarf->editor.context, text) != text;
     }
-    /* This is how an object looks whose relocations were not seen. */
-    if (dwarf->elf->type == ET_REL && only_the_first && count > 2)
-        part_fail(table, 0, "nothing that is understood points at its strings");
 }
 
 bool dwarf_finish(struct dwarf *dwarf)

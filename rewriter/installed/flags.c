@@ -39,6 +39,10 @@ static const struct flag {
     {"-rpath -Wl,", RUN_PATH, false},
     {"--rpath -Wl,", RUN_PATH, false},
     {"-rpath-link -Wl,", RUN_PATH, false},
+    {"-R -Wl,", RUN_PATH, false},
+    {"-R ", RUN_PATH, true},
+    {"-rpath ", RUN_PATH, false},
+    {"-rpath-link ", RUN_PATH, false},
     {"-rpath,", RUN_PATH, false},
     {"-rpath=", RUN_PATH, false},
     {"--rpath,", RUN_PATH, false},
@@ -158,15 +162,49 @@ static const struct flag *take_flag(struct span *text)
     return NULL;
 }
 
+static struct span last_bytes(struct span text)
+{
+    return span_from(text, text.size > LONGEST_WORD ? text.size - LONGEST_WORD : 0);
+}
+
+/* By the start of the last command, or of the line. */
 static bool holds_flags(struct span line)
 {
     static const char *const marks[] = {"FLAGS",    "flags", "LIBS", "libs", "Libs",
                                         "INCLUDES", "cc ",   "CC",   "++ "};
-    line.size = line.size < LONGEST_WORD ? line.size : LONGEST_WORD;
+    line = last_bytes(line);
+    size_t start = line.size;
+    while (start && !is_among(line.data[start - 1], ";&|`["))
+        start--;
+    line = span_from(line, start);
+    if (span_find(line, "find ") || span_find(line, "test ") || span_find(line, "chmod "))
+        return false;
     for (size_t i = 0; i < COUNT(marks); i++)
         if (span_find(line, marks[i]))
             return true;
     return false;
+}
+
+static size_t count_of(struct span text, char byte)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < text.size; i++)
+        count += text.data[i] == byte;
+    return count;
+}
+
+/* A quotation mark or a bracket ends the flag only if it closes one that is open. */
+static bool ends_flag(struct span before, struct span after)
+{
+    char next = first_byte(after);
+    before = last_bytes(before);
+    if (next == '\\' && after.size > 1 && after.data[1] == '"')
+        return true;
+    if (is_among(next, "\"'`"))
+        return count_of(before, next) % 2 && !(after.size > 1 && is_among(after.data[1], "/$"));
+    if (next == ')')
+        return count_of(before, '(') > count_of(before, ')');
+    return !after.size || is_among(next, " \t\r\n\\;,]}>");
 }
 
 /* Joins what stands around the flag, less one separator. */
@@ -175,11 +213,11 @@ static bool close_gap(struct line_edit *edit, struct span before, struct span af
     struct span next = without_first_blanks(after);
     if (last_byte(before) == ';' && is_among(first_byte(after), ";\">"))
         before.size--;
-    else if (first_byte(after) == ';' && starts_flag(span_from(after, 1)))
+    else if (first_byte(after) == ';' && (last_byte(before) == '"' || starts_flag(span_from(after, 1))))
         after = span_from(after, 1);
     else if (isblank((unsigned char)last_byte(before)) && without_final_blanks(before).size)
         before = without_final_blanks(before);
-    else if (last_byte(before) != '=' || starts_flag(next)) /* In `X=FLAG command`, the blank must stay. */
+    else if (last_byte(before) != '=') /* In `X=FLAG more`, the blank must stay. */
         after = next;
     buffer_truncate(&edit->done, before.size);
     edit->rest = after;
@@ -191,22 +229,35 @@ static bool remove_quoted(struct line_edit *edit, struct span before, struct spa
 {
     struct span outside = {before.data, before.size - strlen(quote)},
                 beyond = span_from(after, strlen(quote));
-    struct span word = last_word(outside);
-    bool is_argument = isblank((unsigned char)last_byte(outside)) && last_byte(word) != ',';
-    if (last_byte(word) == ',' || is_among(last_byte(outside), "[({"))
-        return false;
-    if (is_among(last_byte(word), "=:") || isupper((unsigned char)last_byte(word)) ||
-        span_equal(word, span_of("echo")))
+    const char *word = text_copy(last_word(outside).data, last_word(outside).size);
+    bool is_spaced = isblank((unsigned char)last_byte(outside)) &&
+                     (!beyond.size || isspace((unsigned char)beyond.data[0]));
+    bool is_compiler = text_ends(word, "cc") || text_ends(word, "++") ||
+                       text_among(word, "clang $CC $CXX $(CC) $(CXX) ${CC} ${CXX}");
+    bool is_name = *word && !word[strspn(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")];
+    if (is_spaced && (is_compiler || (word[0] == '-' && isalpha((unsigned char)word[1]) && word[1] != 'X')))
+        return close_gap(edit, outside, beyond);
+    if (is_name || text_ends(word, "=") || text_ends(word, ":") || text_among(word, "=> echo return"))
         return close_gap(edit, before, after);
-    return is_argument && close_gap(edit, outside, beyond);
+    return false;
 }
 
 /* In -Wl,A,B and its kin, the other items stay. */
 static bool remove_passed_on(struct line_edit *edit, struct span *before, struct span after, bool *removed)
 {
     struct span left = *before, word = last_word(left);
-    if (!span_find(word, "-Wl,") && !span_find(word, "-Wa,") && !span_find(word, "-Wp,"))
+    if (!span_find(word, "LINKER:") && !span_find(word, "-Wl,") && !span_find(word, "-Wa,") &&
+        !span_find(word, "-Wp,"))
         return false;
+    if (take_suffix(&left, "LINKER:")) { /* CMake's spelling of -Wl. */
+        *removed = first_byte(after) == ',';
+        if (*removed) {
+            buffer_truncate(&edit->done, before->size);
+            edit->rest = span_from(after, 1);
+        }
+        *before = left;
+        return true;
+    }
     bool is_first = take_suffix(&left, "-Wl,") || take_suffix(&left, "-Wa,") || take_suffix(&left, "-Wp,");
     *removed = !is_first || first_byte(after) == ',';
     if (*removed) {
@@ -269,10 +320,12 @@ bool flags_remove(struct line_edit *edit)
             return false;
         after = span_from(after, (size_t)(end - after.data) + strlen(quote));
     }
-    if (after.size && !is_among(after.data[0], " \t\r\n\"'`\\;,)]}>"))
+    if (!ends_flag(before, after))
         return false;
     bool removed = false;
-    if (last_byte(before) == ',' && !remove_passed_on(edit, &before, after, &removed))
+    bool is_passed_on =
+        last_byte(before) == ',' || take_suffix(&(struct span){before.data, before.size}, "LINKER:");
+    if (is_passed_on && !remove_passed_on(edit, &before, after, &removed))
         return false;
     if (removed)
         return true;
@@ -284,9 +337,7 @@ bool flags_remove(struct line_edit *edit)
     const char *around = take_quote(&outside);
     if (*around && span_starts(after, around))
         return remove_quoted(edit, before, after, around);
-    /* A quotation that opens or closes inside the word, or one in which a space may be part of the path. */
-    if (is_among(first_byte(after), "\"'") && after.size > 1 && is_among(after.data[1], "/$"))
-        return false;
+    /* In a quotation, a space may be part of the path. */
     if (*around && next.size < after.size && map_is_name_byte(first_byte(next)) && !starts_flag(next))
         return false;
     return close_gap(edit, before, after);

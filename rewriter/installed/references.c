@@ -19,7 +19,9 @@ static const char *relative_in_root(const char *holder, const char *target, cons
 static const char *as_installed(const char *target, const map *rules)
 {
     const struct rule *rule = map_find(rules, span_of(target));
-    return rule && rule->is_staging ? map_path(rules, target) : NULL;
+    if (!rule || !rule->is_staging || map_find(rules, span_of(path_normal(target))) != rule)
+        return NULL;
+    return map_path(rules, target);
 }
 
 const char *references_link_target(const char *link, const char *target, const map *rules)
@@ -39,7 +41,7 @@ bool references_edit_thin_archive(const char *path, struct span bytes, const str
         return false;
     vec_each(member, &archive.members) {
         struct stat status;
-        if (member->kind != MEMBER_FILE)
+        if (member->kind != MEMBER_FILE || member->is_nested)
             continue;
         const char *name = relative_in_root(path, member->name, &options->rules);
         if (!name)

@@ -57,7 +57,6 @@ static bool needs_no_quoting(const char *path)
     return !*path;
 }
 
-/* libtool stops at a dependency that it cannot open, but leaves -lNAME to the linker. */
 static bool name_library(struct line_edit *edit)
 {
     size_t size = flags_path_size(edit);
@@ -69,41 +68,83 @@ static bool name_library(struct line_edit *edit)
     return true;
 }
 
-static void edit_path(const struct editing *editing, struct line_edit *edit, bool lists_libraries,
-                      bool lists_directories)
+/* True if the text ends at the start of an item of a quoted list, which follows a property with this end. */
+static bool is_in_property(const struct editing *editing, struct span text, const char *ending)
 {
+    enum { LONGEST_LIST = 1 << 14 };
+    size_t start = text.size;
+    if (!editing->is_cmake || !start || !strchr("\";", text.data[start - 1]))
+        return false;
+    while (start && text.size - start < LONGEST_LIST && text.data[start - 1] != '"')
+        start--;
+    const char *lead = text_format("%s \"", ending);
+    return start >= strlen(lead) && span_starts(span_from(text, start - strlen(lead)), lead);
+}
+
+/* In a command, `/` alone in place of the staging directory could do great harm. */
+static bool would_name_system_root(const struct line_edit *edit)
+{
+    struct span after = span_from(edit->rest, strlen(edit->rule->from)), before = buffer_span(&edit->done);
+    if (!edit->rule->is_staging ||
+        (after.size > 1 && after.data[0] == '/' && (map_is_name_byte(after.data[1]) || after.data[1] == '/')))
+        return false;
+    while (before.size && strchr(" \"'", before.data[before.size - 1]))
+        before.size--;
+    return !before.size || before.data[before.size - 1] != '=';
+}
+
+/* False if the path is to stay, and be reported. */
+static bool edit_path(const struct editing *editing, struct line_edit *edit)
+{
+    struct span before = buffer_span(&edit->done);
     bool is_gone = !edit->rule->is_staging;
-    size_t length = strlen(edit->rule->from);
-    const char *start = edit->rule->from;
-    if (!text_equal(edit->rule->from, edit->rule->to)) {
-        if (flags_remove(edit))
-            return;
-        if (is_gone && editing->is_libtool && lists_libraries && name_library(edit))
-            return;
-        /* CMake refuses a relative directory in an imported target. */
-        if (is_gone && editing->is_cmake && lists_directories && flags_remove_item(edit, ';'))
-            return;
-        if (needs_no_quoting(edit->rule->to))
-            start = rule_replacement(edit->rule, edit->rest, &length);
-    }
-    buffer_text(&edit->done, start);
+    size_t length;
+    if (text_equal(edit->rule->from, edit->rule->to))
+        return false;
+    if (flags_remove(edit))
+        return true;
+    /* libtool and CMake stop at a library or a directory that is not there. */
+    if (is_gone && editing->is_libtool && span_starts(before, "dependency_libs="))
+        return name_library(edit);
+    if (is_gone && is_in_property(editing, before, "_LINK_LIBRARIES"))
+        return name_library(edit);
+    if (is_gone && is_in_property(editing, before, "_DIRECTORIES"))
+        return flags_remove_item(edit, ';');
+    if (!needs_no_quoting(edit->rule->to) || would_name_system_root(edit))
+        return false;
+    buffer_text(&edit->done, rule_replacement(edit->rule, edit->rest, &length));
     edit->rest = span_from(edit->rest, length);
+    return true;
+}
+
+/* As in $(top)/build, "$top"/build or a glob, where a short root is only the tail of another path. */
+static bool follows_expansion(struct span before)
+{
+    enum { LONGEST_NAME = 256 };
+    if (!before.size)
+        return false;
+    char last = before.data[before.size - 1];
+    if (last != '"')
+        return strchr(")}*?`", last);
+    for (size_t at = before.size - 1;
+         at-- > 0 && before.size - at < LONGEST_NAME && !strchr("\" \t=", before.data[at]);)
+        if (before.data[at] == '$')
+            return true;
+    return false;
 }
 
 static struct span edit_paths(const struct editing *editing, struct span line)
 {
     struct line_edit edit = {.rest = line};
-    bool lists_libraries = span_starts(line, "dependency_libs=");
-    bool lists_directories = span_find(line, "INTERFACE_") && span_find(line, "_DIRECTORIES ");
     buffer_extend(&edit.done, 0);
     while (edit.rest.size) {
-        edit.rule = map_find_in_text(&editing->rules, line, line.size - edit.rest.size);
-        if (edit.rule) {
-            edit_path(editing, &edit, lists_libraries, lists_directories);
+        size_t at = line.size - edit.rest.size;
+        edit.rule = map_find_in_text(&editing->rules, line, at);
+        if (edit.rule && !follows_expansion((struct span){line.data, at}) && edit_path(editing, &edit))
             continue;
-        }
-        buffer_byte(&edit.done, edit.rest.data[0]);
-        edit.rest = span_from(edit.rest, 1);
+        size_t length = edit.rule ? strlen(edit.rule->from) : 1;
+        buffer_add(&edit.done, edit.rest.data, length);
+        edit.rest = span_from(edit.rest, length);
     }
     return buffer_span(&edit.done);
 }

@@ -1,5 +1,5 @@
 /* Audits any file: ELF, bitcode, and packages with those inside. */
-#include "audit/container.h"
+#include "audit/containers/container.h"
 #include "audit/report.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -1,0 +1,15 @@
+/* The findings that a project has accepted, as a file that holds no build path and no offset. */
+#ifndef RBCC_BASELINE_H
+#define RBCC_BASELINE_H
+
+#include "audit/scan.h"
+
+/* The line that stands for a finding. */
+const char *baseline_key(const struct audit_options *options, const char *file, const char *member,
+                         const char *kind, const struct finding *finding);
+bool baseline_has(const strings *keys, const char *key);
+/* Leaves the keys sorted. */
+bool baseline_read(const char *path, strings *keys);
+bool baseline_write(const char *path, strings *keys);
+
+#endif

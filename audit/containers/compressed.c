@@ -1,0 +1,86 @@
+/* Compressed streams. Members that follow each other are one stream, as they are for gzip -d. */
+#include "audit/containers/openers.h"
+#include "formats/gzip.h"
+
+enum { STEP = 1 << 17 };
+
+struct expansion {
+    struct scan *scan;
+    struct stream *input;
+    const struct format *format;
+    struct decoder *decoder; /* NULL between members. */
+    size_t used;             /* Of the input's window. */
+    bool has_begun;
+};
+
+static bool start_member(struct expansion *state)
+{
+    enum { ANY_MAGIC = 32, LONGEST_HEADER = 1 << 17 };
+    const struct format *format = state->format;
+    stream_consume(state->input, state->used);
+    state->used = 0;
+    struct span head = stream_fill(state->input, ANY_MAGIC);
+    if (state->has_begun && magic_embedded_format(head) != format)
+        return false;
+    if (format->decoder == DECODER_GZIP)
+        scan_bytes(state->scan, gzip_header(stream_fill(state->input, LONGEST_HEADER)),
+                   &(struct finding){.holder = HELD_IN_METADATA});
+    state->decoder = decoder_new(format->decoder, state->scan->options->size_limit);
+    return state->has_begun = true;
+}
+
+static ssize_t damaged(struct stream *stream, const char *cause)
+{
+    const struct expansion *state = stream->source;
+    stream->failure = state->input->failure ? state->input->failure
+                                            : text_format("damaged %s data: %s", state->format->name, cause);
+    return -1;
+}
+
+static ssize_t expand(struct stream *stream, char *out, size_t room)
+{
+    struct expansion *state = stream->source;
+    for (;;) {
+        if (!state->decoder && !start_member(state))
+            return 0;
+        if (state->used == state->input->window.size) {
+            stream_consume(state->input, state->used);
+            stream_fill(state->input, STEP);
+            state->used = 0;
+        }
+        struct span input = span_from(buffer_span(&state->input->window), state->used);
+        size_t size = room, offered = input.size;
+        enum decoded result = decoder_step(state->decoder, &input, out, &size);
+        state->used += offered - input.size;
+        if (result == DECODED_BAD_CHECKSUM || result == DECODED_DAMAGE)
+            return damaged(stream, result == DECODED_DAMAGE ? "it does not decode" : "bad checksum");
+        if (result == DECODED_ALL) {
+            decoder_free(state->decoder);
+            state->decoder = NULL;
+        } else if (!size && input.size == offered) {
+            return damaged(stream, "it is cut short");
+        }
+        if (size)
+            return (ssize_t)size;
+    }
+}
+
+void compressed_open(struct scan *scan, struct stream *stream, const struct format *format)
+{
+    struct expansion state = {scan, stream, format, NULL, 0, false};
+    struct stream inner = {.read = expand, .source = &state, .budget = &scan->budget};
+    uint64_t *budget = stream->budget;
+    stream->budget = NULL; /* Only the innermost bytes count. */
+    container_enter(scan, NULL, &inner);
+    stream->budget = budget;
+    stream->failure = NULL; /* The inner stream has reported it. */
+    pool_free(inner.window.data);
+    if (!state.decoder && state.has_begun) {
+        stream_consume(stream, state.used);
+        return;
+    }
+    if (state.decoder)
+        decoder_free(state.decoder);
+    stream_consume(stream, stream->window.size);
+    stream->ended = true;
+}

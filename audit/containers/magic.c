@@ -1,0 +1,250 @@
+#include "audit/containers/magic.h"
+
+#include "formats/compress.h"
+#include "formats/firmware.h"
+#include "formats/foreign.h"
+
+#include <archive.h>
+#include <lz4.h>
+
+/* The oldest tar has no magic, only a checksum of its header, taken with blanks in the checksum's place. */
+static bool is_old_tar(struct span head)
+{
+    enum { SUM_AT = 148, SUM_SIZE = 8, BLOCK = 512 };
+    unsigned long sum = 0;
+    if (head.size < BLOCK || strspn(head.data + SUM_AT, " 01234567") < 6)
+        return false;
+    for (size_t i = 0; i < BLOCK; i++)
+        sum += i - SUM_AT < SUM_SIZE ? ' ' : (uint8_t)head.data[i];
+    return sum == strtoul(head.data + SUM_AT, NULL, 8);
+}
+
+static bool is_text_cpio(struct span head)
+{
+    return strspn(head.data, "0123456789abcdefABCDEF") >= 70;
+}
+
+static bool is_binary_cpio(struct span head)
+{
+    struct cursor cursor = cursor_at(cursor_on(head, head.data[0] == 0x71), 20);
+    uint64_t name_size = cursor_number(&cursor, 2);
+    return cursor_skip(&cursor, 4) && name_size > 1 && strlen(cursor_string(&cursor)) + 1 == name_size;
+}
+
+/* The dictionary's size is a power of two or one and a half times one, and the size is unknown or modest. */
+static bool is_lzma(struct span head)
+{
+    struct cursor cursor = cursor_at(cursor_on(head, false), 1);
+    uint64_t dictionary = cursor_number(&cursor, 4), size = cursor_number(&cursor, 8);
+    return dictionary >= 4096 && dictionary / (dictionary & -dictionary) <= 3 &&
+           (size == UINT64_MAX || (size && size >> 38 == 0)) && !cursor_number(&cursor, 1);
+}
+
+static uint64_t number_at(struct span head, size_t offset, size_t size)
+{
+    struct cursor cursor = cursor_at(cursor_on(head, false), offset);
+    return cursor_number(&cursor, size);
+}
+
+static bool is_squashfs(struct span head)
+{
+    return number_at(head, 28, 4) == 4 && number_at(head, 22, 2) <= 20 &&
+           number_at(head, 12, 4) == (uint64_t)1 << number_at(head, 22, 2);
+}
+
+static bool is_old_squashfs(struct span head)
+{
+    uint64_t version = number_at(head, head.data[0] == 'h' ? 28 : 29, 1);
+    return version >= 1 && version <= 3 && !number_at(head, head.data[0] == 'h' ? 29 : 28, 1) &&
+           !number_at(head, head.data[0] == 'h' ? 31 : 30, 1) && number_at(head, 4, 4);
+}
+
+static bool is_cramfs(struct span head)
+{
+    return head.size > 32 && span_starts(span_from(head, 16), "Compressed ROMFS");
+}
+
+static bool is_jffs2(struct span head)
+{
+    uint64_t type = number_at(head, 2, 2);
+    return (type == 0x2003 || type == 0xe001 || type == 0xe002) && number_at(head, 4, 4) < 1 << 16;
+}
+
+static bool is_skippable(struct span head)
+{
+    return (head.data[0] & 0xf0) == 0x50;
+}
+
+static bool has_checksum(struct span bytes, size_t checksum_at, size_t start, size_t size)
+{
+    return bytes.size > start + size &&
+           compress_crc32(&(struct span){bytes.data + start, size}, 1) == number_at(bytes, checksum_at, 4);
+}
+
+static size_t sure_extent(const struct format *format, struct span bytes)
+{
+    (void)format;
+    return bytes.size;
+}
+
+static size_t xz_extent(const struct format *format, struct span bytes)
+{
+    enum { HEADER = 12 };
+    (void)format;
+    /* A program that writes xz has the header as a constant, but no block after it. */
+    size_t block = (size_t)number_at(bytes, HEADER, 1) * 4;
+    return has_checksum(bytes, 8, 6, 2) && block && has_checksum(bytes, HEADER + block, HEADER, block)
+               ? bytes.size
+               : 0;
+}
+
+static size_t seven_zip_extent(const struct format *format, struct span bytes)
+{
+    enum { HEADER = 32 };
+    (void)format;
+    if (!has_checksum(bytes, 8, 12, 20))
+        return 0;
+    uint64_t size = HEADER + number_at(bytes, 12, 8) + number_at(bytes, 20, 8);
+    return size < bytes.size ? (size_t)size : bytes.size;
+}
+
+static size_t zip_extent(const struct format *format, struct span bytes)
+{
+    enum { HEADER = 30, NEWEST_VERSION = 63, LAST_METHOD = 99 };
+    size_t name_size = (size_t)number_at(bytes, 26, 2);
+    (void)format;
+    if (number_at(bytes, 4, 1) > NEWEST_VERSION || number_at(bytes, 8, 2) > LAST_METHOD || !name_size ||
+        bytes.size < HEADER + name_size)
+        return 0;
+    for (size_t i = 0; i < name_size; i++)
+        if ((uint8_t)bytes.data[HEADER + i] < ' ')
+            return 0;
+    return bytes.size;
+}
+
+static size_t lzop_extent(const struct format *format, struct span bytes)
+{
+    uint64_t version = number_at(bytes, 9, 1), method = number_at(bytes, 15, 1);
+    (void)format;
+    return (version == 0x09 || version == 0x10) && method >= 1 && method <= 3 ? bytes.size : 0;
+}
+
+/* The kernel's form of lz4 has no end mark, so it lasts for as long as its blocks decode. */
+static size_t legacy_lz4_extent(const struct format *format, struct span bytes)
+{
+    enum { BLOCK = 8 << 20, SHORTEST = 64 };
+    char *room = malloc(BLOCK);
+    size_t size = 0;
+    struct cursor cursor = cursor_at(cursor_on(bytes, false), format->magic.size);
+    for (int got = BLOCK; room && got == BLOCK;) {
+        struct span block = cursor_rest(cursor_take(&cursor, cursor_number(&cursor, 4)));
+        got = block.size > LZ4_COMPRESSBOUND(BLOCK)
+                  ? -1
+                  : LZ4_decompress_safe(block.data, room, (int)block.size, BLOCK);
+        if (got >= SHORTEST || (got > 0 && size))
+            size = cursor.at;
+    }
+    free(room);
+    return size;
+}
+
+/* Other bytes fail to decode long before they have given this much. */
+static size_t tried_extent(const struct format *format, struct span bytes)
+{
+    enum { CONVINCING = 4096, MOST_READ = 8 << 20 };
+    char out[CONVINCING];
+    struct decoder *decoder = decoder_new(format->decoder, (uint64_t)1 << 30);
+    struct span input = {bytes.data, bytes.size < MOST_READ ? bytes.size : MOST_READ};
+    size_t size = sizeof out;
+    enum decoded result = decoder_step(decoder, &input, out, &size);
+    decoder_free(decoder);
+    /* A run of zeros is valid lzma, for more zeros. */
+    if (!size || (format->decoder == DECODER_LZMA && memcmp(out, out + 1, size - 1) == 0))
+        return 0;
+    return size == sizeof out || result == DECODED_ALL || result == DECODED_BAD_CHECKSUM ? bytes.size : 0;
+}
+
+#define MAGIC(text)                                                                                          \
+    {                                                                                                        \
+        text, sizeof(text) - 1                                                                               \
+    }
+#define ARCHIVE(name) PACKED_ARCHIVE, .enable = archive_read_support_format_##name
+#define FILTER(name) PACKED_FILTER, .enable = archive_read_support_filter_##name
+#define STREAM(name) PACKED_STREAM, .decoder = DECODER_##name
+
+static const struct format formats[] = {
+    {"ELF", 0, MAGIC(ELFMAG), .packing = PACKED_BINARY},
+    {"bitcode", 0, MAGIC("BC\xc0\xde"), .packing = PACKED_BINARY},
+    {"bitcode", 0, MAGIC("\xde\xc0\x17\x0b"), .packing = PACKED_BINARY},
+    {"program", 0, MAGIC(""), PACKED_BINARY, .confirm = foreign_is},
+    {"ar", 0, MAGIC("!<arch>\n"), ARCHIVE(ar)},
+    {"tar", 257, MAGIC("ustar\0"), ARCHIVE(tar)},
+    {"tar", 257, MAGIC("ustar  \0"), ARCHIVE(tar)},
+    {"tar", 0, MAGIC(""), ARCHIVE(tar), .confirm = is_old_tar},
+    {"zip", 0, MAGIC("PK\3\4"), ARCHIVE(zip_streamable), .extent = zip_extent},
+    {"zip", 0, MAGIC("JM\1\0"), .packing = PACKED_AFTER_PREFIX},
+    {"zip", 0, MAGIC("#!"), .packing = PACKED_AFTER_PREFIX},
+    {"cpio", 0, MAGIC("07070"), ARCHIVE(cpio), .confirm = is_text_cpio},
+    {"cpio", 0, MAGIC("\xc7\x71"), ARCHIVE(cpio), .confirm = is_binary_cpio},
+    {"cpio", 0, MAGIC("\x71\xc7"), ARCHIVE(cpio), .confirm = is_binary_cpio},
+    {"rpm", 0, MAGIC("\xed\xab\xee\xdb"), .packing = PACKED_RPM},
+    {"gzip", 0, MAGIC("\x1f\x8b\x08"), STREAM(GZIP), .extent = tried_extent},
+    {"xz", 0, MAGIC("\3757zXZ\0"), STREAM(XZ), .extent = xz_extent},
+    {"zstd", 0, MAGIC("\x28\xb5\x2f\xfd"), STREAM(ZSTD), .extent = tried_extent},
+    {"zstd", 1, MAGIC("\x2a\x4d\x18"), PACKED_SKIPPABLE, .confirm = is_skippable},
+    {"bzip2", 4, MAGIC("1AY&SY"), STREAM(BZIP2), .extent = tried_extent},
+    {"lz4", 0, MAGIC("\x04\x22\x4d\x18"), STREAM(LZ4), .extent = tried_extent},
+    {"lz4", 0, MAGIC("\x02\x21\x4c\x18"), FILTER(lz4), .extent = legacy_lz4_extent},
+    {"lzip", 0, MAGIC("LZIP\1"), FILTER(lzip)},
+    {"lzma", 0, MAGIC("\x5d\0\0"), STREAM(LZMA), .confirm = is_lzma, .extent = tried_extent},
+    {"compress", 0, MAGIC("\x1f\x9d\x90"), FILTER(compress)},
+    {"7-Zip", 0, MAGIC("7z\xbc\xaf\x27\x1c"), PACKED_INDEXED_ARCHIVE, archive_read_support_format_7zip,
+     .extent = seven_zip_extent},
+    {"SquashFS", 0, MAGIC("hsqs"), PACKED_SQUASHFS, .confirm = is_squashfs, .extent = sure_extent},
+    {"ISO", 32768, MAGIC("\1CD001\1"), ARCHIVE(iso9660)},
+    {"firmware", 0, MAGIC(""), PACKED_FIRMWARE, .confirm = firmware_is_text},
+    {"firmware", 0, MAGIC(""), PACKED_FIRMWARE, .confirm = firmware_is_uf2},
+    {"RAR", 0, MAGIC("Rar!\x1a\x07"), .packing = PACKED_OPAQUELY},
+    {"lzop", 0, MAGIC("\x89LZO\0\r\n\032\n"), PACKED_OPAQUELY, .extent = lzop_extent},
+    {"version 3 SquashFS", 0, MAGIC("hsqs"), PACKED_OPAQUELY, .confirm = is_old_squashfs},
+    {"version 3 SquashFS", 0, MAGIC("sqsh"), PACKED_OPAQUELY, .confirm = is_old_squashfs},
+    {"cramfs", 0, MAGIC("\x45\x3d\xcd\x28"), PACKED_OPAQUELY, .confirm = is_cramfs, .extent = sure_extent},
+    {"JFFS2", 0, MAGIC("\x85\x19"), PACKED_OPAQUELY, .confirm = is_jffs2},
+    {"UBI", 0, MAGIC("UBI#\1\0\0\0"), .packing = PACKED_OPAQUELY},
+    {"UBIFS", 0, MAGIC("\x31\x18\x10\x06"), .packing = PACKED_OPAQUELY},
+    {"EROFS", 1024, MAGIC("\xe2\xe1\xf5\xe0"), .packing = PACKED_OPAQUELY},
+    {"cabinet", 0, MAGIC("MSCF\0\0\0\0"), .packing = PACKED_OPAQUELY},
+    {"xar", 0, MAGIC("xar!\0"), .packing = PACKED_OPAQUELY},
+};
+
+static bool fits(const struct format *format, struct span head)
+{
+    if (head.size < format->offset + format->magic.size)
+        return false;
+    if (!span_equal((struct span){head.data + format->offset, format->magic.size}, format->magic))
+        return false;
+    return !format->confirm || format->confirm(head);
+}
+
+const struct format *magic_format(struct span head)
+{
+    for (const struct format *format = formats; format < formats + COUNT(formats); format++)
+        if (fits(format, head))
+            return format;
+    return NULL;
+}
+
+void magic_add_marks(struct search *search)
+{
+    for (const struct format *format = formats; format < formats + COUNT(formats); format++)
+        if (format->extent) /* The magic of bzip2 is in two parts, and the stream starts at the weaker. */
+            search_add_mark(search, format->decoder == DECODER_BZIP2 ? span_of("BZh") : format->magic);
+}
+
+const struct format *magic_embedded_format(struct span head)
+{
+    for (const struct format *format = formats; format < formats + COUNT(formats); format++)
+        if (format->extent && fits(format, head))
+            return format;
+    return NULL;
+}

@@ -1,0 +1,39 @@
+/* Bytes from memory, a file, a decoder or an archive's member, read through a window of bounded size. */
+#ifndef RBCC_STREAM_H
+#define RBCC_STREAM_H
+
+#include "common/text.h"
+
+#include <sys/types.h>
+
+/* No more than this of a member is held in memory. */
+enum { STREAM_LARGEST_HELD = 96 << 20 };
+
+struct stream {
+    /* Gives 0 at the end; or -1, and sets `failure`. NULL for memory and files. */
+    ssize_t (*read)(struct stream *stream, char *out, size_t size);
+    void *source;
+    struct span memory; /* All of it. */
+    bool is_file, has_holes;
+    int descriptor;
+    uint64_t *budget; /* Bytes that may still be expanded; NULL for no limit. */
+
+    struct buffer window;
+    uint64_t position; /* Of the window. */
+    const char *failure;
+    bool ended;
+};
+
+/* Grows the window to `size` bytes, or to the end. */
+struct span stream_fill(struct stream *stream, size_t size);
+/* Drops bytes from the window's start. */
+void stream_consume(struct stream *stream, size_t size);
+/* Moves on to a later position, which for memory or a mapped file may lie beyond the window. */
+void stream_advance(struct stream *stream, uint64_t position);
+/* If the window holds only zeros and a hole follows, moves it to the hole's end. */
+void stream_skip_hole(struct stream *stream);
+/* What lies from a position in the window to the end, or else at least STREAM_LARGEST_HELD bytes of it. The
+ * window may move in memory. */
+struct span stream_ahead(struct stream *stream, uint64_t position, bool *is_all);
+
+#endif

@@ -1,0 +1,26 @@
+/* Compressed streams, decoded a piece at a time. Each checks its own checksum. */
+#ifndef RBCC_DECODER_H
+#define RBCC_DECODER_H
+
+#include "common/text.h"
+
+enum decoder_kind {
+    DECODER_NONE,
+    DECODER_GZIP,
+    DECODER_XZ,
+    DECODER_LZMA,
+    DECODER_ZSTD,
+    DECODER_BZIP2,
+    DECODER_LZ4
+};
+enum decoded { DECODED_MORE, DECODED_ALL, DECODED_DAMAGE, DECODED_BAD_CHECKSUM };
+
+struct decoder;
+
+/* It refuses a stream that needs much more than `memory` bytes. */
+struct decoder *decoder_new(enum decoder_kind kind, uint64_t memory);
+void decoder_free(struct decoder *decoder);
+/* Takes bytes off `input`. `size` is the room at `out`, and becomes what was written. */
+enum decoded decoder_step(struct decoder *decoder, struct span *input, char *out, size_t *size);
+
+#endif

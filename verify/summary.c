@@ -1,0 +1,104 @@
+#include "verify/summary.h"
+
+#include <stdio.h>
+
+static bool is_unexplained(const struct contrast *contrast)
+{
+    return text_among(contrast->reason->kind, "text data missing order");
+}
+
+/* What the bytes do not tell, the variation does. */
+static const char *cure_of(const struct difference *difference, const struct contrast *contrast)
+{
+    if (difference->guilty && is_unexplained(contrast))
+        return variation_cure((enum variation)__builtin_ctz(difference->guilty));
+    if (text_equal(contrast->reason->kind, "date") && !contrast->member &&
+        difference->guilty == 1U << VARY_DATES)
+        return variation_cure(VARY_DATES);
+    if (text_equal(contrast->reason->kind, "date") && difference->guilty == 1U << VARY_TIMEZONE)
+        return variation_cure(VARY_TIMEZONE);
+    if (difference->is_unsteady && text_among(contrast->reason->kind, "text data"))
+        return "none is known; look for a random value, a process ID or a race";
+    return contrast->reason->cure;
+}
+
+static void add_blame(struct buffer *out, const struct difference *difference)
+{
+    strings together = variations_names(difference->guilty_together);
+    if (difference->is_unsteady)
+        buffer_text(out, "  varies with nothing: any two builds differ\n");
+    for (enum variation each = 0; each < VARIATION_COUNT; each++) {
+        if (!variations_have(difference->guilty, each))
+            continue;
+        buffer_format(out, "  varies with: %s\n", variation_name(each));
+        if (difference->guilty & (difference->guilty - 1) && each != VARY_PATH)
+            buffer_format(out, "      cure: %s\n", variation_cure(each));
+    }
+    if (together.count)
+        buffer_format(out, "  varies with several at once, among: %s\n", strings_join(&together, ", "));
+}
+
+json_t *summary_strings_json(const strings *list)
+{
+    json_t *array = json_array();
+    vec_each(item, list)
+        json_array_append_new(array, report_string(*item));
+    return array;
+}
+
+static void print_difference(const struct difference *difference, bool colour)
+{
+    struct buffer out = {0};
+    buffer_format(&out, "%s differs\n", text_printable(difference->name));
+    add_blame(&out, difference);
+    vec_each(entry, &difference->leaks.entries)
+        if (!difference->only_inherits)
+            report_entry_text(&out, "  ", "", entry, colour);
+    if (difference->objects.count)
+        buffer_format(&out, "  from %s\n", text_printable(strings_join(&difference->objects, ", ")));
+    vec_each(contrast, &difference->others) {
+        strings where = {0};
+        if (contrast->member)
+            vec_push(&where, contrast->member);
+        if (contrast->section)
+            vec_push(&where, contrast->section);
+        if (contrast->one)
+            vec_push(&where, text_format("\"%s\" against \"%s\"", contrast->one, contrast->two));
+        buffer_format(&out, "  %s: %s\n", contrast->reason->kind, contrast->reason->description);
+        if (where.count)
+            buffer_format(&out, "      %s\n", text_printable(strings_join(&where, ": ")));
+        buffer_format(&out, "      cure: %s\n", cure_of(difference, contrast));
+    }
+    fputs(out.data, stdout);
+}
+
+static json_t *difference_json(const struct difference *difference)
+{
+    json_t *causes = json_array();
+    strings guilty = variations_names(difference->guilty | difference->guilty_together);
+    vec_each(entry, &difference->leaks.entries)
+        json_array_append_new(causes, report_entry_json(difference->name, entry, false));
+    vec_each(contrast, &difference->others)
+        json_array_append_new(
+            causes, json_pack("{ss ss ss so so so so}", "kind", contrast->reason->kind, "cause",
+                              contrast->reason->description, "cure", cure_of(difference, contrast), "member",
+                              report_string(contrast->member), "section", report_string(contrast->section),
+                              "first", report_string(contrast->one), "second", report_string(contrast->two)));
+    return json_pack("{so so so so sb}", "file", report_string(difference->name), "causes", causes, "objects",
+                     summary_strings_json(&difference->objects), "variations", summary_strings_json(&guilty),
+                     "unsteady", difference->is_unsteady);
+}
+
+void summary_print_differences(const struct comparison *comparison)
+{
+    vec_each(difference, &comparison->differences)
+        print_difference(difference, report_wants_colour());
+}
+
+json_t *summary_differences_json(const struct comparison *comparison)
+{
+    json_t *differences = json_array();
+    vec_each(difference, &comparison->differences)
+        json_array_append_new(differences, difference_json(difference));
+    return differences;
+}

@@ -1,0 +1,12 @@
+/* Differences as text and as JSON. */
+#ifndef RBCC_SUMMARY_H
+#define RBCC_SUMMARY_H
+
+#include "audit/report.h"
+#include "verify/compare.h"
+
+void summary_print_differences(const struct comparison *comparison);
+json_t *summary_differences_json(const struct comparison *comparison);
+json_t *summary_strings_json(const strings *list);
+
+#endif
