@@ -2,18 +2,6 @@
 # rbpath audit looks inside packages, within limits, and never calls clean what it could not read.
 source "$BATS_TEST_DIRNAME/audit.bash"
 
-# Only unpacking shows the path in ./notes.gz.
-hidden_leak() {
-    { echo "$ROOT/x" && seq 500; } >notes
-    gzip -nk notes
-    lacks "$ROOT" notes.gz
-}
-
-# member NAME FILE
-member() {
-    finds other "$2" && field '.findings[].member' "$1"
-}
-
 @test "compressed files" {
     need xz zstd bzip2 lz4 lzip
     hidden_leak
@@ -146,7 +134,9 @@ member() {
     zip -q -P secret locked.zip Makefile
     gives_up 'locked.zip!Makefile' locked.zip
     printf '7z\274\257\047\034' >x.7z
-    gives_up 'cannot look inside a 7-Zip file' x.7z
+    gives_up 'damaged 7-Zip data' x.7z
+    printf 'Rar!\032\007\000' >x.rar
+    gives_up 'cannot look inside a RAR file' x.rar
 }
 
 @test "the limit on nesting" {

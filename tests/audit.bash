@@ -39,3 +39,25 @@ gives_up() {
 text_program() {
     put main.c 'int puts(const char *);' 'int main(void) { return puts(TEXT) < 0; }'
 }
+
+# verifies STATUS SCRIPT [OPTION]...
+verifies() {
+    report "$1" verify "${@:3}" -- sh -ec "$2"
+}
+
+# causes FILE KINDS: of a file that differs, in alphabetical order.
+causes() {
+    field "[.differences[] | select(.file == \"$1\").causes[].kind] | unique[]" "$2"
+}
+
+# Only unpacking shows the path in ./notes.gz.
+hidden_leak() {
+    { echo "$ROOT/x" && seq 500; } >notes
+    gzip -nk notes
+    lacks "$ROOT" notes.gz
+}
+
+# member NAME FILE
+member() {
+    finds other "$2" && field '.findings[].member' "$1"
+}

@@ -79,9 +79,9 @@ guesses() {
 
 @test "wide strings, in both byte orders" {
     for encoding in 16LE 16BE 32LE 32BE; do
-        echo "in $ROOT/x.c" | iconv -t "UTF-$encoding" >wide
-        finds other wide
-        field '.findings[] | .spelling, .string' "utf-${encoding:0:2} $ROOT/x.c"
+        echo "in $ROOT/x.txt" | iconv -t "UTF-$encoding" >wide
+        report 1 audit --root "$ROOT" wide
+        field '.findings[] | .spelling, .string' "utf-${encoding:0:2} $ROOT/x.txt"
     done
 }
 
@@ -157,7 +157,7 @@ guesses() {
         done
         ${packers[round % 3]} <plain >packed
         report 1 audit -v --root "$root" packed
-        field '.findings[].places[].offset' "${offsets[*]}"
+        field '[.findings[].places[].offset] | sort[]' "${offsets[*]}"
     done
 }
 

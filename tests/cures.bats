@@ -188,3 +188,112 @@ both_cure() {
     cmake --build build --target install
     passes out
 }
+
+@test "a macro in a generated header is named with its header" {
+    put main.c '#include "config.h"' 'const char *data = DATA_DIR;'
+    put config.h "#define DATA_DIR \"$ROOT/data\""
+    rbcc gcc -c main.c
+    advises define 'writes config.h give DATA_DIR an installed or relative path' main.o
+    put config.h '#define DATA_DIR "/usr/share/x"'
+    rbcc gcc -c main.c
+    passes main.o
+}
+
+@test "a file that rbcc built is not told to use rbcc" {
+    text_program
+    rbcc gcc -g -DTEXT="\"$ROOT/doc\"" main.c -o out
+    advises loaded-string 'set RBCC_DEFINES=NAME' out
+    lacks CC=rbcc "$WORK/report"
+    RBCC_DEFINES=TEXT rbcc gcc -g -DTEXT="\"$ROOT/doc\"" main.c -o out
+    passes out
+}
+
+@test "go-source" {
+    need go
+    export GOCACHE=$XDG_CACHE_HOME/go GOFLAGS=-buildvcs=false
+    put go.mod 'module x'
+    put main.go 'package main' 'func main() {}'
+    go build -o out
+    finds go-source out
+    advises go-source 'go build -trimpath' out
+    go build -trimpath -o out
+    passes out
+}
+
+@test "cython-source" {
+    need cython3
+    put src/x.pyx 'def f(): raise ValueError'
+    build() {
+        (cd "$WORK/tmp" && "$@" cython3 -3 "$ROOT/src/x.pyx" -o "$ROOT/x.c")
+    }
+    build
+    advises generated-source 'run cython under rbpath run' x.c
+    build rbpath run --root "$ROOT" --
+    passes x.c
+    put y.c "const char *name = \"$ROOT/src/x.pyx\";"
+    gcc -c y.c
+    advises cython-source 'rbpath run' y.o
+}
+
+@test "dead-run-path" {
+    need chrpath
+    put main.c 'int main(void) { return 0; }'
+    gcc main.c -Wl,-rpath,"$ROOT/lib" -o out
+    chrpath -d out
+    finds dead-run-path out
+    advises dead-run-path "\$ORIGIN" out
+    gcc main.c -Wl,-rpath,"\$ORIGIN/lib" -o out
+    chrpath -d out
+    passes out
+}
+
+@test "pdb-path" {
+    need clang lld-link
+    put x.c 'int start(void) { return 0; }'
+    clang -target x86_64-pc-windows-msvc -c x.c -o x.obj
+    lld-link /debug /entry:start /subsystem:console x.obj /out:x.exe
+    advises pdb-path /PDBALTPATH:%_PDB% x.exe
+    lld-link /debug /entry:start /subsystem:console x.obj /out:x.exe /PDBALTPATH:%_PDB%
+    passes x.exe
+}
+
+@test "object-path" {
+    need clang
+    put x.c 'int main(void) { return 0; }'
+    local link=("$(clang -print-prog-name=ld64.lld)" -arch arm64 -platform_version macos 11 11 x.o -o out)
+    rbcc clang -target arm64-apple-macos11 -g -c x.c
+    "${link[@]}"
+    advises object-path -oso_prefix out
+    "${link[@]}" -oso_prefix "$PWD/"
+    passes out
+}
+
+@test "symlink, member-name and user-name" {
+    ln -s "$ROOT/Makefile" link
+    advises symlink 'ln -sr' link
+    ln -srf "$ROOT/Makefile" link
+    passes link
+    tar cPf x.tar "$ROOT/Makefile"
+    advises member-name 'relative names' x.tar
+    tar cf x.tar --owner=lovelace:1000 Makefile
+    passes x.tar
+    USER=lovelace finds user-name --personal x.tar
+    contains "$(<"$WORK/report")" '--owner=0 --group=0 --numeric-owner'
+    tar cf x.tar --owner=0 --group=0 --numeric-owner Makefile
+    USER=lovelace passes --personal x.tar
+}
+
+@test "pkg-config, libtool, cmake, python-bytecode and other text" {
+    need python3
+    put x.pc "libdir=$ROOT/lib"
+    put x.la "libdir='$ROOT/lib'"
+    put x.cmake "set(X \"$ROOT/lib\")"
+    put notes "in $ROOT/lib"
+    put m.py 'x = 1'
+    python3 -c 'import py_compile, sys; py_compile.compile(sys.argv[1], "m.pyc")' "$ROOT/m.py"
+    for pair in pkg-config:x.pc libtool:x.la cmake:x.cmake python-bytecode:m.pyc other:notes; do
+        advises "${pair%:*}" 'rbpath rewrite --text' "${pair#*:}"
+        rewrite --text "${pair#*:}"
+        passes "${pair#*:}"
+    done
+}

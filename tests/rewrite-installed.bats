@@ -161,7 +161,7 @@ p(INTERFACE_LINK_LIBRARIES "m;-ldep")'
 @test "a target that would need quoting is reported, not written" {
     put file "x=$ROOT/a"
     run -1 rbpath rewrite --text --map "$ROOT=/a b" file
-    contains "$output" "x=$ROOT/a"
+    contains "$output" "\"$ROOT/a\""
     equal "$(cat file)" "x=$ROOT/a"
 }
 

@@ -3,21 +3,11 @@
 # shellcheck disable=SC2016 # The builds expand their own variables.
 source "$BATS_TEST_DIRNAME/audit.bash"
 
-# verifies STATUS SCRIPT [OPTION]...
-verifies() {
-    report "$1" verify "${@:3}" -- sh -ec "$2"
-}
-
-# causes FILE KINDS: in alphabetical order.
-causes() {
-    field "[.differences[] | select(.file == \"$1\").causes[].kind] | unique[]" "$2"
-}
-
 @test "a build under rbcc passes, and leaves nothing behind" {
     c_project
     before=$(find . -printf '%p %s %T@\n')
     run -0 rbpath verify -- sh -c 'rbcc gcc -g -I"$PWD/include" "$PWD/src/main.c" -o main'
-    equal "$output" 'identical: 1 file'
+    equal "$output" $'varied: path\nidentical: 1 file'
     equal "$(find . -printf '%p %s %T@\n')" "$before"
     equal "$(ls -A "$TMPDIR")" ''
 }

@@ -1,0 +1,123 @@
+#!/usr/bin/env bats
+# rbpath diff explains two builds that exist, and each cure that it prints makes them the same.
+source "$BATS_TEST_DIRNAME/audit.bash"
+
+# explains KIND WORDS A B
+explains() {
+    report 1 diff "$3" "$4" && field '[.differences[].causes[].kind] | unique[]' "$1" &&
+        contains "$(jq -r '.differences[].causes[].cure' "$WORK/report")" "$2"
+}
+
+# at_two_dates COMMAND: ./one and ./two are the command's ./out, from a ./part of another date.
+at_two_dates() {
+    local side date=1600000000
+    for side in one two; do
+        put part 'x = 1'
+        touch -d "@$((date += 100000))" part
+        rm -f out
+        SOURCE_DATE_EPOCH=1500000000 sh -ec "$1"
+        mv out "$side"
+    done
+}
+
+# cured_dates WORDS FAULTY CURED
+cured_dates() {
+    at_two_dates "$2"
+    explains date "$1" one two
+    at_two_dates "$3"
+    report 0 diff one two
+}
+
+package() {
+    put tree/DEBIAN/control 'Package: x' 'Version: 1' 'Architecture: all' 'Maintainer: x' 'Description: x'
+    "$1" -DTEXT=__FILE__ "$PWD/main.c" -o tree/main
+    SOURCE_DATE_EPOCH=1500000000 dpkg-deb --root-owner-group --build tree x.deb
+}
+
+@test "two packages, down to the string in a member" {
+    need dpkg-deb
+    text_program
+    twice package gcc
+    run -1 rbpath diff "$ONE/x.deb" "$TWO/x.deb"
+    contains "$output" $'x.deb!data.tar.xz!./main differs\n  file-macro: the value of __FILE__'
+    contains "$output" $'cure: build with CC=rbcc\n1 difference'
+    twice package rbcc
+    run -0 rbpath diff "$ONE/x.deb" "$TWO/x.deb"
+    equal "$output" 'identical: 1 file'
+}
+
+@test "two trees: contents, modes, links, and what one lacks" {
+    put one/same x
+    put one/mode x
+    cp -a one two
+    chmod +x two/mode
+    put one/extra x
+    put one/list a b
+    put two/list b a
+    ln -s first one/link
+    ln -s second two/link
+    report 1 diff one two
+    field '.files, (.differences[] | .file, .causes[].kind)' '5 extra missing link text list order mode mode'
+}
+
+@test "--root names a directory that does not look like a build's" {
+    put one 'prefix=/vault/one/x'
+    put two 'prefix=/vault/number-two/x'
+    report 1 diff --root /vault/one --root /vault/number-two one two
+    causes one other
+}
+
+@test "what cannot be compared is an error" {
+    mkdir one two
+    refuses 'nothing to compare' rbpath diff one two
+    refuses 'gone: No such file' rbpath diff Makefile gone
+    refuses 'is a directory, and the other is not' rbpath diff Makefile one
+    refuses 'expected two files or two directories' rbpath diff Makefile
+}
+
+# shellcheck disable=SC2016 # For the inner shell.
+@test "dates in archives, each with its own cure" {
+    need zip cpio
+    local touch='touch -d "@$SOURCE_DATE_EPOCH" part'
+    cured_dates 'ar D' 'ar rcU out part' 'ar rcD out part'
+    cured_dates 'tar --mtime' 'tar cf out part' 'tar cf out --mtime="@$SOURCE_DATE_EPOCH" part'
+    cured_dates 'zip -X' 'zip -q - part >out' "$touch; TZ=UTC zip -qX - part >out"
+    cured_dates 'cpio --reproducible' 'echo part | cpio -o -H newc >out' "$touch; echo part | cpio -o -H newc --reproducible >out"
+    cured_dates 'gzip -n' 'gzip -c part >out' 'gzip -nc part >out'
+}
+
+@test "the date in Python bytecode" {
+    need python3
+    local compile="python3 -c 'import py_compile; py_compile.compile(\"part\", \"out\")'"
+    cured_dates SOURCE_DATE_EPOCH "unset SOURCE_DATE_EPOCH; $compile" "$compile"
+}
+
+@test "the date in a Windows program" {
+    need x86_64-w64-mingw32-gcc
+    put main.c 'int main(void) { return 0; }'
+    local link="SOURCE_DATE_EPOCH=\$(date -r part +%s) $TOOL -s main.c -o out.exe"
+    cured_dates --no-insert-timestamp "$link; mv out.exe out" "$link -Wl,--no-insert-timestamp; mv out.exe out"
+}
+
+@test "a member that differs only in its name" {
+    cp Makefile first
+    cp Makefile second
+    ar rcD one first
+    ar rcD two second
+    explains member-name 'a fixed name' one two
+    field '.differences[].causes[] | .first, .second' 'first second'
+}
+
+@test "the same members, packed in another way" {
+    seq 5000 >part
+    gzip -n1 <part >one
+    gzip -n9 <part >two
+    explains data 'the same options' one two
+}
+
+@test "an unknown cause is called unknown" {
+    put one apples
+    put two oranges
+    run -1 rbpath diff one two
+    contains "$output" 'text: different text, of no known cause'
+}

@@ -1,0 +1,109 @@
+#!/usr/bin/env bats
+# rbpath verify --vary names the guilty variation, and its cure works.
+# shellcheck disable=SC2016 # The builds expand their own variables.
+source "$BATS_TEST_DIRNAME/audit.bash"
+
+# blames VARIATION WORDS FAULTY CURED: the cure holds the words, and the second script follows it.
+blames() {
+    verifies 1 "$3" --vary "path,$1"
+    field '.varied | length' 2
+    field '.differences[].variations[]' "$1"
+    contains "$(jq -r '.differences[].causes[].cure' "$WORK/report")" "$2"
+    verifies 0 "$4" --vary "path,$1"
+}
+
+need_namespaces() {
+    unshare -Urmu true || lacking 'a user namespace'
+}
+
+@test "the clock moves by over a year" {
+    need faketime
+    SOURCE_DATE_EPOCH=1700000000 blames clock SOURCE_DATE_EPOCH 'date +%Y >out' 'date -d "@$SOURCE_DATE_EPOCH" +%Y >out'
+}
+
+@test "the sources' dates" {
+    blames dates touch 'date -r Makefile >out' 'touch -d @1700000000 Makefile; date -r Makefile >out'
+}
+
+@test "the home" {
+    blames home 'fixed directory' 'echo ~ >out' 'HOME=/nonexistent; echo ~ >out'
+}
+
+@test "the user" {
+    need_namespaces
+    blames user --owner=0 'tar cf out --mtime=@0 Makefile' 'tar cf out --mtime=@0 --owner=0 --group=0 --numeric-owner Makefile'
+}
+
+@test "the host" {
+    need_namespaces
+    blames host 'fixed host name' 'uname -n >out' 'echo builder >out'
+}
+
+@test "the umask" {
+    blames umask 'umask 022' 'umask >out' 'umask 022; umask >out'
+}
+
+@test "the locale" {
+    put letters a B c
+    blames locale LC_ALL=C.UTF-8 'sort letters >out' 'LC_ALL=C.UTF-8 sort letters >out'
+}
+
+@test "the time zone" {
+    blames timezone TZ=UTC 'date -d @0 >out' 'TZ=UTC date -d @0 >out'
+}
+
+@test "the order of directories" {
+    need_namespaces
+    mkdir parts
+    touch parts/{a..k}
+    blames order 'sort every listing' 'find parts >out' 'find parts | LC_ALL=C sort >out'
+}
+
+@test "with all, each file gets its own guilty variation, and a steady one none" {
+    verifies 1 'pwd >path; date -d @0 +%H >zone; echo ~ >home; echo same >steady' --vary all
+    field '.differences | sort_by(.file)[] | .file, .variations[]' 'home home path path zone timezone'
+}
+
+@test "a file that differs in any two builds blames no variation" {
+    verifies 1 'od -N16 /dev/urandom >out' --vary path,home
+    field '.differences[] | .unsteady, (.variations | length)' 'true 0'
+}
+
+@test "the default varies the path alone" {
+    verifies 0 'echo ~ >out; umask >>out'
+    field '.varied[]' path
+}
+
+@test "the result says what could not be varied" {
+    mkdir "$WORK/few"
+    ln -s "$(type -P sh)" "$WORK/few"
+    run -0 env PATH="$WORK/few" "$BIN/rbpath" verify --vary path,clock -- sh -c 'echo x >out'
+    equal "$output" $'varied: path\nnot varied: clock, because faketime is not installed\nidentical: 1 file'
+    refuses 'cannot vary clock here' env PATH="$WORK/few" "$BIN/rbpath" verify --vary clock -- sh -c 'echo x >out'
+    refuses '--vary moon: expected all, or some of path,clock' rbpath verify --vary path,moon -- true
+}
+
+@test "--with brings a sibling along" {
+    put ../common/value 42
+    verifies 2 'cat ../common/value >out'
+    verifies 0 'cat ../common/value >out' --with ../common
+    refuses 'expected a directory beside the source root' rbpath verify --with /usr -- true
+}
+
+@test "a directory that cannot be read is an error" {
+    local user=()
+    need_namespaces
+    ((EUID)) || user=(unshare -U)
+    run -2 "${user[@]}" rbpath verify -- sh -c 'echo x >out; mkdir secret; pwd >secret/path; chmod 0 secret'
+    contains "$output" 'secret: Permission denied'
+}
+
+@test "FetchContent's state does not count" {
+    need cmake
+    put part/CMakeLists.txt 'add_library(part part.c)'
+    put part/part.c 'int part;'
+    tar cf part.tar part
+    put CMakeLists.txt 'cmake_minimum_required(VERSION 3.16)' 'project(x C)' 'include(FetchContent)' \
+        'FetchContent_Declare(part URL ${CMAKE_SOURCE_DIR}/part.tar)' 'FetchContent_MakeAvailable(part)'
+    verifies 0 'cmake -B build; cmake --build build'
+}
