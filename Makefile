@@ -3,6 +3,8 @@ DOC_DIR = $(PREFIX)/share/doc/rbcc
 MAN_DIR = $(PREFIX)/share/man
 BASH_DIR = $(PREFIX)/share/bash-completion/completions
 ZSH_DIR = $(PREFIX)/share/zsh/site-functions
+PERL_DIR = $(PREFIX)/share/perl5
+RPM_DIR = $(PREFIX)/lib/rpm/macros.d
 BUILD = build
 CFLAGS ?= -O2 -g
 
@@ -19,15 +21,16 @@ PARTS = common formats profile wrappers rewriter audit verify
 WRAPPERS = rbc++ rbfc rbbison rbyacc rbflex
 LIBRARY_SOURCES = $(filter-out %/main.c,$(sort $(shell find $(PARTS) -name '*.c')))
 CLI_SOURCES = $(sort $(wildcard cli/*.c))
-SOURCES = $(LIBRARY_SOURCES) wrappers/main.c $(CLI_SOURCES)
+SOURCES = $(LIBRARY_SOURCES) wrappers/main.c $(CLI_SOURCES) packaging/standalone.c
 UNIT_SOURCES = $(sort $(wildcard tests/unit/*.c))
 OTHER_SOURCES = $(UNIT_SOURCES) $(wildcard bench/*.c tests/fuzz/*.c)
 SCRIPTS = bootstrap .ci/run tests/run completions/rbpath.bash $(wildcard tests/*.bash tests/*.bats bench/*.sh bench/run examples/demo)
-SCRIPTS += examples/perf/build-twice examples/tables/generate examples/ci-gate/gate
+SCRIPTS += examples/perf/build-twice examples/tables/generate examples/ci-gate/gate packaging/make-archive
 
 objects = $(1:%.c=$(BUILD)/obj/%.o)
 LIBRARY = $(BUILD)/librbcc.a
-PROGRAMS = $(addprefix $(BUILD)/bin/,rbcc rbpath $(WRAPPERS))
+BINARIES = rbcc rbpath rbpath-full
+PROGRAMS = $(addprefix $(BUILD)/bin/,$(BINARIES) $(WRAPPERS))
 
 all: $(PROGRAMS)
 
@@ -43,9 +46,15 @@ $(BUILD)/bin/rbcc: $(call objects,wrappers/main.c) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(LINK) $(RBCC_LDFLAGS) $^ $(RBCC_LIBS) $(LDLIBS) -o $@
 
-$(BUILD)/bin/rbpath: $(call objects,$(CLI_SOURCES)) $(LIBRARY)
+$(BUILD)/bin/rbpath: $(call objects,$(filter-out $(addprefix cli/,full.c audit.c verify.c diff.c),$(CLI_SOURCES))) $(LIBRARY)
+	@mkdir -p $(@D)
+	$(LINK) $^ -Wl,--as-needed $(RBPATH_LIBS) $(LDLIBS) -o $@
+
+$(BUILD)/bin/rbpath-full: $(call objects,$(filter-out cli/lean.c,$(CLI_SOURCES))) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(LINK) $^ $(RBPATH_LIBS) $(LDLIBS) -o $@
+
+$(BINARIES:%=$(BUILD)/bin/%): $(call objects,$(STANDALONE))
 
 $(WRAPPERS:%=$(BUILD)/bin/%): | $(BUILD)/bin/rbcc
 	ln -sf rbcc $@
@@ -98,20 +107,29 @@ lint-tidy/%:
 format:
 	@clang-format -i $(FORMATTED)
 
+DEBHELPERS = dh_rbpath dh_rbpath_audit
+SEQUENCE = $(PERL_DIR)/Debian/Debhelper/Sequence/rbpath.pm
 install: all
-	install -D -m 755 -t "$(DESTDIR)$(PREFIX)/bin" $(BUILD)/bin/rbcc $(BUILD)/bin/rbpath
+	install -D -m 755 -t "$(DESTDIR)$(PREFIX)/bin" $(BINARIES:%=$(BUILD)/bin/%) $(DEBHELPERS:%=packaging/debhelper/%)
+	install -D -m 644 packaging/debhelper/rbpath.pm "$(DESTDIR)$(SEQUENCE)"
+	install -D -m 644 -t "$(DESTDIR)$(RPM_DIR)" packaging/rpm/macros.rbpath
 	install -D -m 644 -t "$(DESTDIR)$(MAN_DIR)/man1" man/*.1
 	install -D -m 644 -t "$(DESTDIR)$(MAN_DIR)/man5" man/*.5
 	for name in $(WRAPPERS); do \
 	    ln -sf rbcc "$(DESTDIR)$(PREFIX)/bin/$$name" && ln -sf rbcc.1 "$(DESTDIR)$(MAN_DIR)/man1/$$name.1" || exit; \
 	done
+	ln -sf rbpath.1 "$(DESTDIR)$(MAN_DIR)/man1/rbpath-full.1"
+	ln -sf dh_rbpath.1 "$(DESTDIR)$(MAN_DIR)/man1/dh_rbpath_audit.1"
 	install -D -m 644 completions/rbpath.bash "$(DESTDIR)$(BASH_DIR)/rbpath"
 	install -D -m 644 completions/_rbpath "$(DESTDIR)$(ZSH_DIR)/_rbpath"
 	install -d "$(DESTDIR)$(DOC_DIR)"
 	cp -R README.md docs examples "$(DESTDIR)$(DOC_DIR)"
 
 uninstall:
-	for name in rbcc rbpath $(WRAPPERS); do rm -f "$(DESTDIR)$(PREFIX)/bin/$$name" "$(DESTDIR)$(MAN_DIR)/man1/$$name.1"; done
+	for name in $(BINARIES) $(WRAPPERS) $(DEBHELPERS); do \
+	    rm -f "$(DESTDIR)$(PREFIX)/bin/$$name" "$(DESTDIR)$(MAN_DIR)/man1/$$name.1"; \
+	done
+	rm -f "$(DESTDIR)$(SEQUENCE)" "$(DESTDIR)$(RPM_DIR)/macros.rbpath"
 	rm -f "$(DESTDIR)$(MAN_DIR)/man5/rbcc.conf.5" "$(DESTDIR)$(BASH_DIR)/rbpath" "$(DESTDIR)$(ZSH_DIR)/_rbpath"
 	rm -rf "$(DESTDIR)$(DOC_DIR)/README.md" "$(DESTDIR)$(DOC_DIR)/docs" "$(DESTDIR)$(DOC_DIR)/examples"
 	-rmdir "$(DESTDIR)$(DOC_DIR)"
@@ -122,10 +140,21 @@ dist:
 	@mkdir -p $(BUILD)
 	git archive --prefix=$(RELEASE)/ -o $(BUILD)/$(RELEASE).tar.gz HEAD
 
+# The archive repeats, because no debug data is kept and every source is named relatively.
+STATIC = $(BUILD)/static
+STATIC_NAME = $(RELEASE)-linux-$(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+STATIC_CFLAGS = -O2 -ffunction-sections -fdata-sections
+STATIC_LDFLAGS = -static -s -Wl,--gc-sections,-Map=$(STATIC),--wrap=iconv_open,--wrap=nl_langinfo,--wrap=newlocale
+static:
+	rm -rf $(STATIC)/$(STATIC_NAME)
+	$(MAKE) install BUILD=$(STATIC) DESTDIR=$(STATIC)/$(STATIC_NAME) PREFIX= STANDALONE=packaging/standalone.c \
+	    CFLAGS='$(STATIC_CFLAGS)' LDFLAGS='$(STATIC_LDFLAGS)' LDLIBS='-lnettle -lz -lzstd'
+	packaging/make-archive $(STATIC)/$(STATIC_NAME) $(STATIC)/rbpath-full.map $(BUILD)/$(STATIC_NAME).tar.gz
+
 clean:
 	rm -rf $(BUILD)
 
 -include tests/fuzz/rules.mk
 
-.PHONY: all check differential demo bench lint lint-format lint-scripts lint-includes format install uninstall dist clean
+.PHONY: all check differential demo bench lint lint-format lint-scripts lint-includes format install uninstall dist static clean
 -include $(patsubst %.o,%.d,$(call objects,$(SOURCES) $(OTHER_SOURCES)))

@@ -17,6 +17,13 @@ struct subcommand {
 extern const struct subcommand run_subcommand, explain_subcommand, rewrite_subcommand, audit_subcommand,
     verify_subcommand, diff_subcommand, sort_subcommand, profile_subcommand;
 
+/* lean.c or full.c gives these three. The list ends with NULL. */
+extern const struct subcommand *const cli_subcommands[];
+/* Starts again as rbpath-full with these arguments, unless this is that program. */
+bool cli_become_full(char **arguments);
+/* Audits files in silence. Only rbpath-full can. */
+bool cli_are_clean(const strings *files, const strings *roots, unsigned jobs);
+
 enum { OPTIONS_END = -1, OPTIONS_WRONG = '?' };
 
 /* getopt_long, with our own messages. On OPTIONS_WRONG the error is set. */

@@ -4,17 +4,13 @@
 
 #include <stdio.h>
 
-static const struct subcommand *const subcommands[] = {
-    &run_subcommand,   &explain_subcommand, &rewrite_subcommand, &sort_subcommand,
-    &audit_subcommand, &verify_subcommand,  &diff_subcommand,    &profile_subcommand};
-
 static void print_help(FILE *stream)
 {
     fputs("Usage: rbpath SUBCOMMAND [ARGUMENT]...\n"
           "Keep the build directory out of what a build makes.\n\n",
           stream);
-    for (size_t i = 0; i < COUNT(subcommands); i++)
-        fprintf(stream, "  %-9s%s\n", subcommands[i]->name, subcommands[i]->summary);
+    for (const struct subcommand *const *each = cli_subcommands; *each; each++)
+        fprintf(stream, "  %-9s%s\n", (*each)->name, (*each)->summary);
     fputs("\n'rbpath SUBCOMMAND --help' gives its options and examples.\n"
           "Exit status: 0 clean or done, 1 findings remain, 2 error.\n",
           stream);
@@ -40,10 +36,10 @@ static size_t distance(const char *a, const char *b)
 
 static int reject(const char *name)
 {
-    const char *nearest = subcommands[0]->name;
-    for (size_t i = 1; i < COUNT(subcommands); i++)
-        if (distance(name, subcommands[i]->name) < distance(name, nearest))
-            nearest = subcommands[i]->name;
+    const char *nearest = cli_subcommands[0]->name;
+    for (const struct subcommand *const *each = cli_subcommands; *each; each++)
+        if (distance(name, (*each)->name) < distance(name, nearest))
+            nearest = (*each)->name;
     if (distance(name, nearest) <= 2)
         error_set("unknown subcommand '%s'; did you mean '%s'?", name, nearest);
     else
@@ -63,27 +59,36 @@ static bool asks_for_help(char **words)
     return false;
 }
 
+static const struct subcommand *find(const char *name)
+{
+    const struct subcommand *const *each = cli_subcommands;
+    while (*each && !text_equal(name, (*each)->name))
+        each++;
+    return *each;
+}
+
 static int dispatch(int argc, char **argv)
 {
-    bool help = argc > 1 && text_among(argv[1], "--help -h help");
+    const char *first = argc > 1 ? argv[1] : "";
+    if (text_equal(first, "--version")) {
+        puts("rbpath (rbcc) " RBCC_VERSION);
+        return OUTCOME_CLEAN;
+    }
+    if (!find(first) && !cli_become_full(argv + 1))
+        return cli_error();
+    bool help = text_among(first, "--help -h help");
     if (argc < 2 || (help && argc == 2)) {
         print_help(help ? stdout : stderr);
         return help ? OUTCOME_CLEAN : OUTCOME_ERROR;
     }
-    if (text_equal(argv[1], "--version")) {
-        puts("rbpath (rbcc) " RBCC_VERSION);
-        return OUTCOME_CLEAN;
-    }
     const char *name = argv[help ? 2 : 1];
-    for (size_t i = 0; i < COUNT(subcommands); i++) {
-        if (!text_equal(name, subcommands[i]->name))
-            continue;
-        if (!help && !asks_for_help(argv + 2))
-            return subcommands[i]->run(argc - 1, argv + 1);
-        fputs(subcommands[i]->help, stdout);
-        return OUTCOME_CLEAN;
-    }
-    return reject(name);
+    const struct subcommand *chosen = find(name);
+    if (!chosen)
+        return reject(name);
+    if (!help && !asks_for_help(argv + 2))
+        return chosen->run(argc - 1, argv + 1);
+    fputs(chosen->help, stdout);
+    return OUTCOME_CLEAN;
 }
 
 int main(int argc, char **argv)

@@ -1,5 +1,4 @@
 #include "rewriter/rewrite.h"
-#include "audit/audit.h"
 #include "cli/cli.h"
 #include "common/path.h"
 #include "common/process.h"
@@ -104,14 +103,13 @@ static bool read_environment(struct request *request)
     return true;
 }
 
-/* What the audit cannot read is no error here, but it is not known to be clean either. */
-static bool holds_no_root(const struct rewrite_options *options)
+/* Any file but ELF and ar may be a package, which only the audit can call clean. */
+static bool may_need_audit(const struct rewrite_options *options, const strings *paths)
 {
-    struct audit_options audit = {.roots = options->roots};
-    if (!options->to_audit.count)
-        return true;
-    return audit_paths(&audit, &options->to_audit, options->jobs, &(struct audit_output){.is_quiet = true}) ==
-           OUTCOME_CLEAN;
+    vec_each(path, paths)
+        if (path_is_directory(*path))
+            return true;
+    return options->text;
 }
 
 static int rewrite(int argc, char **argv)
@@ -120,10 +118,15 @@ static int rewrite(int argc, char **argv)
     if (!read_options(argc, argv, &request))
         return cli_usage_error("rewrite");
     strings paths = strings_of(argv + optind);
+    struct rewrite_options *options = &request.options;
+    if (may_need_audit(options, &paths) && !cli_become_full(argv))
+        return cli_error();
     if (!read_environment(&request))
         return cli_error();
-    enum outcome outcome = rewrite_paths(&request.options, &paths);
-    if (!process_interrupted() && !holds_no_root(&request.options) && outcome == OUTCOME_CLEAN)
+    enum outcome outcome = rewrite_paths(options, &paths);
+    bool is_clean =
+        process_interrupted() || cli_are_clean(&options->to_audit, &options->roots, options->jobs);
+    if (!is_clean && outcome == OUTCOME_CLEAN)
         outcome = OUTCOME_FINDINGS;
     return process_interrupted() ? process_exit_code(0) : (int)outcome;
 }

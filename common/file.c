@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { READ_SIZE = 1 << 16 };
@@ -144,9 +145,30 @@ int file_inheritable(int descriptor)
     return copy;
 }
 
+/* Before Linux 3.17, a deleted file serves. */
+static int open_nameless(void)
+{
+    int descriptor = (int)syscall(SYS_memfd_create, "rbcc", 0);
+    if (descriptor >= 0 || errno != ENOSYS)
+        return descriptor;
+    const char *directory = getenv("TMPDIR");
+    if (!directory || access(directory, W_OK) != 0)
+        directory = "/tmp";
+    char *name = text_format("%s" FILE_IN_MEMORY_MARK "-XXXXXX", directory);
+    descriptor = mkstemp(name);
+    if (descriptor >= 0)
+        unlink(name);
+    return descriptor;
+}
+
 int file_in_memory(struct span bytes)
 {
-    int descriptor = file_inheritable(memfd_create("rbcc", MFD_CLOEXEC));
+    int descriptor = open_nameless();
+    if (descriptor < 0) {
+        error_set_errno("cannot make a temporary file");
+        return -1;
+    }
+    descriptor = file_inheritable(descriptor);
     if (descriptor < 0 || !file_write_descriptor(descriptor, bytes))
         return -1;
     lseek(descriptor, 0, SEEK_SET);

@@ -26,6 +26,8 @@ enum { FILE_FIRST_INHERITED = 100 };
 int file_inheritable(int descriptor);
 /* An inheritable descriptor for a file in memory, or -1. It needs no cleaning up. */
 int file_in_memory(struct span bytes);
+/* In the name that /proc shows for such a file. */
+#define FILE_IN_MEMORY_MARK "/memfd:rbcc"
 /* All that such a file holds. */
 bool file_read_back(int descriptor, struct buffer *out);
 /* The name by which a child reaches a descriptor that it inherits. */

@@ -1,6 +1,7 @@
 #include "common/path.h"
 
 #include <limits.h>
+#include <sys/auxv.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -92,6 +93,8 @@ const char *path_working_directory(void)
 const char *path_self(void)
 {
     const char *self = path_physical("/proc/self/exe");
+    if (!self) /* A bare chroot. NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel's interface. */
+        self = path_physical((const char *)getauxval(AT_EXECFN));
     return self ? self : "/proc/self/exe";
 }
 

@@ -8,17 +8,18 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <linux/limits.h>
+#include <linux/random.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/random.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
 static const char *name_beside(const char *path)
 {
-    uint64_t noise = (uint64_t)gettid();
-    (void)!getrandom(&noise, sizeof noise, GRND_NONBLOCK);
+    uint64_t noise = (uint64_t)syscall(SYS_gettid);
+    syscall(SYS_getrandom, &noise, sizeof noise, GRND_NONBLOCK);
     return text_format("%s/.rbcc-%016" PRIx64, path_directory(path), noise);
 }
 

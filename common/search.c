@@ -43,14 +43,11 @@ static const struct form {
     {"%2F", SPELLED_WITH_ESCAPES, '\177'}, {"_", SPELLED_AS_IDENTIFIER, '_'},
 };
 
-/* The UCS encodings are built into the C library, so the usual root loads no module. */
 static struct span widen(const char *root, size_t unit)
 {
     struct buffer out = {0};
     struct span text = span_of(root);
-    bool done = encoding_convert(text, "UTF-8", unit == 2 ? "UCS-2LE" : "UCS-4LE", &out);
-    if (!done && unit == 2)
-        done = encoding_convert(text, "UTF-8", "UTF-16LE", &out);
+    bool done = encoding_convert(text, ENCODING_UTF8, unit == 2 ? ENCODING_UTF16LE : ENCODING_UTF32LE, &out);
     for (size_t i = 0; !done && i < text.size; i++) /* It is not UTF-8, so each byte is a character. */
         buffer_add(&out, (char[4]){root[i]}, unit);
     while (out.size && !out.data[out.size - 1])

@@ -1,6 +1,6 @@
 #ifndef RBCC_VERSION_H
 #define RBCC_VERSION_H
 
-#define RBCC_VERSION "0.1.0"
+#define RBCC_VERSION "0.2.0"
 
 #endif

@@ -20,19 +20,19 @@ struct editing {
     bool is_libtool, is_cmake;
 };
 
-/* NULL for one in which ASCII stands for itself. */
-static const char *wide_encoding(struct span bytes)
+/* UTF-8 stands for every encoding in which ASCII is itself. */
+static enum encoding encoding_of(struct span bytes)
 {
     if (span_starts(bytes, "\xff\xfe"))
-        return "UTF-16LE";
-    return span_starts(bytes, "\xfe\xff") ? "UTF-16BE" : NULL;
+        return ENCODING_UTF16LE;
+    return span_starts(bytes, "\xfe\xff") ? ENCODING_UTF16BE : ENCODING_UTF8;
 }
 
 bool installed_is_text(struct span bytes)
 {
     struct buffer narrow = {0};
-    if (wide_encoding(bytes)) {
-        if (!encoding_convert(bytes, wide_encoding(bytes), "UTF-8", &narrow))
+    if (encoding_of(bytes) != ENCODING_UTF8) {
+        if (!encoding_convert(bytes, encoding_of(bytes), ENCODING_UTF8, &narrow))
             return false;
         bytes = buffer_span(&narrow);
     }
@@ -196,11 +196,11 @@ struct span installed_edit_text(const char *name, struct span bytes, const struc
     struct editing editing = {options, map_escaped(&options->rules),
                               text_among(path_extension(name), ".la .lai"), text_ends(name, ".cmake")};
     struct buffer narrow = {0}, out = {0}, wide = {0};
-    const char *encoding = wide_encoding(bytes);
+    enum encoding encoding = encoding_of(bytes);
     struct span rest = bytes;
     map_append(&editing.rules, &options->rules);
     map_sort_stably(&editing.rules);
-    if (encoding && encoding_convert(bytes, encoding, "UTF-8", &narrow))
+    if (encoding != ENCODING_UTF8 && encoding_convert(bytes, encoding, ENCODING_UTF8, &narrow))
         rest = buffer_span(&narrow);
     if (!map_may_occur(&editing.rules, rest) && !span_find(rest, CACHE_LINKS) &&
         !span_find(rest, "_INCLUDED"))
@@ -215,7 +215,7 @@ struct span installed_edit_text(const char *name, struct span bytes, const struc
             show_line(lines, name, number, '+', new);
         }
     }
-    if (!encoding)
+    if (encoding == ENCODING_UTF8)
         return buffer_span(&out);
-    return encoding_convert(buffer_span(&out), "UTF-8", encoding, &wide) ? buffer_span(&wide) : bytes;
+    return encoding_convert(buffer_span(&out), ENCODING_UTF8, encoding, &wide) ? buffer_span(&wide) : bytes;
 }

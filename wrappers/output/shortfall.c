@@ -5,6 +5,7 @@
 #include "common/log.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -28,10 +29,9 @@ void shortfalls_add(struct shortfalls *shortfalls, const char *format, ...)
 /* The run may be over, as for a build server, and its process number may be another's. */
 static int open_report(void)
 {
-    static const char mark[] = "/memfd:rbcc";
     const char *path = getenv(REPORT);
-    char target[sizeof mark] = "";
-    if (!path || readlink(path, target, sizeof target - 1) < 0 || !text_equal(target, mark))
+    char target[PATH_MAX] = "";
+    if (!path || readlink(path, target, sizeof target - 1) < 0 || !strstr(target, FILE_IN_MEMORY_MARK))
         return -1;
     return open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
 }
