@@ -1,22 +1,22 @@
 # shellcheck shell=bash
-# rbpath audit against grep, which looks for one spelling and opens no container.
+# rbpath audit against ripgrep, which looks for one spelling and opens no container.
 absent=/srv/builder/project-1.0
 
 # Both sides exit 1 in normal use, which measure takes for a failure.
 searched=(sh -c '"$@" 2>/dev/null; [ $? -le 1 ]' sh)
 
-have gcc || return 0
+have gcc rg || return 0
 toolchain=("$(dirname "$(gcc -print-libgcc-file-name)")")
 if have clang; then
     mapfile -t -O 1 toolchain < <(ldd "$TOOL" | awk '/libLLVM|libclang/ {print $3}' | xargs -r realpath)
 fi
 size=$(du -cm "${toolchain[@]}" | awk 'END {print $1}')
 
-measure 10 "${searched[@]}" rbpath audit --root $absent "${toolchain[@]}" ::: \
-    "${searched[@]}" grep -rlF $absent "${toolchain[@]}"
-row time "audit, $size MB of toolchain" "grep -rlF" 1x
-measure 5 "${searched[@]}" rbpath audit "${toolchain[@]}" ::: "${searched[@]}" grep -rlF $absent "${toolchain[@]}"
-row time "audit, the same without --root" "grep -rlF"
+measure 30 "${searched[@]}" rbpath audit --root $absent "${toolchain[@]}" ::: \
+    "${searched[@]}" rg -uuu -lF $absent "${toolchain[@]}"
+row time "audit, $size MB of toolchain" "rg -uuu -lF" 1x
+measure 10 "${searched[@]}" rbpath audit "${toolchain[@]}" ::: "${searched[@]}" rg -uuu -lF $absent "${toolchain[@]}"
+row time "audit, the same without --root" "rg -uuu -lF"
 
 # Real binaries, and zeros that take no room on disk.
 have zstd || return 0

@@ -1,6 +1,7 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154 # bench/run sets $bench.
 # What rbcc adds to a call, against ccache when it only passes the call on.
 have gcc ccache || return 0
+make -s -j"$(nproc)" -C "$bench/.." static BUILD="$BUILD"
 
 # A real compiler's noise would drown the difference. This one is gcc for rbcc's probes, and else does nothing.
 mkdir tool
@@ -41,3 +42,10 @@ row time "added: link of 200 objects" "ccache disabled" 0.5x
 
 added --version
 row time "added: query" "ccache disabled" 0.5x
+
+[[ -z ${BASE-} ]] || return 0
+ln -sf "$BUILD/static/bin/rbcc" "${stub%/*}"
+added -g -O2 -c x.c -o x.o
+row time "added: compile, static" "ccache disabled" 0.25x
+added -g object{1..200}.o -o program
+row time "added: link, static" "ccache disabled" 0.4x

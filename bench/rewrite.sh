@@ -9,8 +9,17 @@ if have debugedit "${python:-python3-dbg}"; then
     fresh='cp python copy'
     measure 20 sh -c "$fresh && rbpath rewrite --map $root=/usr/src/py copy" \
         ::: sh -c "$fresh && debugedit -i -b $root -d /usr/src/py copy" ::: sh -c "$fresh"
-    row time "rewrite: debug python" "debugedit -i" 0.333x
+    row time "rewrite: debug python" "debugedit -i" 0.25x
     row memory "rewrite: debug python, peak" "debugedit -i" $((2 * $(stat -c %s python) >> 20))
+fi
+
+# What the pass after a link mostly sees.
+if have gcc debugedit; then
+    echo 'int main(void) { return 0; }' >small.c
+    gcc -g -fdebug-prefix-map="$PWD=$root" -c small.c
+    measure 500 sh -c "cp small.o copy && rbpath rewrite --map $root=/usr/src/py copy" \
+        ::: sh -c "cp small.o copy && debugedit -i -b $root -d /usr/src/py copy" ::: sh -c 'cp small.o copy && :'
+    row time "rewrite: one small object" "debugedit -i" 1x
 fi
 
 # sample COUNT FILE: a library with so many types, each with strings of its own.

@@ -13,7 +13,7 @@ SOURCE=${BATS_TEST_DIRNAME%/*}
 @test "make install honours DESTDIR and PREFIX, and the tree can be moved" {
     make -C "$SOURCE" -o all install BUILD="$BUILD" DESTDIR="$WORK/stage" PREFIX=/opt/x
     mv "$WORK/stage/opt/x" "$WORK/moved"
-    equal "$(ls "$WORK/moved/bin")" "$(ls "$BIN")"
+    equal "$(ls -I "dh_*" "$WORK/moved/bin")" "$(ls "$BIN")"
     c_project
     # Its links lead to this copy, which the other tests must not see.
     XDG_CACHE_HOME=$WORK/cache PATH=${PATH#"$BIN":} build_c "$WORK/moved/bin/rbpath" run -- cc
@@ -108,15 +108,36 @@ END
 @test "rbcc built with itself is the same in two directories" {
     cp -R "$SOURCE"/{Makefile,audit,cli,common,formats,profile,rewriter,verify,wrappers} .
     twice make -s -j2 BUILD=build CC=rbcc CFLAGS='-O0 -g'
-    agree build/bin/{rbcc,rbpath}
+    agree build/bin/{rbcc,rbpath,rbpath-full}
     equal "$("$TWO/build/bin/rbpath" --version)" "$(rbpath --version)"
 }
 
-@test "rbcc linked statically loads no library, and runs the demo" {
-    need bison flex
-    make -s -j2 -C "$SOURCE" BUILD="$WORK/static" CFLAGS=-O0 RBCC_LDFLAGS=-static-pie
-    readelf -d "$WORK/static/bin/rbcc" >dynamic
-    lacks NEEDED dynamic
-    XDG_CACHE_HOME=$WORK/cache run -0 "$SOURCE/examples/demo" "$WORK/static/bin"
-    contains "$output" "hashes agree, and the program works"
+@test "rbpath loads no library for packages, and says so if the program that does is missing" {
+    readelf -d "$BIN/rbpath" >dynamic
+    lacks libarchive dynamic
+    cp "$BIN/rbpath" .
+    refuses "cannot run $ROOT/rbpath-full, which is a part of rbpath" ./rbpath audit .
+}
+
+@test "--help and completion have every option that a subcommand takes" {
+    need zsh
+    local name option count=0
+    for name in $(subcommands); do
+        while read -r option; do
+            contains " $(bash_offers "$name" --) " " --$option "
+            ((++count))
+        done < <(grep -oE '\{"[a-z-]+", (no|required)_argument' "$SOURCE/cli/$name.c" | cut -d '"' -f 2 |
+            grep -vx for-wrapper) # That one is between rbcc and rbpath.
+    done
+    ((count > 40))
+    equal "$(zsh_completes 'rbpath rewrite --list-s')" 'rbpath rewrite --list-sources'
+}
+
+@test "the manual pages have every setting that the docs have" {
+    local name count=0
+    while read -r name; do
+        grep -qw "$name" "$SOURCE"/man/rbcc.{1,conf.5} || fail "the manual pages lack $name"
+        ((++count))
+    done < <(grep -oE 'RBCC_[A-Z]+' "$SOURCE/docs/settings.md" | sort -u)
+    ((count > 10))
 }
