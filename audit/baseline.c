@@ -6,6 +6,8 @@
 #include "common/path.h"
 #include "common/replace.h"
 
+#include <ctype.h>
+
 static const char first_line[] = "rbcc-baseline 1";
 
 static const char *without_roots(const struct audit_options *options, const char *text)
@@ -38,6 +40,21 @@ static const char *member_key(const struct audit_options *options, const char *m
     return strings_join(&parts, "!");
 }
 
+/* A space ends the path, unless more of a path follows it. */
+static size_t path_length(const char *text)
+{
+    static const char ends[] = " \t\"'`:;,()=";
+    size_t length = strcspn(text, ends);
+    while (text[length] == ' ' && isalnum((unsigned char)text[length + 1])) {
+        const char *word = text + length + 1;
+        size_t more = strcspn(word, ends);
+        if (!memchr(word, '/', more))
+            break;
+        length += 1 + more;
+    }
+    return length;
+}
+
 static const char *path_key(const struct audit_options *options, const struct finding *finding)
 {
     const char *rest = finding->path + finding->length;
@@ -45,8 +62,8 @@ static const char *path_key(const struct audit_options *options, const struct fi
         return without_roots(options, text_copy(finding->path, finding->length));
     if (finding->spelling == SPELLED_IN_UTF16 || finding->spelling == SPELLED_IN_UTF32)
         rest = finding->path + strlen(finding->root);
-    rest = without_roots(options, text_copy(rest, strcspn(rest, " \t\"'`:;,()=")));
-    if (!finding->root)
+    rest = without_roots(options, text_copy(rest, path_length(rest)));
+    if (!finding->root || finding->sought != SOUGHT_ROOT)
         return text_format("<name>%s", rest[0] == '/' ? rest : "");
     /* Where the root is a guess, the directories below it may be the build's too. */
     if (!strings_contain(&options->roots, finding->root) && shapes_is_directory(finding->root))

@@ -1,5 +1,6 @@
 #include "audit/personal.h"
 
+#include "common/encoding.h"
 #include "common/path.h"
 
 #include <ctype.h>
@@ -28,7 +29,7 @@ static const char *literal(const char *text)
 static bool add(struct audit_options *options, enum sought sought, const char *source, bool only_in_metadata)
 {
     const struct pattern *pattern = pattern_new(source);
-    vec_push(&options->personal, (struct personal_name){pattern, sought, only_in_metadata});
+    vec_push(&options->personal, (struct personal_name){pattern, sought, only_in_metadata, NULL});
     return pattern;
 }
 
@@ -55,13 +56,29 @@ static bool add_name(struct audit_options *options, enum sought sought, const ch
     return true;
 }
 
+static bool add_wide_home(struct audit_options *options, const char *home)
+{
+    struct buffer wide = {0}, source = {0};
+    if (!encoding_convert(span_of(home), ENCODING_UTF8, ENCODING_UTF16LE, &wide))
+        return true;
+    for (size_t i = 0; i < wide.size; i++)
+        buffer_format(&source, "\\x%02x", (unsigned char)wide.data[i]);
+    if (!add(options, SOUGHT_HOME, text_format("%s(?![A-Za-z0-9_+~@-]\\0)", source.data), false))
+        return false;
+    options->personal.at[options->personal.count - 1].wide_text = home;
+    return true;
+}
+
 /* Programs name /root and its hidden files for their own reasons. */
 static bool add_home(struct audit_options *options, const char *home)
 {
     const char *end =
         strchr(home + 1, '/') ? "(?![A-Za-z0-9_+~@-]|\\.[A-Za-z0-9])" : "(?=/[A-Za-z0-9][^/\\s\\0]*/)";
     const char *start = strchr(home + 1, '/') ? "" : "(?:(?<![A-Za-z0-9_.})-])|(?<=-[IL]))";
-    return add(options, SOUGHT_HOME, text_format("%s%s%s", start, literal(home), end), false);
+    const char *narrow = span_replace(span_of(literal(home)), "\\x2f", "(?:\\\\?/|%2[Ff])").data;
+    if (!add(options, SOUGHT_HOME, text_format("%s%s%s", start, narrow, end), false))
+        return false;
+    return !strchr(home + 1, '/') || add_wide_home(options, home);
 }
 
 /* From the file, because a static program has no name service. */

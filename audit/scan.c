@@ -47,16 +47,35 @@ static size_t word_start(struct span bytes, const struct hit *hit, size_t earlie
     return start > earliest && hit->offset - start < LONGEST_LEAD ? start : hit->offset;
 }
 
+static const char separators[] = " \t:;,";
+
+/* Where the first other absolute path starts, alone or in an option; or the end. */
+static size_t before_next_path(const char *text)
+{
+    size_t at = strcspn(text, separators);
+    for (size_t length; text[at]; at += 1 + length) {
+        length = strcspn(text + at + 1, separators);
+        if (cause_matches("/* -*/* *[=\"'(]/*", text_copy(text + at + 1, length)))
+            break;
+    }
+    return at;
+}
+
 static const char *own_text_of(struct span bytes, const hits *all, const struct hit *hit, const char *text,
                                size_t start)
 {
-    size_t from = start, to = start + strlen(text);
+    size_t from = start, to = start + strlen(text), end = hit->offset + hit->length;
     if (hit > all->at && hit[-1].offset + hit[-1].length > start)
         from = word_start(bytes, hit, hit[-1].offset + hit[-1].length);
-    if (hit + 1 < all->at + all->count && hit[1].offset < to)
-        to = word_start(bytes, hit + 1, hit->offset + hit->length);
     from = from > start ? from : start;
-    while (to > hit->offset + hit->length && strchr(" \t:;,", text[to - 1 - start]))
+    const char *slash = memrchr(text + (from - start), '/', hit->offset - from);
+    if (slash)
+        from = word_start(bytes, hit, start + (size_t)(slash - text) + 1);
+    if (end < to)
+        to = end + before_next_path(text + (end - start));
+    if (hit + 1 < all->at + all->count && hit[1].offset < to)
+        to = word_start(bytes, hit + 1, end);
+    while (to > end && strchr(separators, text[to - 1 - start]))
         to--;
     return text_copy(text + (from - start), to - from);
 }
@@ -125,7 +144,11 @@ static void find_pattern(struct scan *scan, const struct pattern *pattern, struc
         at = offset + (match.size ? match.size : 1);
         while (next < known->count && known->at[next].offset + known->at[next].length <= offset)
             next++;
-        if (next == known->count || known->at[next].offset > offset)
+        if (next < known->count && known->at[next].offset <= offset)
+            continue;
+        if (model->spelling == SPELLED_IN_UTF16)
+            vec_push(&all, (struct hit){offset, match.size, SPELLED_IN_UTF16, model->root});
+        else
             vec_push(&all,
                      (struct hit){
                          offset, strnlen(match.data, match.size < LONGEST_MATCH ? match.size : LONGEST_MATCH),
@@ -143,7 +166,10 @@ void scan_find(struct scan *scan, const struct search *search, struct span bytes
     hits roots = {0}, links = {0}, given = {0};
     offsets places = {0};
     struct finding other = *model;
-    search_run_marked(search, bytes, model->holder == HELD_IN_LOADED_DATA, &roots, &places);
+    if (!search_run_marked(search, bytes, model->holder == HELD_IN_LOADED_DATA, &roots, &places)) {
+        error_set("the search stopped at the limit of %d places in one program", SEARCH_MOST_HITS);
+        scan_error(scan);
+    }
     vec_each(place, &places) {
         if (span_starts(span_from(bytes, *place), CACHE_LINKS))
             add_link(bytes, bytes.data + *place, &links);
@@ -161,6 +187,8 @@ void scan_find(struct scan *scan, const struct search *search, struct span bytes
             vec_push(&given, *hit);
     vec_each(name, &scan->options->personal) {
         other.sought = name->sought;
+        other.root = name->wide_text;
+        other.spelling = name->wide_text ? SPELLED_IN_UTF16 : SPELLED_PLAINLY;
         if (!name->only_in_metadata || model->holder == HELD_IN_METADATA)
             find_pattern(scan, name->pattern, bytes, &given, &other, found);
     }
@@ -171,7 +199,8 @@ void scan_find(struct scan *scan, const struct search *search, struct span bytes
 static bool is_believable(const struct audit_options *options, const struct finding *finding,
                           const char *file)
 {
-    if (!options->guess || !finding->root || strings_contain(&options->roots, finding->root))
+    if (!options->guess || finding->sought != SOUGHT_ROOT || !finding->root ||
+        strings_contain(&options->roots, finding->root))
         return true;
     return !shapes_is_directory(finding->root) || shapes_accept(finding, file);
 }
@@ -286,6 +315,12 @@ bool scan_spend(struct scan *scan, uint64_t size)
 {
     scan->budget -= size < scan->budget ? size : scan->budget;
     return scan->budget > 0;
+}
+
+void scan_add_firm_error(struct scan *scan, const char *message)
+{
+    scan->failures++;
+    vec_push(&scan->errors, message);
 }
 
 void scan_add_error(struct scan *scan, const char *message)

@@ -13,6 +13,7 @@ struct personal_name {
     const struct pattern *pattern;
     enum sought sought;
     bool only_in_metadata;
+    const char *wide_text; /* What the pattern matches in UTF-16, or NULL. */
 };
 
 struct audit_options {
@@ -76,5 +77,7 @@ bool scan_spend(struct scan *scan, uint64_t size);
 void scan_error(struct scan *scan);
 /* Records a message that names its file. */
 void scan_add_error(struct scan *scan, const char *message);
+/* The same for one that --allow does not excuse. */
+void scan_add_firm_error(struct scan *scan, const char *message);
 
 #endif

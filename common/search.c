@@ -37,10 +37,15 @@ static const struct form {
     const char *separator;
     enum spelling spelling;
     char in_other_path; /* What a component follows, if the match is only the tail of a path. */
+    bool needs_drive;   /* Windows' paths come in any letter case. */
 } forms[] = {
-    {"/", SPELLED_PLAINLY, '/'},           {"\\", SPELLED_WITH_BACKSLASHES, '\\'},
-    {"#", SPELLED_WITH_HASHES, '#'},       {"\\/", SPELLED_WITH_ESCAPES, '/'},
-    {"%2F", SPELLED_WITH_ESCAPES, '\177'}, {"_", SPELLED_AS_IDENTIFIER, '_'},
+    {"/", SPELLED_PLAINLY, '/', false},
+    {"/", SPELLED_PLAINLY, '/', true},
+    {"\\", SPELLED_WITH_BACKSLASHES, '\\', false},
+    {"#", SPELLED_WITH_HASHES, '#', false},
+    {"\\/", SPELLED_WITH_ESCAPES, '/', false},
+    {"%2F", SPELLED_WITH_ESCAPES, '\177', false},
+    {"_", SPELLED_AS_IDENTIFIER, '_', false},
 };
 
 static struct span widen(const char *root, size_t unit)
@@ -179,6 +184,13 @@ static bool starts_a_path(struct span bytes, size_t offset, const char *root, ch
     bool in_path = start && bytes.data[start - 1] == separator;
     if (!before.size || (before.data[0] == '-' && !in_path))
         return true;
+    /* One letter may be an escape, as in \n, or a drive, as MSYS writes it. */
+    if (before.size == 1 && start && separator == '/') {
+        if (bytes.data[start - 1] == '\\' && strchr("nrt", before.data[0]))
+            return true;
+        if (in_path && text_after(root, "/Users/"))
+            return true;
+    }
     /* Rust and Go keep strings end to end, so a file's name may come right before. */
     bool after_file = text_among(path_extension(text_copy(before.data, before.size)), ". .rs .go");
     return strchr(root + 1, '/') && (!in_path || after_file);
@@ -222,7 +234,7 @@ static bool take_character(struct edge *edge, const struct form *form, const cha
         /* In a name, one underscore may stand for several bytes. */
         return run || (in_name && !isalnum((unsigned char)character[edge->goes_left ? 1 : -1]));
     }
-    if (take(edge, character, 1, in_name || form->spelling == SPELLED_WITH_BACKSLASHES))
+    if (take(edge, character, 1, in_name || form->needs_drive || form->spelling == SPELLED_WITH_BACKSLASHES))
         return true;
     return !isalnum(byte) && take(edge, (char[]){'%', digits[byte >> 4], digits[byte & 15]}, 3, true);
 }
@@ -249,35 +261,81 @@ static bool is_telling_identifier(const char *root, struct span bytes, struct hi
     return words > 2 || (words == 2 && stands_out && end < bytes.size && bytes.data[end] == '_');
 }
 
-static bool match_form(const struct needle *needle, const struct form *form, struct span bytes, size_t at,
+static bool follows_drive(struct span bytes, size_t at)
+{
+    if (at < 2 || bytes.data[at - 1] != ':' || !isalpha((unsigned char)bytes.data[at - 2]))
+        return false;
+    return at == 2 || !is_identifier_byte(bytes.data[at - 3]);
+}
+
+struct pass {
+    const struct search *search;
+    struct span bytes;
+    bool wants_pieces;
+    unsigned piece_tries;
+    bool knows_language, joins_strings;
+    hits found;
+    offsets *marks;
+};
+
+/* In a program of Rust or Go, no byte ends a string, so any letter may follow a root. */
+static bool may_run_on(struct pass *pass, const struct hit *hit)
+{
+    if (!pass->wants_pieces || hit->spelling != SPELLED_PLAINLY || !strchr(hit->root + 1, '/'))
+        return false;
+    if (!pass->knows_language)
+        pass->joins_strings =
+            span_find(pass->bytes, "library/core/src/") || span_find(pass->bytes, "\xff Go buildinf:");
+    pass->knows_language = true;
+    return pass->joins_strings;
+}
+
+/* A name such as HOME_ADA_X_CONFIG_H has nothing for the first slash. */
+static bool starts_name(struct span bytes, const struct edge *left, const struct edge *right,
+                        const char *root)
+{
+    if (left->at && is_identifier_byte(bytes.data[left->at - 1]))
+        return false;
+    return strings_split(root, "/").count > 2 && span_starts(span_from(bytes, right->at), "_");
+}
+
+static bool match_form(struct pass *pass, const struct needle *needle, const struct form *form, size_t at,
                        struct hit *hit)
 {
     const char *root = needle->root;
+    struct span bytes = pass->bytes;
     struct edge left = {bytes, at, true}, right = {bytes, at, false};
-    for (size_t i = needle->anchor; i-- > 0;)
-        if (!take_character(&left, form, root + i))
-            return false;
+    size_t untaken = needle->anchor;
+    while (untaken && take_character(&left, form, root + untaken - 1))
+        untaken--;
+    if (untaken > (form->spelling == SPELLED_AS_IDENTIFIER))
+        return false;
     for (size_t i = needle->anchor; root[i]; i++)
         if (!take_character(&right, form, root + i))
             return false;
     *hit = (struct hit){left.at, right.at - left.at, form->spelling, root};
+    if (untaken)
+        return starts_name(bytes, &left, &right, root);
     if (form->spelling == SPELLED_AS_IDENTIFIER)
         return is_telling_identifier(root, bytes, hit);
     if (form->spelling == SPELLED_WITH_HASHES && !span_starts(span_from(bytes, right.at), "#"))
         return false;
     /* Without a drive, one word after a backslash is more likely an escape or a command. */
-    if (form->spelling == SPELLED_WITH_BACKSLASHES && !strchr(root + 1, '/') &&
-        !take(&(struct edge){bytes, left.at, true}, ":", 1, false))
+    bool needs_drive =
+        form->needs_drive || (form->spelling == SPELLED_WITH_BACKSLASHES && !strchr(root + 1, '/'));
+    if (needs_drive && !follows_drive(bytes, left.at))
         return false;
-    return ends_a_path(bytes, right.at) && starts_a_path(bytes, left.at, root, form->in_other_path);
+    if (!starts_a_path(bytes, left.at, root, form->in_other_path))
+        return false;
+    return ends_a_path(bytes, right.at) || (needle->kind == NEEDLE_ROOT && may_run_on(pass, hit));
 }
 
-static bool match_narrow(const struct needle *needle, struct span bytes, size_t at, struct hit *hit)
+static bool match_narrow(struct pass *pass, const struct needle *needle, size_t at, struct hit *hit)
 {
     /* An anchor that starts with a separator has settled the form. */
-    size_t count = needle->anchor ? COUNT(forms) : 2;
+    size_t count = needle->anchor ? COUNT(forms) : 3;
     for (size_t i = 0; i < count; i++)
-        if (match_form(needle, &forms[i], bytes, at, hit))
+        if (match_form(pass, needle, &forms[i], at, hit))
             return true;
     return false;
 }
@@ -381,15 +439,6 @@ static bool match_pieces(const struct needle *needle, struct span bytes, size_t 
     return true;
 }
 
-struct pass {
-    const struct search *search;
-    struct span bytes;
-    bool wants_pieces;
-    unsigned piece_tries;
-    hits found;
-    offsets *marks;
-};
-
 static bool match(struct pass *pass, const struct needle *needle, size_t at, struct hit *hit)
 {
     struct span bytes = pass->bytes, anchor = anchor_of(needle);
@@ -407,7 +456,7 @@ static bool match(struct pass *pass, const struct needle *needle, size_t at, str
             vec_push(pass->marks, at);
         return false;
     default:
-        return match_narrow(needle, bytes, at, hit);
+        return match_narrow(pass, needle, at, hit);
     }
 }
 
@@ -426,14 +475,14 @@ void search_run(const struct search *search, struct span bytes, bool pieces, hit
     search_run_marked(search, bytes, pieces, found, NULL);
 }
 
-void search_run_marked(const struct search *search, struct span bytes, bool pieces, hits *found,
+bool search_run_marked(const struct search *search, struct span bytes, bool pieces, hits *found,
                        offsets *marks)
 {
-    struct pass pass = {search, bytes, pieces, 0, {0}, marks};
+    struct pass pass = {search, bytes, pieces, .marks = marks};
     struct hit next;
     uint64_t ids = 0;
     for (size_t at = 0; (at = prefilter_next(&search->filter, bytes, at, &ids)) < bytes.size; at++)
-        for (; ids; ids &= ids - 1)
+        for (; ids && pass.found.count < SEARCH_MOST_HITS; ids &= ids - 1)
             for (size_t i = (size_t)__builtin_ctzll(ids); i < search->needles.count; i += PREFILTER_IDS)
                 if (match(&pass, &search->needles.at[i], at, &next))
                     vec_push(&pass.found, next);
@@ -447,6 +496,7 @@ void search_run_marked(const struct search *search, struct span bytes, bool piec
         covered = hit->offset + hit->length;
     }
     pool_free(all.at);
+    return all.count < SEARCH_MOST_HITS;
 }
 
 static bool is_text(char byte)

@@ -26,6 +26,8 @@ struct hit {
 typedef VEC(struct hit) hits;
 typedef VEC(size_t) offsets;
 
+enum { SEARCH_MOST_HITS = 1000000 };
+
 struct search;
 
 /* The roots are absolute, without a final slash. A search may be shared between threads. */
@@ -37,8 +39,8 @@ void search_add_common(struct search *search, const strings *directories);
 void search_run(const struct search *search, struct span bytes, bool pieces, hits *found);
 /* Adds bytes, such as a magic number, whose places the same pass is to give. */
 void search_add_mark(struct search *search, struct span mark);
-/* search_run, which also appends the places of the marks, in order. */
-void search_run_marked(const struct search *search, struct span bytes, bool pieces, hits *found,
+/* search_run, which also appends the places of the marks, in order. False if it stopped at the limit. */
+bool search_run_marked(const struct search *search, struct span bytes, bool pieces, hits *found,
                        offsets *marks);
 /* The string around a hit, as plain text of bounded length, and the offset where it starts. */
 const char *search_excerpt(struct span bytes, const struct hit *hit, size_t *start);

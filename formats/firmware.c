@@ -85,14 +85,25 @@ static bool parse_record(struct span line, struct record *record)
 
 bool firmware_is_text(struct span head)
 {
+    enum { TRIES = 2 }; /* The first record may be the damaged one. */
     struct record record;
     head = span_without_bom(head);
-    while (head.size) {
+    const char *after_symbols = span_starts(head, "$$ ") ? span_find(head, "\n$$") : NULL;
+    if (after_symbols) {
+        head = span_from(head, (size_t)(after_symbols + 1 - head.data));
+        take_line(&head);
+    }
+    for (int tries = 0; head.size && tries < TRIES;) {
         if (!head.data[0] || !strchr(":Ss;#/ \t\r\n", head.data[0]))
             return false;
         struct span line = take_line(&head);
-        if (line.size && !strchr(";#/", line.data[0]))
-            return starts_record(line) && parse_record(line, &record);
+        if (!line.size || strchr(";#/", line.data[0]))
+            continue;
+        if (!starts_record(line))
+            return false;
+        if (parse_record(line, &record))
+            return true;
+        tries++;
     }
     return false;
 }

@@ -4,6 +4,8 @@ static void add_section(struct elf *elf, const char *name, uint64_t offset, uint
 {
     struct cursor cursor = cursor_at(cursor_on(elf->file, false), offset);
     struct span bytes = cursor_rest(cursor_take(&cursor, size));
+    if (text_after(name, "__zdebug"))
+        name = text_format(".%s", name + 2);
     if (bytes.size)
         vec_push(&elf->sections, (struct section){.name = name,
                                                   .type = SHT_PROGBITS,
@@ -12,7 +14,7 @@ static void add_section(struct elf *elf, const char *name, uint64_t offset, uint
                                                   .size = size,
                                                   .stored = bytes,
                                                   .data = bytes,
-                                                  .loaded = true});
+                                                  .loaded = !text_after(name, ".zdebug")});
 }
 
 static const char *take_name(struct cursor *cursor, uint64_t size)

@@ -126,3 +126,48 @@ stage() {
     { head -c 100000 /dev/zero | tr '\0' a && echo secret; } >long
     finds match --match '(a|b)+secret' long
 }
+
+@test "allowing another path on the line does not hide the root" {
+    put after "$ROOT/secret.c:/opt/sdk/lib"
+    put before "cc -I/opt/sdk/include $ROOT/secret.c"
+    finds other --allow /opt/sdk after
+    finds other --allow /opt/sdk before
+    passes --allow '/secret\.c$' after before
+}
+
+@test "a baseline tells apart paths that differ after a space" {
+    put notes "$ROOT/my docs/a.c"
+    rbpath audit --root "$ROOT" --write-baseline "$WORK/accepted" notes
+    passes --baseline "$WORK/accepted" notes
+    put notes "$ROOT/my secret/b.c"
+    finds other --baseline "$WORK/accepted" notes
+}
+
+@test "no pattern excuses an argument that is missing" {
+    gives_up 'No such file' --allow kind:unreadable --allow absent absent
+}
+
+@test "the home directory is found when escaped, and in UTF-16" {
+    local file
+    put url '%2Fhome%2Fadalove%2Fx'
+    put json '\/home\/adalove\/x'
+    echo /home/adalove/x/y | iconv -t UTF-16LE >wide
+    for file in url json wide; do
+        HOME=/home/adalove finds home-directory --personal "$file"
+    done
+}
+
+@test "a root after an escape or a drive, and as the start of a name" {
+    local root text
+    while read -r root text; do
+        put file "$text"
+        report 1 audit --root "$root" file
+    done <<'END'
+/home/ada/proj #ifndef HOME_ADA_PROJ_CONFIG_H
+/build "cc\n/build/src/a.c"
+C:\Users\Ada\proj c:/users/ada/proj/a.c
+C:\Users\Ada\proj /c/Users/Ada/proj/a.c
+END
+    put file 'int home_ada_proj, myhome_ada_proj_x; /HOME/ada/proj/x'
+    report 0 audit --root /home/ada/proj file
+}

@@ -19,6 +19,8 @@ raw_image() {
     printf '\0\1\2\0%s/src/main.c\0' "$ROOT" >image.bin
 }
 
+export RUSTUP_HOME=${RUSTUP_HOME:-$HOME/.rustup}
+
 @test "Intel HEX and S-records, with any line ending and letter case" {
     raw_image
     for format in ihex srec; do
@@ -232,4 +234,68 @@ END
     passes -j1 far.hex embedded image
     gives_up 'expands past the limit of 10 MiB' --max-size 10M -j1 embedded
     gives_up 'expands past the limit of 10 MiB' --max-size 10M -j1 image
+}
+
+@test "compressed debug data is read in a Windows program, and in ELF behind a header" {
+    need mkimage x86_64-w64-mingw32-gcc
+    local i
+    for i in {1..30}; do put "source$i.c" "int number$i;"; done
+    put main.c 'int main(void) { return 0; }'
+    gcc -g -gz "$ROOT"/*.c -o main
+    "$TOOL" -g "$ROOT"/*.c -o main.exe
+    x86_64-w64-mingw32-objcopy --compress-debug-sections main.exe
+    mkimage -A x86_64 -O linux -T kernel -C none -d main image
+    { printf '#!/bin/sh\nexit\n' && tar -c main; } >setup.run
+    lacks "$ROOT" main main.exe
+    for i in main.exe image setup.run; do finds debug-info "$i"; done
+}
+
+@test "a uImage with a bad checksum is an error" {
+    need mkimage
+    seq 100 >payload
+    mkimage -A arm -O linux -T kernel -C none -d payload image
+    passes image
+    printf x | dd of=image bs=1 seek=70 conv=notrunc
+    gives_up 'damaged uImage data: a bad checksum' image
+}
+
+@test "what an ISO image holds but does not list is searched" {
+    need xorriso
+    put tree/README hello
+    put tree/boot.img "$ROOT/src/a.c" "$(seq 1000)"
+    xorriso -as mkisofs -R -o hidden.iso -b boot.img -no-emul-boot -hide boot.img tree
+    finds other hidden.iso
+    xorriso -as mkisofs -R -o listed.iso tree
+    finds other listed.iso
+    field '.findings[] | .member, .count' 'boot.img 1'
+}
+
+@test "a damaged first record, S-records after symbols, a cut stream and lzip at an offset" {
+    need lzip
+    put leak "$ROOT/src/a.c" "$(seq 200)"
+    objcopy -I binary -O ihex leak good.hex
+    sed '1s/^:10/:11/' good.hex >bad.hex
+    gives_up 'record 1 is damaged' bad.hex
+    objcopy -I binary -O symbolsrec leak leak.srec
+    finds other leak.srec
+    { seq 20 && gzip -n <leak | head -c -20; } >cut.bin
+    report 2 audit --root "$ROOT" cut.bin
+    { seq 20 && lzip <leak; } >lzip.bin
+    finds other lzip.bin
+}
+
+@test "a root is found where Go's and Rust's strings run on" {
+    need go rustc
+    put main.go 'package main' 'import "os"' "func main() { os.Chdir(\"$ROOT\") }"
+    GOCACHE=$WORK/go go build -trimpath -o from-go main.go
+    put main.rs "fn main() { println!(\"{}\", std::path::Path::new(\"$ROOT\").join(\"assets\").display()); }"
+    rustc -O main.rs -o from-rust
+    report 1 audit --root "$ROOT" from-go
+    report 1 audit --root "$ROOT" from-rust
+}
+
+@test "a program with a million places is an error, not a long wait" {
+    { cat /bin/true && yes /x/y | head -n 1000001; } >many
+    run -2 rbpath audit --root /x/y many
+    contains "$output" 'the search stopped at the limit of 1000000 places'
 }

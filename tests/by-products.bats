@@ -66,3 +66,22 @@ writes() {
     run -0 rbcc gcc -fsanitize=undefined "$S/add.c" -Wl,--print-memory-usage
     equal "$(grep -c 'Memory region' <<<"$output")" 1
 }
+
+@test "a dependency file that -dumpdir or -dumpbase names has the real paths" {
+    c_project
+    mkdir sub
+    rbcc gcc -fsanitize=undefined -MMD -dumpdir sub/ -I"$PWD/include" -c "$PWD/src/main.c"
+    rbcc gcc -fsanitize=undefined -MMD -dumpbase sub/other -I"$PWD/include" -c "$PWD/src/main.c"
+    holds "$PWD/include/where.h" sub/main.d sub/other.d
+}
+
+@test "gcc 7 writes -MF - to a file in the caller's directory" {
+    need gcc-7
+    ROOT=$PWD
+    c_project
+    mkdir build
+    cd build
+    rbcc "$TOOL" -MMD -MF - -I"$ROOT/include" -c "$ROOT/src/main.c" -o main.o
+    holds "main.o: $ROOT/src/main.c" ./-
+    [[ ! -e $ROOT/- ]]
+}

@@ -121,3 +121,26 @@ package() {
     run -1 rbpath diff one two
     contains "$output" 'text: different text, of no known cause'
 }
+
+@test "swapped digits are no change of order" {
+    put one 'port 12'
+    put two 'port 21'
+    report 1 diff one two
+    field '.differences[].causes[].kind' text
+}
+
+@test "device nodes differ by their numbers" {
+    unshare -Urm true || lacking 'a user namespace'
+    put one/node ''
+    put two/node ''
+    run -1 unshare -Urm sh -c 'mount --bind /dev/null one/node && mount --bind /dev/zero two/node && rbpath diff one two'
+    contains "$output" 'device 1, 5'
+}
+
+@test "millions of lines that agree are not listed to find the one that differs" {
+    need zstd
+    yes a | head -c 40M | zstd -qo one.zst
+    { yes a | head -c 40M && echo b; } | zstd -qo two.zst
+    report 1 diff one.zst two.zst
+    field '.differences[].causes[].second' '0x62 at offset 0x2800000'
+}

@@ -111,6 +111,9 @@ picker() {
         'int main(void) { char b[99]; strcpy(b, __FILE__); return puts(strcmp(b, name) ? "differs" : "equal") < 0; }'
     prints equal "$TOOL" -O2 -Wa,-W "$S/main.c" 2>said
     holds "rbcc: warning: main.o: the code holds a file's name in pieces" said
+    # The link must not pad what the compile had to keep.
+    rbcc "$TOOL" main.o -o linked
+    equal "$(./linked)" equal
 }
 
 @test "gcc 15's backslash in a response file survives an edit" {

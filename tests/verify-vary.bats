@@ -107,3 +107,33 @@ need_namespaces() {
         'FetchContent_Declare(part URL ${CMAKE_SOURCE_DIR}/part.tar)' 'FetchContent_MakeAvailable(part)'
     verifies 0 'cmake -B build; cmake --build build'
 }
+
+# shellcheck disable=SC2016 # For the build's shell.
+@test "an empty directory, a source's mode, and its removal count" {
+    put input text
+    verifies 1 'mkdir -p "stage$PWD/var"; echo ok >stage/a'
+    field '[.differences[].causes[].kind] | unique[]' missing
+    verifies 1 'echo ok >out; case $PWD in */first) chmod +x input;; esac'
+    causes input mode
+    verifies 1 'echo ok >out; case $PWD in */first) rm input;; esac'
+    causes input missing
+    verifies 0 'echo ok >out; rm input; mkdir empty'
+    field .files 1
+}
+
+# cured PATTERN BUILD CURED-BUILD: the cure for ./out matches, and following it works.
+cured() {
+    verifies 1 "$2" --artifact out
+    contains "$(jq -r '.differences[].causes[].cure' "$WORK/report")" "$1"
+    verifies 0 "export SOURCE_DATE_EPOCH=1700000000; $3" --artifact out
+}
+
+@test "the dates of pax, ISO, SquashFS and uImage get cures that work" {
+    need xorriso mksquashfs mkimage
+    local command tree='mkdir d; echo a >d/a; touch -d @1700000000 d/a d;'
+    command="$tree tar --format=posix --mtime=@1700000000 -cf out d"
+    cured --pax-option=delete=atime,delete=ctime "$command" "$command --pax-option=delete=atime,delete=ctime"
+    for command in 'xorriso -as mkisofs -o out d' 'mksquashfs d out' 'mkimage -A arm -T kernel -C none -d d/a out'; do
+        cured SOURCE_DATE_EPOCH "$tree $command" "$tree $command"
+    done
+}

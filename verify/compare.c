@@ -40,6 +40,8 @@ static bool is_download_state(const strings *parts, size_t i)
 static bool is_bookkeeping(const struct rebuild *build, const char *name)
 {
     strings parts = strings_split(name, "/");
+    if (path_is_directory(rebuild_path(build, name)))
+        vec_push(&parts, "");
     for (size_t i = 0; i + 1 < parts.count; i++)
         if (cause_matches(bookkeeping_directories, parts.at[i]) || is_download_state(&parts, i) ||
             (text_equal(parts.at[i], "CMakeFiles") &&
@@ -143,13 +145,13 @@ static bool open_pair(struct pair *pair, const struct rebuild *first, const stru
     for (int side = 0; side < 2; side++) {
         const char *path = rebuild_path(builds[side], name);
         struct stat status;
-        if (lstat(path, &status) != 0 || S_ISDIR(status.st_mode))
+        if (lstat(path, &status) != 0)
             continue;
         /* Any new file follows the umask. That matters only where it is packed. */
         pair->modes[side] = status.st_mode;
         if (variations_have(second->varied, VARY_UMASK))
             pair->modes[side] &= ~(mode_t)VARIED_PERMISSION;
-        if (!compare_read(path, status.st_mode, &pair->sides.bytes[side]))
+        if (!S_ISDIR(status.st_mode) && !compare_read(path, status.st_mode, &pair->sides.bytes[side]))
             return false;
     }
     return true;
@@ -198,8 +200,10 @@ static bool compare_file(const struct rebuild builds[2], const struct audit_opti
 {
     struct pair pair;
     bool readable = open_pair(&pair, &builds[0], &builds[1], name);
-    if (readable && !is_same(&pair))
+    bool differs = readable && !is_same(&pair);
+    if (differs)
         vec_push(&out->differences, explain_pair(&pair, builds, options, name));
+    out->compared += differs || (pair.modes[0] && !S_ISDIR(pair.modes[0]));
     close_pair(&pair);
     return readable;
 }
@@ -275,8 +279,9 @@ bool compare_builds(const struct rebuild builds[2], const strings *globs, struct
             if ((name > names.at && text_equal(*name, name[-1])) || is_object(*name) != objects ||
                 (globs->count && !is_selected(globs, *name)))
                 continue;
-            bool counts = globs->count || !is_bookkeeping(&builds[0], *name);
-            ++*(counts ? &out->compared : &out->bookkeeping);
+            bool counts =
+                globs->count || !(is_bookkeeping(&builds[0], *name) || is_bookkeeping(&builds[1], *name));
+            out->bookkeeping += !counts;
             if (counts && !compare_file(builds, options, *name, out))
                 return false;
         }

@@ -8,6 +8,7 @@
 #include "verify/summary.h"
 
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 
 enum { DEEPEST_MEMBER = 8 };
 
@@ -100,11 +101,20 @@ static bool has_contents(const struct tree_entry *entry)
     return S_ISREG(entry->mode) || S_ISLNK(entry->mode);
 }
 
+/* Which device a node stands for. */
+static struct span device_of(const struct tree_entry *entry)
+{
+    struct stat status;
+    if (!(S_ISCHR(entry->mode) || S_ISBLK(entry->mode)) || lstat(entry->path, &status) != 0)
+        return span_of("");
+    return span_of(text_format("device %u, %u", major(status.st_rdev), minor(status.st_rdev)));
+}
+
 /* The permissions of the two that were named are not part of what was built. */
 static bool compare_entries(struct walk walk, const struct tree_entry *one, const struct tree_entry *two)
 {
     const struct tree_entry *entries[] = {one, two};
-    struct span bytes[2] = {span_of(""), span_of("")};
+    struct span bytes[2] = {device_of(one), device_of(two)};
     bool readable = true;
     for (int side = 0; side < 2 && readable; side++)
         readable = !has_contents(entries[side]) ||

@@ -9,6 +9,7 @@
 #include "formats/pyc.h"
 #include "verify/members.h"
 
+enum { MOST_WORDS = 1 << 19, MOST_COMPARED = 64 << 20 };
 enum { SHORTEST_WORD = 4, LONGEST_SHOWN = 120, MOST_REASONS = 5, DEEPEST_ARCHIVE = 4 };
 
 #define UNDER_FIXED "build under rbpath run --at /build/src"
@@ -22,8 +23,7 @@ static const struct reason
     gzip_date = {"date", "a date in gzip's header", "use gzip -n"},
     renamed = {"member-name", "the same member under another name",
                "give it a fixed name; if that comes from a path, " UNDER_FIXED},
-    packing = {"data", "the same members, packed in another way",
-               "use the same version of the packer, with the same options"},
+    image_date = {"date", "a date in an image's header", "set SOURCE_DATE_EPOCH"},
     seed = {"random-seed", "names made from a random seed", "build with CC=rbcc, or pass -frandom-seed"},
     temporary = {"temporary-name", "the name of a temporary file",
                  "build with CC=rbcc, or compile and link in separate steps"},
@@ -43,16 +43,42 @@ static const struct reason
     }
 #define TOUCH "give the files the date of SOURCE_DATE_EPOCH with touch"
 
-static const struct {
+#define PACKING(cure)                                                                                        \
+    {                                                                                                        \
+        "data", "the same members, with other headers or compression", cure                                  \
+    }
+#define SAME_PACKER "if the packers differ, use one version with the same options"
+#define TAR "use tar --mtime=@$SOURCE_DATE_EPOCH --owner=0 --group=0 --numeric-owner"
+#define PAX "for the pax format, add --pax-option=delete=atime,delete=ctime"
+#define RPM                                                                                                  \
+    "set SOURCE_DATE_EPOCH, and the macros use_source_date_epoch_as_buildtime, "                             \
+    "clamp_mtime_to_source_date_epoch and _buildhost"
+
+/* The last row is for any other format. */
+static const struct packer {
     const char *format;
-    struct reason reason;
-} archive_dates[] = {
-    {"ar", ARCHIVE_DATE("use ar D; for a .deb, set SOURCE_DATE_EPOCH")},
-    {"tar", ARCHIVE_DATE("use tar --mtime=@$SOURCE_DATE_EPOCH --owner=0 --group=0 --numeric-owner")},
-    {"zip", ARCHIVE_DATE(TOUCH ", and use TZ=UTC zip -X")},
-    {"cpio", ARCHIVE_DATE(TOUCH ", and use cpio --reproducible --owner=0:0")},
-    {"", ARCHIVE_DATE(TOUCH " before they are packed")},
+    struct reason stamp, packing;
+} packers[] = {
+    {"ar", ARCHIVE_DATE("use ar D; for a .deb, set SOURCE_DATE_EPOCH"), PACKING(SAME_PACKER)},
+    {"tar", ARCHIVE_DATE(TAR "; " PAX), PACKING(PAX "; " SAME_PACKER)},
+    {"zip", ARCHIVE_DATE(TOUCH ", and use TZ=UTC zip -X"), PACKING("use zip -X; " SAME_PACKER)},
+    {"cpio", ARCHIVE_DATE(TOUCH ", and use cpio --reproducible --owner=0:0"),
+     PACKING("use cpio --reproducible; " SAME_PACKER)},
+    {"rpm", ARCHIVE_DATE(RPM), PACKING(RPM "; " SAME_PACKER)},
+    {"ISO", ARCHIVE_DATE(TOUCH ", keep that set, and use xorriso -as mkisofs -r"),
+     PACKING("set SOURCE_DATE_EPOCH; " SAME_PACKER)},
+    {"", ARCHIVE_DATE(TOUCH " before they are packed"), PACKING(SAME_PACKER)},
 };
+
+/* Formats that have one date, of four bytes. */
+static const struct header_date {
+    const char *magic;
+    size_t offset;
+    bool big_endian;
+    const struct reason *reason;
+} header_dates[] = {{"\x1f\x8b", 4, false, &gzip_date},
+                    {"hsqs", 8, false, &image_date},
+                    {"\x27\x05\x19\x56", 8, true, &image_date}};
 
 /* What a pair of differing strings looks like. */
 static const struct {
@@ -104,7 +130,7 @@ static strings words_of(struct span bytes, const char *root, size_t shortest)
         vec_push(&rules, (struct rule){path_directory(root), "..", .plain_prefix = true});
         vec_push(&rules, (struct rule){root, ".", .plain_prefix = true});
     }
-    for (size_t at = 0, length; at < bytes.size; at += length + 1) {
+    for (size_t at = 0, length; at < bytes.size && words.count < MOST_WORDS; at += length + 1) {
         for (length = 0; at + length < bytes.size &&
                          ((unsigned char)bytes.data[at + length] >= ' ' || bytes.data[at + length] == '\t');)
             length++;
@@ -112,6 +138,26 @@ static strings words_of(struct span bytes, const char *root, size_t shortest)
             vec_push(&words, map_text(&rules, text_copy(bytes.data + at, length)));
     }
     return words;
+}
+
+/* Without the words that both start and end with, and of bounded size. */
+static void narrow(const struct span bytes[2], struct span parts[2])
+{
+    size_t shorter = bytes[0].size < bytes[1].size ? bytes[0].size : bytes[1].size, head = 0, tail = 0;
+    for (size_t at = 0; at < shorter && bytes[0].data[at] == bytes[1].data[at]; at++)
+        if (!bytes[0].data[at] || bytes[0].data[at] == '\n')
+            head = at + 1;
+    for (size_t back = 1; back <= shorter - head; back++) {
+        char byte = bytes[0].data[bytes[0].size - back];
+        if (byte != bytes[1].data[bytes[1].size - back])
+            break;
+        if (!byte || byte == '\n')
+            tail = back;
+    }
+    for (int side = 0; side < 2; side++) {
+        size_t size = bytes[side].size - head - tail;
+        parts[side] = (struct span){bytes[side].data + head, size < MOST_COMPARED ? size : MOST_COMPARED};
+    }
 }
 
 /* Leaves in each list what the other lacks. */
@@ -154,8 +200,10 @@ static bool compare_data(const struct search_state *state, const char *section, 
 {
     bool is_text = !section && !memchr(bytes[0].data, '\0', bytes[0].size), explained = false;
     strings words[2] = {{0}};
+    struct span parts[2];
+    narrow(bytes, parts);
     for (int side = 0; side < 2 && !is_code; side++)
-        words[side] = words_of(bytes[side], state->sides->roots[side], is_text ? 1 : SHORTEST_WORD);
+        words[side] = words_of(parts[side], state->sides->roots[side], is_text ? 1 : SHORTEST_WORD);
     bool same_order = text_equal(strings_join(&words[0], "\n"), strings_join(&words[1], "\n"));
     strings_sort(&words[0]);
     strings_sort(&words[1]);
@@ -169,7 +217,7 @@ static bool compare_data(const struct search_state *state, const char *section, 
     }
     if (explained || (state->leaks && !reordered) || is_code)
         return explained;
-    if (reordered || same_bytes_in_any_order(bytes))
+    if (reordered || (!is_text && same_bytes_in_any_order(bytes)))
         add(state, (struct contrast){.reason = &order, .section = section});
     else if (words[0].count && words[1].count)
         add(state, (struct contrast){&text, NULL, section, first_like(&words[0], NULL),
@@ -244,12 +292,12 @@ static bool compare_programs(const struct search_state *state, const struct span
     return true;
 }
 
-static const struct reason *date_in(const char *format)
+static const struct packer *packer_of(const char *format)
 {
     size_t i = 0;
-    while (i + 1 < COUNT(archive_dates) && !text_equal(archive_dates[i].format, format))
+    while (i + 1 < COUNT(packers) && !(format && text_equal(packers[i].format, format)))
         i++;
-    return &archive_dates[i].reason;
+    return &packers[i];
 }
 
 static struct search_state inside(struct search_state state, const char *format, const char *name)
@@ -265,7 +313,7 @@ static void compare_members(struct search_state state, const char *format, const
     struct span contents[2] = {buffer_span(&one->contents), buffer_span(&two->contents)};
     state = inside(state, format, one->name);
     if (format && !text_equal(one->stamp, two->stamp))
-        add(&state, (struct contrast){date_in(format), NULL, NULL, one->stamp, two->stamp});
+        add(&state, (struct contrast){&packer_of(format)->stamp, NULL, NULL, one->stamp, two->stamp});
     if (one->mode != two->mode)
         add(&state, differences_modes(one->mode, two->mode));
     /* An archive's index and its table of names only follow from the members. */
@@ -334,10 +382,14 @@ static bool compare_listings(const struct search_state *state, struct unpacked a
     return differ;
 }
 
-static uint64_t gzip_time_in(struct span bytes)
+static void compare_header_dates(const struct search_state *state, const struct span bytes[2])
 {
-    struct cursor header = cursor_at(cursor_on(bytes, false), 4);
-    return span_starts(bytes, "\x1f\x8b") ? cursor_number(&header, 4) : 0;
+    for (const struct header_date *row = header_dates; row < header_dates + COUNT(header_dates); row++) {
+        struct cursor one = cursor_at(cursor_on(bytes[0], row->big_endian), row->offset),
+                      two = cursor_at(cursor_on(bytes[1], row->big_endian), row->offset);
+        if (span_starts(bytes[0], row->magic) && span_starts(bytes[1], row->magic))
+            compare_numbers(state, row->reason, cursor_number(&one, 4), cursor_number(&two, 4));
+    }
 }
 
 static bool compare_archives(struct search_state state, const struct span bytes[2])
@@ -348,9 +400,9 @@ static bool compare_archives(struct search_state state, const struct span bytes[
         !members_unpack(bytes[1], &archives[1]))
         return false;
     bool differ = compare_listings(&state, archives);
-    compare_numbers(&state, &gzip_date, gzip_time_in(bytes[0]), gzip_time_in(bytes[1]));
+    compare_header_dates(&state, bytes);
     if (!differ && *state.reasons == before && !state.leaks)
-        add(&state, (struct contrast){.reason = &packing});
+        add(&state, (struct contrast){.reason = &packer_of(archives[0].format)->packing});
     vec_each(contrast, state.out)
         if (contrast->section) /* It may lie in a member. */
             contrast->section = text_format("%s", contrast->section);
@@ -363,6 +415,9 @@ static void compare(struct search_state state, const struct span bytes[2])
 {
     size_t before = *state.reasons;
     if (compare_programs(&state, bytes) || compare_archives(state, bytes))
+        return;
+    compare_header_dates(&state, bytes);
+    if (*state.reasons > before) /* Checksums follow from it, so what else differs cannot be told. */
         return;
     compare_numbers(&state, &source_time, source_time_in(bytes[0]), source_time_in(bytes[1]));
     if (!compare_data(&state, NULL, bytes, false) && !state.leaks && *state.reasons == before)

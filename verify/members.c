@@ -14,6 +14,9 @@ static int (*const kinds[])(struct archive *) = {
 
 static const char *format_name(struct archive *reader)
 {
+    for (int i = 0; i < archive_filter_count(reader); i++)
+        if (archive_filter_code(reader, i) == ARCHIVE_FILTER_RPM)
+            return "rpm";
     switch (archive_format(reader) & ARCHIVE_FORMAT_BASE_MASK) {
     case ARCHIVE_FORMAT_AR:
         return "ar";
@@ -23,6 +26,8 @@ static const char *format_name(struct archive *reader)
         return "zip";
     case ARCHIVE_FORMAT_CPIO:
         return "cpio";
+    case ARCHIVE_FORMAT_ISO9660:
+        return "ISO";
     case ARCHIVE_FORMAT_RAW:
         return NULL;
     default:

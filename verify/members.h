@@ -15,7 +15,7 @@ struct packed {
 
 struct unpacked {
     VEC(struct packed) members;
-    const char *format; /* "ar", "tar", "zip", "cpio" or ""; NULL for one compressed stream. */
+    const char *format; /* Such as "tar", or ""; NULL for one compressed stream. */
 };
 
 /* False if the bytes are no archive, are damaged, or hold more than 2 GiB. */

@@ -32,7 +32,12 @@ static uint64_t state_of(const char *path, const char *name)
 {
     struct stat status = {0};
     lstat(path, &status);
-    uint64_t fields[] = {hash_bytes(span_of(name)), status.st_ino, (uint64_t)status.st_size,
+    if (S_ISDIR(status.st_mode))
+        return hash_bytes(span_of(name));
+    /* No write can keep this time as it was, and a change of mode moves it too. */
+    uint64_t fields[] = {hash_bytes(span_of(name)),       status.st_ino,
+                         (uint64_t)status.st_size,        status.st_mode,
+                         (uint64_t)status.st_ctim.tv_sec, (uint64_t)status.st_ctim.tv_nsec,
                          (uint64_t)status.st_mtim.tv_sec, (uint64_t)status.st_mtim.tv_nsec};
     return hash_bytes((struct span){(const char *)fields, sizeof fields});
 }
@@ -276,16 +281,29 @@ static bool copy_source(const struct rebuilder *rebuilder, const struct rebuild 
     return copy_git_directory(original->root, build->stored);
 }
 
-static bool list_made(struct rebuild *build, const struct table *copied)
+static bool is_empty_directory(const tree *all, const struct tree_entry *entry)
+{
+    if (!S_ISDIR(entry->mode))
+        return false;
+    return entry + 1 == all->at + all->count || !path_inside(entry[1].path, entry->path);
+}
+
+/* What was removed counts too. A directory counts only if no file stands for it. */
+static bool list_made(const struct original *original, struct rebuild *build, const struct table *copied)
 {
     tree after = {0};
     tree_add(&after, path_directory(build->stored));
     vec_each(entry, &after) {
         if (entry->error)
             return fail("cannot read what the build made: %s", entry->error);
-        if (S_ISREG(entry->mode) || S_ISLNK(entry->mode))
+        if (S_ISREG(entry->mode) || S_ISLNK(entry->mode) || is_empty_directory(&after, entry))
             note_file(build, entry,
                       !table_get(copied, state_of(entry->path, path_relative(entry->path, build->stored))));
+    }
+    vec_each(entry, &original->entries) {
+        const char *name = path_relative(entry->path, original->root);
+        if (S_ISREG(entry->mode) && !path_exists(path_join(build->stored, name)))
+            vec_push(&build->made, name);
     }
     strings_sort(&build->made);
     return true;
@@ -330,7 +348,7 @@ bool rebuild_run(struct rebuilder *rebuilder, const struct rebuild *first, varia
     build->ended = time(NULL);
     if (rebuilder->shares_places && build->stored == place && !move_aside(build, logs))
         return false;
-    return built && list_made(build, &copied);
+    return built && list_made(original, build, &copied);
 }
 
 void rebuild_remove(const struct rebuild *build)

@@ -5,6 +5,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <locale.h>
 #include <pthread.h>
 
@@ -18,6 +19,8 @@ struct reading {
     uint64_t start;        /* Of the archive, in the stream. */
     size_t handed_out;     /* Of the window. */
     bool is_in_header;
+    struct span image; /* An ISO image, whose listing need not name all that it holds. */
+    uint64_t searched; /* How far. */
 };
 
 /* A header stays in the window until it is searched. libarchive reads a little ahead, so its start may lie in
@@ -147,6 +150,17 @@ static bool report_damage(const struct reading *reading)
     return false;
 }
 
+/* Boot images, attributes, and files that only another tree of the image lists. */
+static void scan_unlisted(struct reading *reading, uint64_t end)
+{
+    uint64_t start = reading->searched;
+    if (end <= start || end > reading->image.size)
+        return;
+    container_search(reading->scan, text_format("@0x%" PRIx64, start),
+                     (struct span){reading->image.data + start, (size_t)(end - start)});
+    reading->searched = end;
+}
+
 /* False if it stopped before the end. */
 static bool scan_members(struct reading *reading)
 {
@@ -165,7 +179,12 @@ static bool scan_members(struct reading *reading)
             return report_damage(reading);
         struct pool_scope *scope = pool_open();
         size_t errors = scan->failures;
+        bool has_data = archive_entry_filetype(entry) == AE_IFREG && archive_entry_size(entry) > 0;
+        if (has_data)
+            scan_unlisted(reading, position_of(reading));
         scan_member(reading, entry, header);
+        if (has_data && position_of(reading) > reading->searched)
+            reading->searched = position_of(reading);
         pool_close(scope);
         if (scan->stopped || !scan->budget)
             return false;
@@ -178,17 +197,12 @@ static bool scan_members(struct reading *reading)
 
 void archives_open(struct scan *scan, struct stream *stream, const struct format *format)
 {
-    struct reading reading = {scan, format, archive_read_new(), stream, stream->position, 0, false};
+    struct reading reading = {scan, format, archive_read_new(), stream, .start = stream->position};
     uint64_t *budget = stream->budget;
     format->enable(reading.reader);
     if (format->packing == PACKED_FILTER) {
         archive_read_support_format_raw(reading.reader);
         archive_read_support_format_empty(reading.reader);
-    }
-    if (text_equal(format->name, "ISO")) {
-        struct span head = stream_fill(stream, ISO_DESCRIPTORS);
-        head.size = head.size < ISO_DESCRIPTORS ? head.size : ISO_DESCRIPTORS;
-        scan_bytes(scan, head, &(struct finding){.holder = HELD_IN_METADATA});
     }
     stream->budget = NULL; /* Only the innermost bytes count. */
     bool is_open = archive_read_open(reading.reader, &reading, NULL, next_block, NULL) >= ARCHIVE_WARN;
@@ -210,12 +224,19 @@ void archives_open_indexed(struct scan *scan, struct stream *stream, const struc
     if (!bytes.size)
         return;
     struct reading reading = {.scan = scan, .format = format, .reader = archive_read_new()};
-    size_t size = format->extent(format, bytes);
+    size_t size = format->extent ? format->extent(format, bytes) : 0;
+    if (text_equal(format->name, "ISO")) {
+        reading.image = bytes;
+        reading.searched = bytes.size < ISO_DESCRIPTORS ? bytes.size : ISO_DESCRIPTORS;
+        scan_bytes(scan, (struct span){bytes.data, (size_t)reading.searched},
+                   &(struct finding){.holder = HELD_IN_METADATA});
+    }
     format->enable(reading.reader);
     if (archive_read_open_memory(reading.reader, bytes.data, bytes.size) >= ARCHIVE_WARN)
         scan_members(&reading);
     else
         report_damage(&reading);
+    scan_unlisted(&reading, reading.image.size);
     archive_read_free(reading.reader);
     stream_advance(stream, stream->position + (size ? size : bytes.size));
 }

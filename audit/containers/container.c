@@ -6,6 +6,7 @@
 #include "common/file.h"
 #include "common/path.h"
 #include "formats/bitcode.h"
+#include "formats/compress.h"
 #include "formats/firmware.h"
 #include "formats/foreign.h"
 
@@ -135,7 +136,7 @@ static void search_window(struct scan *scan, struct span window, uint64_t start,
 static void scan_plain(struct scan *scan, struct stream *stream, uint64_t end, struct buffer *copy,
                        uint64_t copy_from)
 {
-    uint64_t opened = 0;
+    uint64_t opened = copy ? 1 : 0; /* A huge binary must not find itself. */
     offsets marks = {0};
     scan->generator = NULL;
     for (uint64_t done = stream->position; done < end && !scan->stopped;) {
@@ -170,6 +171,14 @@ static void scan_plain(struct scan *scan, struct stream *stream, uint64_t end, s
 static void scan_plain_until(struct scan *scan, struct stream *stream, uint64_t end)
 {
     scan_plain(scan, stream, end, NULL, 0);
+}
+
+void container_search(struct scan *scan, const char *name, struct span bytes)
+{
+    const char *outer = scan->member;
+    scan->member = member_named(scan, name);
+    scan_plain_until(scan, &(struct stream){.memory = bytes}, UINT64_MAX);
+    scan->member = outer;
 }
 
 static void refuse(struct scan *scan, struct stream *stream, const struct format *format)
@@ -212,7 +221,7 @@ static void scan_binary(struct scan *scan, struct span bytes)
     foreign_slices slices = {0};
     struct stream nested = {0};
     offsets marks = {0};
-    uint64_t opened = 0;
+    uint64_t opened = 1; /* The first byte starts this very file. */
     if (foreign_split(bytes, &slices)) {
         vec_each(slice, &slices)
             container_enter(scan, text_format("slice %zu", (size_t)(slice - slices.at) + 1),
@@ -270,6 +279,21 @@ static void open_firmware(struct scan *scan, struct stream *stream, const struct
         scan_plain_until(scan, stream, UINT64_MAX);
 }
 
+static void open_uimage(struct scan *scan, struct stream *stream, const struct format *format)
+{
+    enum { HEADER = 64, SIZE_AT = 12, CHECKSUM_AT = 24 };
+    bool is_all;
+    struct cursor image = cursor_on(stream_ahead(stream, stream->position, &is_all), true);
+    struct cursor size = cursor_at(image, SIZE_AT), checksum = cursor_at(image, CHECKSUM_AT);
+    cursor_skip(&image, HEADER);
+    struct span data = cursor_rest(cursor_take(&image, cursor_number(&size, 4)));
+    if (is_all && compress_crc32(&data, 1) != cursor_number(&checksum, 4)) {
+        error_set("damaged %s data: a bad checksum", format->name);
+        scan_error(scan);
+    }
+    scan_plain_until(scan, stream, UINT64_MAX);
+}
+
 static void open_skippable_frame(struct scan *scan, struct stream *stream, const struct format *format)
 {
     struct cursor header = cursor_at(cursor_on(stream_fill(stream, 8), false), 4);
@@ -319,6 +343,7 @@ static void open_format(struct scan *scan, struct stream *stream, const struct f
                                       [PACKED_AFTER_PREFIX] = skip_prefix,
                                       [PACKED_SQUASHFS] = squashfs_open,
                                       [PACKED_FIRMWARE] = open_firmware,
+                                      [PACKED_UIMAGE] = open_uimage,
                                       [PACKED_OPAQUELY] = refuse};
     stream_fill(stream,
                 MAGIC_HEAD); /* The window starts here, so that it outlives the scope of each member. */
@@ -417,7 +442,9 @@ void container_scan_entry(struct scan *scan, const struct tree_entry *entry)
     ssize_t length = S_ISLNK(entry->mode) ? readlink(entry->path, target, sizeof target) : 0;
     if (entry->inside && !entry->named)
         scan_own_name(scan, entry->path + entry->inside);
-    if (entry->error) {
+    if (entry->error && !path_exists(entry->path)) {
+        scan_add_firm_error(scan, entry->error);
+    } else if (entry->error) {
         scan_add_error(scan, entry->error);
     } else if (length > 0) {
         scan_bytes(scan, (struct span){target, (size_t)length},

@@ -151,7 +151,7 @@ static size_t legacy_lz4_extent(const struct format *format, struct span bytes)
 /* Other bytes fail to decode long before they have given this much. */
 static size_t tried_extent(const struct format *format, struct span bytes)
 {
-    enum { CONVINCING = 4096, MOST_READ = 8 << 20 };
+    enum { CONVINCING = 4096, CONVINCING_IF_CUT = 256, MOST_READ = 8 << 20 };
     char out[CONVINCING];
     struct decoder *decoder = decoder_new(format->decoder, (uint64_t)1 << 30);
     struct span input = {bytes.data, bytes.size < MOST_READ ? bytes.size : MOST_READ};
@@ -161,7 +161,52 @@ static size_t tried_extent(const struct format *format, struct span bytes)
     /* A run of zeros is valid lzma, for more zeros. */
     if (!size || (format->decoder == DECODER_LZMA && memcmp(out, out + 1, size - 1) == 0))
         return 0;
+    if (result == DECODED_MORE && !input.size && size >= CONVINCING_IF_CUT)
+        return bytes.size;
     return size == sizeof out || result == DECODED_ALL || result == DECODED_BAD_CHECKSUM ? bytes.size : 0;
+}
+
+/* Its stream is lzma's, behind another header. */
+static size_t lzip_extent(const struct format *format, struct span bytes)
+{
+    enum { HEADER = 6, SAMPLE = 8192, SMALLEST_DICTIONARY = 12, LARGEST_DICTIONARY = 29 };
+    static const char alone[] = "\x5d\0\0\1\0\xff\xff\xff\xff\xff\xff\xff\xff";
+    uint64_t dictionary = number_at(bytes, HEADER - 1, 1) & 31;
+    struct buffer sample = {0};
+    (void)format;
+    if (bytes.size <= HEADER || dictionary < SMALLEST_DICTIONARY || dictionary > LARGEST_DICTIONARY)
+        return 0;
+    buffer_add(&sample, alone, sizeof alone - 1);
+    buffer_add(&sample, bytes.data + HEADER, bytes.size - HEADER < SAMPLE ? bytes.size - HEADER : SAMPLE);
+    return tried_extent(&(struct format){.decoder = DECODER_LZMA}, buffer_span(&sample)) ? bytes.size : 0;
+}
+
+/* Only one with packed sections need be opened. All of any other is searched where it lies. */
+static size_t elf_extent(const struct format *format, struct span bytes)
+{
+    struct elf elf;
+    bool is_packed = false;
+    (void)format;
+    if (!elf_open(&elf, bytes))
+        return 0;
+    uint64_t end = elf.sections_at + elf.sections.count * elf.section_size;
+    vec_each(section, &elf.sections) {
+        is_packed |= section->flags & SHF_COMPRESSED || text_after(section->name, ".zdebug") ||
+                     text_after(section->name, ".llvm");
+        if (section->stored.size && section->offset + section->stored.size > end)
+            end = section->offset + section->stored.size;
+    }
+    return is_packed && end <= bytes.size ? (size_t)end : 0;
+}
+
+static bool is_uimage(struct span head)
+{
+    char header[64];
+    if (head.size < sizeof header)
+        return false;
+    struct cursor checksum = cursor_at(cursor_on(head, true), 4);
+    memset((char *)memcpy(header, head.data, sizeof header) + 4, 0, 4);
+    return compress_crc32(&(struct span){header, sizeof header}, 1) == cursor_number(&checksum, 4);
 }
 
 #define MAGIC(text)                                                                                          \
@@ -173,7 +218,7 @@ static size_t tried_extent(const struct format *format, struct span bytes)
 #define STREAM(name) PACKED_STREAM, .decoder = DECODER_##name
 
 static const struct format formats[] = {
-    {"ELF", 0, MAGIC(ELFMAG), .packing = PACKED_BINARY},
+    {"ELF", 0, MAGIC(ELFMAG), PACKED_BINARY, .extent = elf_extent},
     {"bitcode", 0, MAGIC("BC\xc0\xde"), .packing = PACKED_BINARY},
     {"bitcode", 0, MAGIC("\xde\xc0\x17\x0b"), .packing = PACKED_BINARY},
     {"program", 0, MAGIC(""), PACKED_BINARY, .confirm = foreign_is},
@@ -195,13 +240,14 @@ static const struct format formats[] = {
     {"bzip2", 4, MAGIC("1AY&SY"), STREAM(BZIP2), .extent = tried_extent},
     {"lz4", 0, MAGIC("\x04\x22\x4d\x18"), STREAM(LZ4), .extent = tried_extent},
     {"lz4", 0, MAGIC("\x02\x21\x4c\x18"), FILTER(lz4), .extent = legacy_lz4_extent},
-    {"lzip", 0, MAGIC("LZIP\1"), FILTER(lzip)},
+    {"lzip", 0, MAGIC("LZIP\1"), FILTER(lzip), .extent = lzip_extent},
     {"lzma", 0, MAGIC("\x5d\0\0"), STREAM(LZMA), .confirm = is_lzma, .extent = tried_extent},
     {"compress", 0, MAGIC("\x1f\x9d\x90"), FILTER(compress)},
     {"7-Zip", 0, MAGIC("7z\xbc\xaf\x27\x1c"), PACKED_INDEXED_ARCHIVE, archive_read_support_format_7zip,
      .extent = seven_zip_extent},
     {"SquashFS", 0, MAGIC("hsqs"), PACKED_SQUASHFS, .confirm = is_squashfs, .extent = sure_extent},
-    {"ISO", 32768, MAGIC("\1CD001\1"), ARCHIVE(iso9660)},
+    {"ISO", 32768, MAGIC("\1CD001\1"), PACKED_INDEXED_ARCHIVE, .enable = archive_read_support_format_iso9660},
+    {"uImage", 0, MAGIC("\x27\x05\x19\x56"), PACKED_UIMAGE, .confirm = is_uimage},
     {"firmware", 0, MAGIC(""), PACKED_FIRMWARE, .confirm = firmware_is_text},
     {"firmware", 0, MAGIC(""), PACKED_FIRMWARE, .confirm = firmware_is_uf2},
     {"RAR", 0, MAGIC("Rar!\x1a\x07"), .packing = PACKED_OPAQUELY},

@@ -13,6 +13,8 @@ opener archives_open, archives_open_indexed, compressed_open, squashfs_open;
 
 /* Audits what a container holds. Without a name, it is the current member. */
 void container_enter(struct scan *scan, const char *name, struct stream *stream);
+/* Searches bytes of no one format, and what is embedded in them. */
+void container_search(struct scan *scan, const char *name, struct span bytes);
 /* Makes this the current member, searches its name, and returns the member that was current. */
 const char *container_begin_member(struct scan *scan, const char *name);
 /* The rest of the stream in memory; empty, with an error, if that is too much. */

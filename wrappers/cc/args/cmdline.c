@@ -203,12 +203,25 @@ static strings by_products(const struct cmdline *line, const char *extension)
 {
     strings names = {0};
     const char *product = cmdline_product(line);
+    const struct argument *prefix = cmdline_last(line, MEANS_BY_PRODUCT_PREFIX),
+                          *base = cmdline_last(line, MEANS_BY_PRODUCT_BASE);
+    const char *start = prefix ? prefix->value : "";
     vec_push(&names, path_with_extension(product, extension));
+    if (prefix)
+        strings_add_once(&names,
+                         text_format("%s%s", start, path_with_extension(path_base(product), extension)));
+    if (base) {
+        strings_add_once(&names, text_format("%s%s%s", start, base->value, extension));
+        strings_add_once(&names, text_format("%s%s", start, path_with_extension(base->value, extension)));
+    }
     vec_each(argument, &line->arguments) {
         if (!is_source(argument) || (line->output && line->stage != STAGE_LINK))
             continue;
         const char *name = path_with_extension(path_base(argument->value), extension);
         strings_add_once(&names, name);
+        strings_add_once(&names, text_format("%s%s", start, name));
+        if (base)
+            strings_add_once(&names, text_format("%s%s-%s", start, base->value, name));
         strings_add_once(&names, text_format("%s-%s", line->output ? product : "a", name));
     }
     return names;

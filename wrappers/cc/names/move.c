@@ -120,6 +120,8 @@ static bool means_the_same_elsewhere(const struct argument *argument)
     case MEANS_INCLUDE_FILE:
         return path_exists(value) && !path_exists(text_format("%s.gch", value)) &&
                !path_exists(text_format("%s.pch", value));
+    case MEANS_DEPENDENCY_FILE: /* To gcc 7, this is a file's name. */
+        return !text_equal(value, "-");
     case MEANS_TOOLCHAIN_PATH:
         return value[0] == '/';
     case MEANS_NOTHING: /* A known family, such as -m, may have a member whose value is a file. */

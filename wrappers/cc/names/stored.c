@@ -183,6 +183,18 @@ static bool holds_a_piece(const aliases *list, const struct section *section)
     return false;
 }
 
+/* Those that earlier compiles used, which a link knows only by what it finds. */
+static aliases aliases_among(const sites *found)
+{
+    strings names = {0};
+    aliases list = {0};
+    vec_each(site, found)
+        strings_add_once(&names, site->from);
+    vec_each(name, &names)
+        vec_push(&list, (struct alias){.name = *name});
+    return list;
+}
+
 static enum stored_result map_elf(const struct stored_edit *edit, const struct elf *elf)
 {
     sites found = {0};
@@ -195,6 +207,10 @@ static enum stored_result map_elf(const struct stored_edit *edit, const struct e
             in_pieces |= edit->must_pad && holds_a_piece(edit->aliases, section);
         }
     }
+    aliases earlier = edit->roots ? aliases_among(&found) : (aliases){0};
+    vec_each(section, &elf->sections)
+        if (section->type == SHT_PROGBITS && section->flags & SHF_ALLOC)
+            in_pieces |= holds_a_piece(&earlier, section);
     if (in_pieces)
         return STORED_IN_PIECES;
     /* Backwards, because shortening moves the rest of a string. */
