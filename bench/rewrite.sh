@@ -6,7 +6,7 @@ python=$(compgen -c python3. | grep -m1 -xE 'python3\.[0-9]+d' || true)
 if have debugedit "${python:-python3-dbg}"; then
     # Debian maps the program's build directory, so an absolute one of the same length is put back.
     sed "s|\./build-debug|$root|g" "$TOOL" >python
-    fresh='cp python copy'
+    fresh='cp --remove-destination python copy' # A new file, as a linker leaves.
     measure 20 sh -c "$fresh && rbpath rewrite --map $root=/usr/src/py copy" \
         ::: sh -c "$fresh && debugedit -i -b $root -d /usr/src/py copy" ::: sh -c "$fresh"
     row time "rewrite: debug python" "debugedit -i" 0.25x
@@ -17,8 +17,9 @@ fi
 if have gcc debugedit; then
     echo 'int main(void) { return 0; }' >small.c
     gcc -g -fdebug-prefix-map="$PWD=$root" -c small.c
-    measure 500 sh -c "cp small.o copy && rbpath rewrite --map $root=/usr/src/py copy" \
-        ::: sh -c "cp small.o copy && debugedit -i -b $root -d /usr/src/py copy" ::: sh -c 'cp small.o copy && :'
+    fresh='cp --remove-destination small.o copy'
+    measure 500 sh -c "$fresh && rbpath rewrite --map $root=/usr/src/py copy" \
+        ::: sh -c "$fresh && debugedit -i -b $root -d /usr/src/py copy" ::: sh -c "$fresh && :"
     row time "rewrite: one small object" "debugedit -i" 1x
 fi
 

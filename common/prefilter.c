@@ -5,18 +5,25 @@
 /* The last one reaches the second character of UTF-32. */
 static const size_t places[PREFILTER_BYTES] = {0, 1, 2, 4};
 
+static void admit(struct prefilter *filter, size_t place, int byte, unsigned id, unsigned group)
+{
+    filter->ids[place][byte] |= (uint64_t)1 << id;
+    filter->groups_by_low[place][byte & 15] |= (uint8_t)(1 << group);
+    filter->groups_by_high[place][byte >> 4] |= (uint8_t)(1 << group);
+}
+
 void prefilter_add(struct prefilter *filter, unsigned id, unsigned group, struct span text, bool any_case)
 {
     for (size_t i = 0; i < PREFILTER_BYTES; i++) {
-        int wanted = places[i] < text.size ? (uint8_t)text.data[places[i]] : -1;
-        for (int byte = 0; byte < 256; byte++) {
-            if (wanted >= 0 && byte != wanted &&
-                !(any_case && isalpha(wanted) && (byte ^ wanted) == 'a' - 'A'))
-                continue;
-            filter->ids[i][byte] |= (uint64_t)1 << id;
-            filter->groups_by_low[i][byte & 15] |= (uint8_t)(1 << group);
-            filter->groups_by_high[i][byte >> 4] |= (uint8_t)(1 << group);
+        if (places[i] >= text.size) {
+            for (int byte = 0; byte < 256; byte++)
+                admit(filter, i, byte, id, group);
+            continue;
         }
+        int wanted = (uint8_t)text.data[places[i]];
+        admit(filter, i, wanted, id, group);
+        if (any_case && isalpha(wanted))
+            admit(filter, i, wanted ^ ('a' - 'A'), id, group);
     }
 }
 
@@ -29,7 +36,24 @@ static inline uint64_t ids_at(const struct prefilter *filter, struct span bytes,
 }
 
 #ifdef __x86_64__
+#include <cpuid.h>
 #include <immintrin.h>
+
+/* __builtin_cpu_supports would ask at every start, and in a virtual machine asking is slow. */
+static bool has_avx2(void)
+{
+    enum { UNKNOWN, ABSENT, PRESENT, SAVES_VECTORS = 6 };
+    static _Atomic int answer;
+    if (answer != UNKNOWN)
+        return answer == PRESENT;
+    unsigned a = 0, b = 0, c = 0, d = 0, saved = 0;
+    if (__get_cpuid(1, &a, &b, &c, &d) && c & bit_OSXSAVE)
+        __asm__ volatile("xgetbv" : "=a"(saved), "=d"(d) : "c"(0));
+    bool is_usable =
+        (saved & SAVES_VECTORS) == SAVES_VECTORS && __get_cpuid_count(7, 0, &a, &b, &c, &d) && b & bit_AVX2;
+    answer = is_usable ? PRESENT : ABSENT;
+    return is_usable;
+}
 
 /* A shuffle looks 32 half bytes up at once. It stops at a place, or near the end. */
 __attribute__((target("avx2"))) static size_t skip_by_vectors(const struct prefilter *filter,
@@ -61,7 +85,8 @@ __attribute__((target("avx2"))) static size_t skip_by_vectors(const struct prefi
 size_t prefilter_next(const struct prefilter *filter, struct span bytes, size_t at, uint64_t *ids)
 {
 #ifdef __x86_64__
-    if (__builtin_cpu_supports("avx2"))
+    enum { WORTH_VECTORS = 2048 };
+    if (bytes.size >= WORTH_VECTORS && has_avx2())
         at = skip_by_vectors(filter, bytes, at);
 #endif
     while (at < bytes.size && !(*ids = ids_at(filter, bytes, at)))

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <pty.h>
 #include <signal.h>
@@ -68,6 +69,23 @@ static const char *program_of(const struct command *command)
     return command->program ? command->program : command->words.at[0];
 }
 
+/* A change is NAME=VALUE, or a NAME to remove. */
+static char **environment_with(const strings *changes)
+{
+    strings all = environ ? strings_of(environ) : (strings){0};
+    vec_each(change, changes) {
+        size_t length = strcspn(*change, "="), kept = 0;
+        vec_each(old, &all)
+            if (strncmp(*old, *change, length) != 0 || (*old)[length] != '=')
+                all.at[kept++] = *old;
+        all.count = kept;
+        if ((*change)[length])
+            vec_push(&all, *change);
+    }
+    vec_push(&all, NULL);
+    return (char **)all.at;
+}
+
 bool process_exec(const struct command *command)
 {
     if (noted_signal)
@@ -76,12 +94,7 @@ bool process_exec(const struct command *command)
     for (int i = 0; i < 3; i++)
         if (streams[i] && dup2(streams[i], i) < 0)
             return fail_errno("cannot redirect %s", program_of(command));
-    vec_each(change, &command->environment) {
-        if (strchr(*change, '='))
-            putenv((char *)*change);
-        else
-            unsetenv(*change);
-    }
+    environ = environment_with(&command->environment);
     if (command->prepare && !command->prepare(command->context))
         return false;
     const char *program = program_of(command);
@@ -184,19 +197,33 @@ static bool make_capture(const struct command *command, int ends[2])
     return make_pipe(ends);
 }
 
+/* Sharing the memory is much quicker, but a command's own preparation may change any of it. */
+static pid_t start(const struct command *command, int capture, int report, const sigset_t *mask)
+{
+    char **own_environment = environ;
+    pid_t child;
+    if (command->prepare)
+        child = fork();
+    else
+        child = vfork(); /* NOLINT(clang-analyzer-security.insecureAPI.vfork) */
+    if (child == 0)
+        become(*command, capture, report,
+               mask); /* NOLINT(clang-analyzer-unix.Vfork): the parent is suspended. */
+    environ = own_environment;
+    return child;
+}
+
 bool process_run(const struct command *command, int *status)
 {
-    int capture[2], report[2];
-    if (!make_capture(command, capture) || !make_pipe(report))
+    int capture[2] = {-1, -1}, report[2];
+    if ((command->captured && !make_capture(command, capture)) || !make_pipe(report))
         return fail_errno("cannot make a pipe");
     sigset_t all, mask;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &mask);
     process_defer_signals();
     signal(SIGCHLD, SIG_DFL);
-    pid_t child = noted_signal ? -1 : fork();
-    if (child == 0)
-        become(*command, capture[1], report[1], &mask);
+    pid_t child = noted_signal ? -1 : start(command, capture[1], report[1], &mask);
     bool done = true;
     if (child > 0)
         running_child = child;
@@ -204,10 +231,10 @@ bool process_run(const struct command *command, int *status)
         done = fail_errno("cannot start %s", program_of(command));
     sigprocmask(SIG_SETMASK, &mask, NULL);
 
-    struct buffer failure = {0};
+    char failure[PIPE_BUF];
     close(capture[1]);
     close(report[1]);
-    file_read_descriptor(report[0], &failure);
+    ssize_t failure_size = read(report[0], failure, sizeof failure);
     if (command->captured && child > 0)
         read_while_running(child, capture[0], command->captured);
     close(capture[0]);
@@ -216,8 +243,8 @@ bool process_run(const struct command *command, int *status)
     if (child > 0)
         done = wait_for(child, command, status);
     running_child = 0;
-    if (failure.size)
-        return fail("%s", failure.data);
+    if (failure_size > 0)
+        return fail("%.*s", (int)failure_size, failure);
     return done;
 }
 

@@ -61,6 +61,25 @@ static bool copy_attributes(const char *model, bool keep_owner, int descriptor)
            fail_errno("cannot keep the mode");
 }
 
+/* Small pieces are gathered, since a write costs more than a copy. */
+static bool write_pieces(int descriptor, const pieces *contents)
+{
+    enum { GATHERED = 64 << 10 };
+    struct buffer small = {0};
+    vec_each(piece, contents) {
+        if (small.size + piece->size > GATHERED) {
+            if (!file_write_descriptor(descriptor, buffer_span(&small)))
+                return false;
+            small.size = 0;
+        }
+        if (piece->size <= GATHERED)
+            buffer_add(&small, piece->data, piece->size);
+        else if (!file_write_descriptor(descriptor, *piece))
+            return false;
+    }
+    return file_write_descriptor(descriptor, buffer_span(&small));
+}
+
 bool replace_prepare(struct replacement *replacement, const char *path, const char *model,
                      const pieces *contents)
 {
@@ -83,8 +102,7 @@ bool replace_prepare(struct replacement *replacement, const char *path, const ch
         replacement->descriptor = open(replacement->temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     }
     bool done = replacement->descriptor >= 0 || fail_errno("cannot write in its directory");
-    vec_each(piece, contents)
-        done = done && file_write_descriptor(replacement->descriptor, *piece);
+    done = done && write_pieces(replacement->descriptor, contents);
     if (done && copy_attributes(model, path_same_file(path, model), replacement->descriptor))
         return true;
     replace_abandon(replacement);

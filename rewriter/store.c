@@ -7,6 +7,7 @@
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -41,6 +42,8 @@ static bool prepare(struct replacement *replacement, const struct subject *subje
     }
     if (!replace_prepare(replacement, output ? output : file->path, file->path, &file->contents))
         return false;
+    /* Its pages would otherwise count beside those of the two files that are compared. */
+    madvise((void *)file->bytes.data, file->bytes.size, MADV_DONTNEED);
     return subject->kind != SUBJECT_ELF || passes_recheck(file->path, replacement->descriptor, options);
 }
 
