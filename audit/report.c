@@ -88,12 +88,12 @@ static json_t *place_json(const struct finding *finding)
     size_t start = shown_from(finding);
     return json_pack("{so so sI so so so ss so so so so so}", "member", report_string(finding->member),
                      "section", report_string(finding->section), "offset",
-                     (json_int_t)(finding->offset + start), "string", report_string(finding->text + start),
-                     "before", report_string(text_copy(finding->text, start)), "root",
-                     report_string(finding->root), "spelling", spellings[finding->spelling], "unit",
-                     report_string(finding->unit), "attribute", report_string(finding->attribute), "symbol",
-                     report_string(finding->symbol), "macro", report_string(finding->macro), "header",
-                     report_string(finding->header));
+                     (json_int_t)finding->offset + (json_int_t)start, "string",
+                     report_string(finding->text + start), "before",
+                     report_string(text_copy(finding->text, start)), "root", report_string(finding->root),
+                     "spelling", spellings[finding->spelling], "unit", report_string(finding->unit),
+                     "attribute", report_string(finding->attribute), "symbol", report_string(finding->symbol),
+                     "macro", report_string(finding->macro), "header", report_string(finding->header));
 }
 
 const char *report_entry_line(const struct entry *entry)

@@ -68,7 +68,7 @@ void scan_start(struct scan *scan, const struct audit_options *options, const ch
 void scan_find(struct scan *scan, const struct search *search, struct span bytes, const struct finding *model,
                findings *found, offsets *marks);
 /* Files a finding under its cause, unless it is allowed or not believable. */
-void scan_record(struct scan *scan, const struct finding *finding);
+void scan_record(struct scan *scan, const struct finding *found);
 /* Finds and records. */
 void scan_bytes(struct scan *scan, struct span bytes, const struct finding *model);
 /* Counts expanded bytes. False once they are past the limit. */

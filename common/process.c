@@ -206,9 +206,8 @@ static pid_t start(const struct command *command, int capture, int report, const
         child = fork();
     else
         child = vfork(); /* NOLINT(clang-analyzer-security.insecureAPI.vfork) */
-    if (child == 0)
-        become(*command, capture, report,
-               mask); /* NOLINT(clang-analyzer-unix.Vfork): the parent is suspended. */
+    if (child == 0)      /* NOLINTNEXTLINE(clang-analyzer-unix.Vfork): the parent is suspended. */
+        become(*command, capture, report, mask);
     environ = own_environment;
     return child;
 }

@@ -150,11 +150,14 @@ bool pyc_rename_sources(struct span bytes, const char *(*rename)(const void *con
 {
     struct reader reader = {.cursor = cursor_on(bytes, false), .layout = layout_of(bytes)};
     size_t copied = 0;
+    if (!reader.layout)
+        return fail("not Python bytecode of a known version");
     cursor_skip(&reader.cursor, reader.layout->header_size);
     if (!read_object(&reader, false, 0) || reader.cursor.overrun || cursor_more(&reader.cursor))
         return fail("offset 0x%zx: damaged Python bytecode", reader.cursor.at);
     vec_each(object, &reader.objects) {
-        if (!object->names_source || object->has_other_use || memchr(object->text.data, 0, object->text.size))
+        if (!object->names_source || object->has_other_use || !object->text.data ||
+            memchr(object->text.data, 0, object->text.size))
             continue;
         const char *old = text_copy(object->text.data, object->text.size), *new = rename(context, old);
         if (text_equal(old, new))

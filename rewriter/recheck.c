@@ -47,6 +47,7 @@ static bool same_names(struct elf *old, struct elf *new)
         size_t kept = strlen(before.at[i]) + 1;
         if (slash) /* A path may change, and a flag that holds one may go. */
             kept = strcspn(before.at[i], "/ -");
+        /* NOLINTNEXTLINE(bugprone-not-null-terminated-result): a whole name is compared with its end. */
         if (strncmp(before.at[i], after.at[i], kept) != 0)
             return false;
     }

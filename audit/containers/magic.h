@@ -25,7 +25,8 @@ enum packing {
 
 struct archive;
 
-struct format {
+struct format { /* NOLINT(clang-analyzer-optin.performance.Padding): in the order that the table reads best.
+                 */
     const char *name;
     size_t offset;
     struct span magic;

@@ -248,7 +248,7 @@ static bool rearrange_section(struct contents *contents, const elf_tables *table
 {
     const struct section *section = contents->section;
     struct buffer out = {0};
-    if (!is_plain_data(section) || !find_variables(contents, tables) || !find_strings(contents))
+    if (!section || !is_plain_data(section) || !find_variables(contents, tables) || !find_strings(contents))
         return false;
     if (!follow_references(contents, false))
         return false;

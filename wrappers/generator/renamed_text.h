@@ -2,7 +2,7 @@
 #ifndef RBCC_RENAMED_TEXT_H
 #define RBCC_RENAMED_TEXT_H
 
-#include "wrappers/generator/renamer.h"
+#include "wrappers/generator/renamer_row.h"
 #include "wrappers/output/shortfall.h"
 #include "wrappers/tool/alias.h"
 

@@ -3,21 +3,8 @@
 #ifndef RBCC_RENAMER_H
 #define RBCC_RENAMER_H
 
+#include "wrappers/generator/renamer_row.h"
 #include "wrappers/tool/role.h"
-
-/* What a row of the driver table says about one generator. */
-struct renamer {
-    const char
-        *endings; /* It writes to a file that an argument names, or to the stem of one with these endings. */
-    const char *only_with; /* If set, it generates code only with one of these options. */
-    bool measures_names;   /* It may write the length of a name, so most are padded. */
-    /* It computes the way from one path to another, so it must see real names. They are then mapped only in
-     * directives and comments. */
-    bool relates_paths;
-    bool reads_packages;      /* Cython: it names a module after the directories above its source. */
-    bool names_after_module;  /* swig: it also writes files that are named after the input's %module. */
-    const char *text_options; /* Their values are the caller's text, never paths. */
-};
 
 extern const struct driver renamer_driver;
 
