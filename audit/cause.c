@@ -14,7 +14,8 @@
 #define FIXED "rbpath run --at /build/src"
 #define COMPILE "build with CC=rbcc"
 #define COMPILE_WITH_DEFINES COMPILE "; for a -D value, add RBCC_DEFINES"
-#define COMPILE_OR_REWRITE "run rbpath rewrite, or build with CC=rbcc"
+/* The wrapper comes first: a rewritten file is clean, but can keep a hash of the path. */
+#define COMPILE_OR_REWRITE "build with CC=rbcc, or run rbpath rewrite"
 #define REWRITE_TEXT "run rbpath rewrite --text"
 #define DEFINE_MACRO "set RBCC_DEFINES=MACRO, if it is passed with -D"
 #define UNKNOWN_STRING                                                                                       \

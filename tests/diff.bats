@@ -144,3 +144,16 @@ package() {
     report 1 diff one.zst two.zst
     field '.differences[].causes[].second' '0x62 at offset 0x2800000'
 }
+
+@test "the order of a rewritten .dwo file's strings is the compiler's doing" {
+    for side in one two-longer; do
+        put "$side/x.c" "$(seq -f 'int name%g;' 50)"
+        (cd "$side" && gcc -g -gsplit-dwarf -c "$PWD/x.c" && rbpath rewrite --root "$PWD" x.o x.dwo)
+    done
+    run -1 rbpath diff one/x.dwo two-longer/x.dwo
+    contains "$output" 'build with CC=rbcc: their order follows the path'
+    for side in one two-longer; do
+        (cd "$side" && RBCC_ROOT=$PWD rbcc gcc -g -gsplit-dwarf -c "$PWD/x.c")
+    done
+    rbpath diff one/x.dwo two-longer/x.dwo
+}

@@ -29,6 +29,8 @@ static const struct reason
                  "build with CC=rbcc, or compile and link in separate steps"},
     order = {"order", "the same rows in another order",
              "sort the generator's input, such as a directory listing, under LC_ALL=C"},
+    split_order = {"order", "the same debug strings in another order",
+                   "build with CC=rbcc: their order follows the path, and rbpath rewrite keeps it"},
     text = {"text", "different text, of no known cause",
             "if it comes from a path, " UNDER_FIXED "; else rbpath verify --vary all looks for the cause"},
     data = {"data", "different bytes, of no known cause",
@@ -217,8 +219,9 @@ static bool compare_data(const struct search_state *state, const char *section, 
     }
     if (explained || (state->leaks && !reordered) || is_code)
         return explained;
+    bool is_split_strings = section && text_equal(section, ".debug_str.dwo");
     if (reordered || (!is_text && same_bytes_in_any_order(bytes)))
-        add(state, (struct contrast){.reason = &order, .section = section});
+        add(state, (struct contrast){.reason = is_split_strings ? &split_order : &order, .section = section});
     else if (words[0].count && words[1].count)
         add(state, (struct contrast){&text, NULL, section, first_like(&words[0], NULL),
                                      first_like(&words[1], NULL)});
