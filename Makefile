@@ -109,6 +109,7 @@ format:
 
 DEBHELPERS = dh_rbpath dh_rbpath_audit
 SEQUENCE = $(PERL_DIR)/Debian/Debhelper/Sequence/rbpath.pm
+# The examples are listed, so that what someone built among them is not installed.
 install: all
 	install -D -m 755 -t "$(DESTDIR)$(PREFIX)/bin" $(BINARIES:%=$(BUILD)/bin/%) $(DEBHELPERS:%=packaging/debhelper/%)
 	install -D -m 644 packaging/debhelper/rbpath.pm "$(DESTDIR)$(SEQUENCE)"
@@ -123,7 +124,7 @@ install: all
 	install -D -m 644 completions/rbpath.bash "$(DESTDIR)$(BASH_DIR)/rbpath"
 	install -D -m 644 completions/_rbpath "$(DESTDIR)$(ZSH_DIR)/_rbpath"
 	install -d "$(DESTDIR)$(DOC_DIR)"
-	cp -R README.md docs examples "$(DESTDIR)$(DOC_DIR)"
+	cp --parents README.md LICENSE docs/*.md $$(cat packaging/examples.list) "$(DESTDIR)$(DOC_DIR)"
 
 uninstall:
 	for name in $(BINARIES) $(WRAPPERS) $(DEBHELPERS); do \
@@ -131,7 +132,8 @@ uninstall:
 	done
 	rm -f "$(DESTDIR)$(SEQUENCE)" "$(DESTDIR)$(RPM_DIR)/macros.rbpath"
 	rm -f "$(DESTDIR)$(MAN_DIR)/man5/rbcc.conf.5" "$(DESTDIR)$(BASH_DIR)/rbpath" "$(DESTDIR)$(ZSH_DIR)/_rbpath"
-	rm -rf "$(DESTDIR)$(DOC_DIR)/README.md" "$(DESTDIR)$(DOC_DIR)/docs" "$(DESTDIR)$(DOC_DIR)/examples"
+	rm -f "$(DESTDIR)$(DOC_DIR)/README.md" "$(DESTDIR)$(DOC_DIR)/LICENSE"
+	rm -rf "$(DESTDIR)$(DOC_DIR)/docs" "$(DESTDIR)$(DOC_DIR)/examples"
 	-rmdir "$(DESTDIR)$(DOC_DIR)"
 
 # Of the last commit, so that the archive repeats too.

@@ -55,6 +55,9 @@ static bool take_option(struct request *request, int found)
     case 'o':
         options->output = optarg;
         return true;
+    case 'X':
+        vec_push(&options->excluded, optarg);
+        return true;
     case 'l':
         options->source_list = optarg;
         return true;
@@ -65,15 +68,23 @@ static bool take_option(struct request *request, int found)
 
 static bool read_options(int argc, char **argv, struct request *request)
 {
-    static const struct option known[] = {
-        {"root", required_argument, NULL, 'r'},    {"map", required_argument, NULL, 'm'},
-        {"destdir", required_argument, NULL, 'D'}, {"text", no_argument, NULL, 'x'},
-        {"strings", no_argument, NULL, 's'},       {"check", no_argument, NULL, 'c'},
-        {"output", required_argument, NULL, 'o'},  {"jobs", required_argument, NULL, 'j'},
-        {"sort", no_argument, NULL, 't'},          {"new-split-ids", no_argument, NULL, 'n'},
-        {"drop-maps", no_argument, NULL, 'd'},     {"keep-build-id", no_argument, NULL, 'k'},
-        {"keep-times", no_argument, NULL, 'p'},    {"list-sources", required_argument, NULL, 'l'},
-        {"quiet", no_argument, NULL, 'q'},         {0}};
+    static const struct option known[] = {{"root", required_argument, NULL, 'r'},
+                                          {"map", required_argument, NULL, 'm'},
+                                          {"destdir", required_argument, NULL, 'D'},
+                                          {"text", no_argument, NULL, 'x'},
+                                          {"strings", no_argument, NULL, 's'},
+                                          {"check", no_argument, NULL, 'c'},
+                                          {"output", required_argument, NULL, 'o'},
+                                          {"jobs", required_argument, NULL, 'j'},
+                                          {"sort", no_argument, NULL, 't'},
+                                          {"new-split-ids", no_argument, NULL, 'n'},
+                                          {"drop-maps", no_argument, NULL, 'd'},
+                                          {"keep-build-id", no_argument, NULL, 'k'},
+                                          {"keep-times", no_argument, NULL, 'p'},
+                                          {"list-sources", required_argument, NULL, 'l'},
+                                          {"quiet", no_argument, NULL, 'q'},
+                                          {"exclude", required_argument, NULL, 'X'},
+                                          {0}};
     for (int found; (found = cli_option(argc, argv, ":o:j:l:pq", known)) != OPTIONS_END;)
         if (!take_option(request, found))
             return false;
@@ -141,6 +152,7 @@ const struct subcommand rewrite_subcommand = {
     "  --map OLD=NEW      map OLD to NEW; the longest OLD wins\n"
     "  --destdir DIR      cut DIR, a staging directory or a sysroot, off every path\n"
     "  --text             also rewrite text, .pyc files, thin archives and links\n"
+    "  --exclude GLOB     pass over the files whose paths match\n"
     "  --strings          also hide the path in loaded strings, at the same length\n"
     "  --sort             also sort tables, by the rules of RBCC_SORT\n"
     "  --drop-maps        remove -f*-prefix-map flags from recorded command lines\n"

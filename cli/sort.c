@@ -101,9 +101,13 @@ static bool store_source(const char *path, const char *output, struct span text)
     struct stat status;
     if (output && text_equal(output, "-"))
         return fwrite(text.data, 1, text.size, stdout) == text.size || fail_errno("cannot write to stdout");
-    bool linked = !output && stat(path, &status) == 0 && status.st_nlink > 1;
-    return replace_prepare(&replacement, output ? output : path, path, &(pieces){&text, 1, 1}) &&
-           (linked ? replace_commit_in_place(&replacement) : replace_commit(&replacement, &(strings){0}));
+    const char *target = output ? output : path;
+    if (!replace_prepare(&replacement, target, path, &(pieces){&text, 1, 1}))
+        return false;
+    bool exists = stat(target, &status) == 0;
+    if (exists && (replace_escapes_fakeroot() || (!output && status.st_nlink > 1)))
+        return replace_commit_in_place(&replacement);
+    return replace_commit(&replacement, &(strings){0});
 }
 
 static enum outcome sort_text(struct request *request, const char *path)

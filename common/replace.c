@@ -6,21 +6,25 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <linux/limits.h>
-#include <linux/random.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/xattr.h>
+#include <time.h>
 #include <unistd.h>
 
+/* The time sets it apart from what a killed process left, and from another host's on a shared disk. */
 static const char *name_beside(const char *path)
 {
-    uint64_t noise = (uint64_t)syscall(SYS_gettid);
-    syscall(SYS_getrandom, &noise, sizeof noise, GRND_NONBLOCK);
-    return text_format("%s/.rbcc-%016" PRIx64, path_directory(path), noise);
+    static _Atomic unsigned serial;
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return text_format("%s/.rbcc-%lx%08lx%x", path_directory(path), syscall(SYS_gettid), now.tv_nsec,
+                       serial++);
 }
 
 static bool move_over(const char *temporary, const char *path)
@@ -168,6 +172,12 @@ bool replace_commit_in_place(struct replacement *replacement)
     file_unmap(contents);
     return done || (begun ? fail("%s: %s; its new contents are in %s", path, error_text(), spare)
                           : fail_in("%s", path));
+}
+
+bool replace_escapes_fakeroot(void)
+{
+    bool is_static = getauxval(AT_BASE) == 0;
+    return is_static && (getenv("FAKEROOTKEY") || getenv("PSEUDO_PREFIX"));
 }
 
 void replace_abandon(struct replacement *replacement)

@@ -23,6 +23,9 @@ bool replace_commit(struct replacement *replacement, const strings *links);
 /* For a file with hard links that are not all known, which only a copy into the old file can keep. That is
  * not atomic, so until it is complete the new contents stand beside the file, as NAME.rbcc-new. */
 bool replace_commit_in_place(struct replacement *replacement);
+/* fakeroot and pseudo keep owners and modes by inode, and cannot see a static program free one. The next new
+ * file would inherit them, so a user's file must then be changed in place. */
+bool replace_escapes_fakeroot(void);
 void replace_abandon(struct replacement *replacement);
 
 /* Prepares and commits. */

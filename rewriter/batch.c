@@ -2,6 +2,7 @@
 
 #include "common/error.h"
 #include "common/hash.h"
+#include "formats/bitcode.h"
 #include "formats/elf/known.h"
 #include "rewriter/build_ids.h"
 #include "rewriter/debug.h"
@@ -78,10 +79,13 @@ static bool edit(struct batch_file *files, images *group, const struct rewrite_o
 
 static bool assemble_archive(struct batch_file *file, const struct rewrite_options *options)
 {
-    vec_each(member, &file->archive.members)
-        if (options->rules.count && member->kind <= MEMBER_UNKNOWN && !elf_is(member->data))
-            leftovers_in_bytes(text_format("%s(%s)", file->path, member->name), member->data, options,
-                               &file->leftovers);
+    vec_each(member, &file->archive.members) {
+        if (!options->rules.count || member->kind > MEMBER_UNKNOWN || elf_is(member->data))
+            continue;
+        leftovers_in_bytes(text_format("%s(%s)", file->path, member->name), member->data, options,
+                           &file->leftovers);
+        file->needs_audit |= !bitcode_is(member->data); /* It may be compressed. */
+    }
     if (file->changed)
         return ar_write(&file->archive, options->latest_date, &file->contents) || fail_in("%s", file->path);
     vec_push(&file->contents, file->bytes);

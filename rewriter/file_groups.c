@@ -8,6 +8,7 @@
 #include "rewriter/batch.h"
 #include "rewriter/build_ids.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <sys/stat.h>
@@ -144,6 +145,14 @@ static void protect_nested_archives(const char *path, subjects *files)
     file_unmap(bytes);
 }
 
+static bool is_excluded(const char *path, const struct rewrite_options *options)
+{
+    vec_each(glob, &options->excluded)
+        if (fnmatch(*glob, path, 0) == 0)
+            return true;
+    return false;
+}
+
 static subjects list_files(const strings *paths, const struct rewrite_options *options)
 {
     tree entries = {0};
@@ -152,6 +161,8 @@ static subjects list_files(const strings *paths, const struct rewrite_options *o
     vec_each(path, paths)
         add_path(&entries, *path, options);
     vec_each(entry, &entries) {
+        if (is_excluded(entry->path, options))
+            continue;
         struct subject subject = subject_of(entry);
         const char *physical = S_ISREG(entry->mode) ? path_physical(entry->path) : NULL;
         if (subject.error || !physical) {

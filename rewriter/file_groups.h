@@ -14,6 +14,7 @@ struct subject {
     strings other_names; /* Hard links among the paths. */
     bool has_unseen_names, is_thin_archive;
     bool is_named;            /* It is one of the paths, not inside one. */
+    bool needs_audit;         /* Set once it is rewritten, if only the audit can tell what it holds. */
     bool stands_alone;        /* Its group can go on without it. */
     struct timespec times[2]; /* From before it was read. */
     enum subject_kind kind;   /* SUBJECT_ELF covers archives. */

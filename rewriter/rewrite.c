@@ -17,7 +17,6 @@ struct run {
     struct rewrite_options *options;
     groups all;
     subjects others;
-    bool *needs_audit; /* For each of the others. */
 };
 
 static void describe_sorting(const struct batch_file *file, struct rewrite_options *options, bool alone,
@@ -73,6 +72,9 @@ static bool rewrite_together(const subjects *group, struct rewrite_options *opti
             describe_sorting(&files[i], options, group->at[i].is_named && !options->rules.count, report);
         if (done)
             describe(&files[i], options, report);
+        bool seems_clean =
+            files[i].leftovers.outcome == OUTCOME_CLEAN && !(files[i].changed && options->check);
+        group->at[i].needs_audit = done && files[i].needs_audit && seems_clean;
         file_unmap(files[i].bytes);
     }
     return done;
@@ -121,7 +123,7 @@ static bool refuse_named(const struct subject *subject, const struct rewrite_opt
 }
 
 static bool rewrite_other_file(struct subject *subject, const struct rewrite_options *options,
-                               struct report *report, bool *needs_audit)
+                               struct report *report)
 {
     struct batch_file file = {.path = subject->path};
     if (!file_map(file.path, &file.bytes))
@@ -135,7 +137,7 @@ static bool rewrite_other_file(struct subject *subject, const struct rewrite_opt
         done = store_group(&(subjects){subject, 1, 1}, &file, options, &(size_t){0});
     if (done)
         describe(&file, options, report);
-    *needs_audit = done && file.needs_audit;
+    subject->needs_audit = done && file.needs_audit;
     file_unmap(file.bytes);
     return done;
 }
@@ -152,24 +154,17 @@ static void rewrite_other(void *context, size_t index, struct report *report)
         report_error(report);
     } else if (subject->kind == SUBJECT_LINK) {
         installed_rewrite_link(subject->path, run->options, report);
-    } else if (subject->kind == SUBJECT_OTHER_FILE &&
-               !rewrite_other_file(subject, run->options, report, &run->needs_audit[index])) {
+    } else if (subject->kind == SUBJECT_OTHER_FILE && !rewrite_other_file(subject, run->options, report)) {
         report_error(report);
     }
 }
 
-/* After the ELF files, whose sizes a thin archive records. */
-static enum outcome rewrite_others(struct run *run)
+static void gather_for_audit(const subjects *files, struct rewrite_options *options)
 {
-    struct rewrite_options *options = run->options;
-    run->needs_audit = pool_alloc(run->others.count, sizeof *run->needs_audit);
-    enum outcome outcome = parallel_run(
-        &(struct parallel){rewrite_other, run, run->others.count, options->jobs, "rewriting", NULL});
-    for (size_t i = 0; i < run->others.count; i++)
-        if (run->needs_audit[i])
-            vec_push(&options->to_audit,
-                     options->output && !options->check ? options->output : run->others.at[i].path);
-    return outcome;
+    bool has_copy = options->output && !options->check;
+    vec_each(subject, files)
+        if (subject->needs_audit)
+            vec_push(&options->to_audit, has_copy ? options->output : subject->path);
 }
 
 static bool list_sources(const struct run *run)
@@ -219,6 +214,11 @@ enum outcome rewrite_paths(struct rewrite_options *options, const strings *paths
     }
     enum outcome first = parallel_run(
         &(struct parallel){rewrite_group, &run, run.all.count, options->jobs, "rewriting", NULL});
-    enum outcome second = rewrite_others(&run);
+    /* After the ELF files, whose sizes a thin archive records. */
+    enum outcome second = parallel_run(
+        &(struct parallel){rewrite_other, &run, run.others.count, options->jobs, "rewriting", NULL});
+    vec_each(group, &run.all)
+        gather_for_audit(group, options);
+    gather_for_audit(&run.others, options);
     return first > second ? first : second;
 }

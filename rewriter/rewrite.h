@@ -12,7 +12,8 @@ struct rewrite_options {
     bool strings; /* Also hide the path in loaded strings. */
     bool text;    /* Also edit installed text, Python bytecode, thin archives and links. */
     bool keep_times;
-    bool quiet; /* Say only what remains or fails. */
+    bool quiet;       /* Say only what remains or fails. */
+    strings excluded; /* Globs for the paths of files to pass over. */
     const char *source_list;
     bool check;     /* Write nothing. */
     bool drop_maps; /* Remove -f*-prefix-map from recorded command lines, as gcc does. */

@@ -52,7 +52,9 @@ static bool commit(struct replacement *replacement, const struct subject *subjec
 {
     const char *path = output ? output : file->path;
     bool done;
-    if (output)
+    if (replace_escapes_fakeroot() && path_exists(path))
+        done = replace_commit_in_place(replacement);
+    else if (output)
         done = replace_commit(replacement, &(strings){0});
     else if (subject->has_unseen_names)
         done = replace_commit_in_place(replacement);

@@ -77,6 +77,10 @@ source "$BATS_TEST_DIRNAME/audit.bash"
     finds symlink links.tar
     tar cf names.tar -C / "${ROOT#/}/Makefile"
     finds member-name names.tar
+    tar cf top.tar -C / --transform 's,^,calc-1.0/,' "${ROOT#/}/Makefile"
+    finds member-name top.tar
+    tar cf source.tar --transform 's,^,calc-1.0/src/,' Makefile
+    rbpath audit --root /src source.tar
 }
 
 @test "what follows the end of an archive or a stream" {

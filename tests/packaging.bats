@@ -48,7 +48,8 @@ build_deb() {
     dpkg-deb -x "$ONE"/../pair-dbgsym_1_*deb unpacked
     equal "$(<unpacked/usr/share/pkgconfig/pair.pc)" 'Cflags: -I/usr/include/pair'
     equal "$(unpacked/usr/bin/pair)" 42
-    run -0 gdb -nx -batch -iex "set debug-file-directory $PWD/unpacked/usr/lib/debug" -ex 'list next' unpacked/usr/bin/pair
+    run -0 gdb -nx -batch -iex "set debug-file-directory $PWD/unpacked/usr/lib/debug" \
+        -ex "set substitute-path /usr/src/pair $PWD" -ex 'list next' unpacked/usr/bin/pair
     contains "$output" 'return add(&p)'
 }
 
@@ -59,6 +60,31 @@ build_deb() {
     contains "$output" 'dh_rbpath_audit: error: not known to be free of the build directory: pair'
     put debian/pair.rbpath-allow '/next\.c$'
     build_deb
+}
+
+@test "a script's path does not come to depend on the caller's directory" {
+    debian_package
+    put run '#!/bin/sh' ". $ROOT/lib.sh"
+    put debian/pair.install 'run usr/bin'
+    build_deb
+    holds '. /usr/src/pair/lib.sh' debian/pair/usr/bin/run
+}
+
+@test "-X exempts files by name from both commands, and no path by its text" {
+    debian_package
+    head -c 300 "$(type -P ls)" >'cut[1]'
+    put kept "$ROOT/x"
+    put debian/pair.install 'cut* usr/share/pair' 'kept usr/share/pair'
+    run ! build_deb
+    contains "$output" 'dh_rbpath: error: rbpath rewrite returned exit code 2'
+    printf '%s\n' 'override_dh_rbpath override_dh_rbpath_audit:' \
+        $'\t$(@:override_%=%) "-Xcut[1]" -Xkept -Xnext' 'override_dh_strip override_dh_dwz override_dh_makeshlibs override_dh_shlibdeps:' >>debian/rules
+    build_deb
+    cmp kept debian/pair/usr/share/pair/kept
+    leak_a_string
+    rm main
+    run ! build_deb
+    contains "$output" 'dh_rbpath_audit: error'
 }
 
 # rpm_package [PREFIX OF THE BUILD'S COMMAND]
@@ -118,4 +144,38 @@ same_rpms_with_sources() {
     contains "$output" "$ROOT/BUILD/pair-1/next.c"
     contains "$output" '(%install)'
     build_rpm -D "_rbpath_audit_options --allow '/next[.]c\$'"
+}
+
+@test "%rbpath_run takes a script, and cleans generated sources in a directory of any name" {
+    need flex
+    put scan.l '%option noyywrap' '%%' '. ;'
+    sed -i 's|^\tgcc .* -o main|\tflex -o $(CURDIR)/scan.c $(CURDIR)/scan.l\n& $(CURDIR)/scan.c|' Makefile
+    rpm_package "%rbpath_run sh -e <<'END'"$'\n'
+    tar -rf SOURCES/pair.tar --transform 's,^,pair-1/,' scan.l
+    sed -i 's/^%install$/END\n&/' pair.spec
+    mkdir "$WORK/a=b:c"
+    mv SOURCES pair.spec "$WORK/a=b:c"
+    cd "$WORK/a=b:c"
+    build_rpm
+    rbpath audit --root "$PWD" RPMS
+    unpack_rpms "$PWD"
+    holds '"/usr/src/debug/pair-1-1.' unpacked/usr/src/debug/*/scan.c
+}
+
+@test "%rbpath_install takes a build directory beside the source, and a tree of only directories" {
+    rpm_package
+    sed -i 's|^ make$|mkdir ../out; cd ../out; gcc -g -I"$OLDPWD/include" "$OLDPWD"/*.c -o "$OLDPWD/main"|' pair.spec
+    twice build_rpm
+    same_rpms_with_sources
+    put pair.spec 'Name: pair' 'Version: 1' 'Release: 1' 'Summary: A test' 'License: MIT' '%description' 'A test.' \
+        '%install' 'mkdir -p %{buildroot}/srv/pair' '%rbpath_install' '%files' /srv/pair
+    build_rpm
+}
+
+@test "a %doc file comes after %rbpath_install, and the audit of the packages finds it" {
+    rpm_package 'pwd >NOTES;'
+    echo '%doc NOTES' >>pair.spec
+    build_rpm
+    run -1 rbpath audit --root BUILD RPMS
+    contains "$output" /NOTES
 }

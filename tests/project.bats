@@ -20,6 +20,22 @@ SOURCE=${BATS_TEST_DIRNAME%/*}
     clean main
 }
 
+@test "make install takes every example that git knows, and nothing that was built there" {
+    need git flex bison
+    git -C "$SOURCE" rev-parse || skip 'not a checkout'
+    cp -R "$SOURCE"/{Makefile,LICENSE,README.md,common,completions,docs,examples,man,packaging} .
+    make -C examples/calc
+    make -o all install BUILD="$BUILD" PREFIX="$WORK/usr"
+    cd "$WORK/usr/share/doc/rbcc"
+    equal "$(find examples -type f | LC_ALL=C sort)" "$(git -C "$SOURCE" ls-files examples)"
+    [[ -x examples/demo ]]
+}
+
+@test "a copy of rbpath in the place of rbpath-full is an error" {
+    cp "$BIN/rbpath" rbpath-full
+    refuses 'is a copy of rbpath; install rbcc again' ./rbpath-full audit Makefile
+}
+
 @test "make uninstall removes all that was installed, and nothing else" {
     local make=(make -C "$SOURCE" -o all BUILD="$BUILD" DESTDIR="$WORK/stage")
     put "$WORK/stage/usr/local/bin/other" kept

@@ -122,6 +122,33 @@ old_kernel() {
     equal "$(ls -A "$TMPDIR")" ''
 }
 
+@test "without getrandom and nameless files, a program and its debug file are rewritten together" {
+    need strace
+    debug_project
+    build_debug main gcc
+    objcopy --only-keep-debug main main.debug
+    objcopy -g --add-gnu-debuglink=main.debug main
+    empty_root
+    old_kernel "${ENTER[@]}" /bin/rbpath rewrite --root "$ROOT" /main /main.debug
+    clean main.debug
+    equal "$(./main)" 42
+}
+
+@test "under fakeroot, files keep their own owners and modes, and a link is refused" {
+    need fakeroot
+    local name
+    for name in a b c d; do
+        put "stage/$name" "$ROOT/x"
+    done
+    run -0 fakeroot sh -ec 'cd stage; chown 11:11 a; chmod 4755 a; chown 12:12 b; chmod 600 b; chmod 644 c d
+        rbpath rewrite -q -j1 --text --root .. .; stat -c "%n %u %a" *'
+    equal "$output" $'a 11 4755\nb 12 600\nc 0 644\nd 0 644'
+    equal "$(cat stage/*)" $'./x\n./x\n./x\n./x'
+    ln -s "$ROOT/stage/a" stage/link
+    refuses 'cannot replace a link under fakeroot' fakeroot rbpath rewrite --text --destdir stage stage
+    equal "$(readlink stage/link)" "$ROOT/stage/a"
+}
+
 @test "the source builds with gcc 7" {
     need gcc-7
     # This gcc's own C library is too old for the system's libraries, so it gets the system's.

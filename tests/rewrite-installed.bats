@@ -311,3 +311,25 @@ $STAGE/x.pc:2: +Cflags: -g"
     clean_tree -l again
     cmp sources again
 }
+
+@test "a compressed member of an ar archive is audited" {
+    debug_project
+    gcc -g -Iinclude -c next.c
+    seq 500 | gzip >packed.gz
+    ar rc mixed.a next.o packed.gz
+    rbpath rewrite --root "$ROOT" mixed.a
+    { seq 500 && pwd; } | gzip >packed.gz
+    ar r mixed.a packed.gz
+    run -1 rbpath rewrite --root "$ROOT" mixed.a
+    contains "$output" packed.gz
+    run -1 rbpath rewrite --text --root "$ROOT" mixed.a
+    contains "$output" packed.gz
+}
+
+@test "--exclude passes over the files that match" {
+    put stage/fixtures/kept "$ROOT/x"
+    put stage/mended "$ROOT/x"
+    head -c 300 "$(type -P ls)" >stage/fixtures/cut
+    rbpath rewrite --text --root "$ROOT" --exclude '*/fixtures/*' stage
+    equal "$(cat stage/fixtures/kept stage/mended)" "$ROOT/x"$'\n./x'
+}

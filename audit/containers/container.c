@@ -32,6 +32,17 @@ static const char *member_named(const struct scan *scan, const char *name)
     return scan->member ? text_format("%s!%s", scan->member, name) : name;
 }
 
+/* As in calc-1.0/home/ada/calc/x. A root of one component, such as /src, is any project's folder there. */
+static void scan_below_top_folder(struct scan *scan, const char *name)
+{
+    const char *below = strchr(name + 1, '/');
+    vec_each(root, &scan->options->roots)
+        if (below && strrchr(*root, '/') != *root && path_inside(below, *root)) {
+            scan_bytes(scan, span_of(below), &(struct finding){.holder = HELD_IN_MEMBER_NAME});
+            return;
+        }
+}
+
 const char *container_begin_member(struct scan *scan, const char *name)
 {
     const char *outer = scan->member;
@@ -41,6 +52,7 @@ const char *container_begin_member(struct scan *scan, const char *name)
     if (name[0] != '/')
         name = text_format("/%s", name + (text_after(name, "./") ? 2 : 0));
     scan_bytes(scan, span_of(name), &(struct finding){.holder = HELD_IN_MEMBER_NAME});
+    scan_below_top_folder(scan, name);
     return outer;
 }
 

@@ -117,6 +117,8 @@ static bool replace_link(const char *path, const char *target, const struct rewr
     struct stat old;
     if (lstat(path, &old) != 0)
         return fail_errno("%s", path);
+    if (replace_escapes_fakeroot())
+        return fail("%s: a static rbpath cannot replace a link under fakeroot; rewrite outside it", path);
     if (!replace_symlink(path, target))
         return false;
     if (lchown(path, old.st_uid, old.st_gid) != 0)
