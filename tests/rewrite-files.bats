@@ -153,7 +153,8 @@ tree/directory: a link, which --text may mend: \"$ROOT\""
 @test "a kill in mid-write leaves the old file, and no litter" {
     need strace
     before=$(ls -A)
-    killed_at write,writev,pwrite64 2 main
+    killed_at write,writev,pwrite64 1 main
+    killed_at linkat 1 main
     cmp main "$WORK/original"
     equal "$(ls -A)" "$before"
     killed_at /^rename 1 main
