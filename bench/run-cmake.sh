@@ -16,5 +16,6 @@ measure 10 rbpath run -- sh -c "$steps" ::: sh -c "$steps"
 row time "run: a CMake build" "the plain build" 1.03x
 
 unshare -Urm true || return 0
-measure 50 rbpath run --at /build/src -- true ::: rbpath run -- true
+quiet=(sh -c 'exec "$@" 2>/dev/null' sh) # run warns that it wrapped no compiler.
+measure 50 "${quiet[@]}" rbpath run --at /build/src -- true ::: "${quiet[@]}" rbpath run -- true
 row time "run --at: an empty command" "run alone"

@@ -19,7 +19,7 @@ guesses() {
     field '.findings[].offset' "$(grep -abo "$ROOT" strings | cut -d: -f1)"
     run -1 rbpath audit --root "$ROOT" libx.a
     contains "$output" "\"$ROOT\" (DW_AT_comp_dir, unit x.c)"
-    contains "$output" 'cure: run rbpath rewrite'
+    contains "$output" 'cure: build with CC=rbcc, or run rbpath rewrite'
 }
 
 @test "the symbol that holds a string is named" {
