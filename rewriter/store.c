@@ -51,13 +51,14 @@ static bool commit(struct replacement *replacement, const struct subject *subjec
                    const struct batch_file *file, const char *output, const struct rewrite_options *options)
 {
     const char *path = output ? output : file->path;
-    bool done;
+    bool in_place = subject->has_unseen_names && !output;
     if (replace_escapes_fakeroot() && path_exists(path))
+        in_place = true;
+    bool done;
+    if (in_place)
         done = replace_commit_in_place(replacement);
     else if (output)
         done = replace_commit(replacement, &(strings){0});
-    else if (subject->has_unseen_names)
-        done = replace_commit_in_place(replacement);
     else
         done = replace_commit(replacement, &subject->other_names);
     if (!done)
