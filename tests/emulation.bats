@@ -237,6 +237,14 @@ coverage_mapping() {
 @test "coverage mapping: clang" { coverage_mapping clang; }
 @test "coverage mapping: clang 22" { coverage_mapping clang-22; }
 
+@test "coverage mapping: clang 9 keeps the real name, and audit reports it" {
+    need clang-9
+    put x.c 'int f(void) { return 0; }'
+    RBCC_ROOT=$PWD rbcc "$TOOL" -fprofile-instr-generate -fcoverage-mapping -c x.c
+    run -1 rbpath audit --root "$PWD" x.o
+    contains "$output" __llvm_covmap
+}
+
 @test "CTF and BTF: gcc" {
     sources
     build() {

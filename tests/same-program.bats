@@ -100,6 +100,17 @@ picker() {
     lacks cyg_profile symbols
 }
 
+@test "an option that selects by path is mapped where gcc records it" {
+    local recording
+    put "$S/add.c" 'int add(int a, int b) { return a + b; }'
+    for recording in -g -frecord-gcc-switches; do
+        rbcc gcc "$recording" -finstrument-functions -finstrument-functions-exclude-file-list="$S/add.c" -c "$S/add.c"
+        contains "$(strings add.o)" exclude-file-list=./
+        lacks "$S" add.o
+        lacks cyg_profile add.o
+    done
+}
+
 @test "a syntax error on stdin fails" {
     run -1 rbcc -g -gsplit-dwarf -c -xc - -o "$PWD/a.o" <<<'int main( {'
     contains "$output" error

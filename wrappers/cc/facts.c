@@ -63,13 +63,14 @@ static void learn_work(const struct call *call, struct facts *facts)
     learn_streams(line, facts);
 }
 
-/* gcc leaves paths and maps out of what it records, but before version 11 not everywhere. */
+/* gcc leaves sources, directories and maps out of what it records, but before version 11 not everywhere. It
+ * keeps a plugin's path and a list of files. */
 static bool records_paths(const struct call *call)
 {
     unsigned traits = call->line.traits, version = call->abilities.version;
     if (!call_can(call, IS_GCC))
         return traits & (TRAIT_RECORDED_IN_SECTION | TRAIT_RECORDED_IN_DWARF);
-    if (traits & TRAIT_RECORDED_IN_SECTION && version < 11)
+    if (traits & TRAIT_RECORDED_IN_SECTION && (version < 11 || traits & TRAIT_REAL_NAMES))
         return true;
     return traits & TRAIT_LTO && version < 9;
 }

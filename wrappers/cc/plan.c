@@ -339,6 +339,8 @@ static const char *why_rewrite(const struct plan *plan)
         return "assemblers do not map every name";
     if (facts->in_fortran && facts->has_debug_info)
         return "gfortran records its module directory";
+    if (facts->is_gcc && facts->has_debug_info && facts->needs_real_names)
+        return "gcc records its options, and a plugin or a list of files may name a root";
     if (facts->records_switches || facts->splits_dwarf || facts->equals_in_root)
         return "a recorded command line, a .dwo file or a '=' can get past the debug maps";
     return NULL;
