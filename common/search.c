@@ -1,36 +1,15 @@
+/* The pass over the bytes, which decides whether a needle's anchor is part of a path. */
 #include "common/search.h"
 
-#include "common/encoding.h"
 #include "common/map.h"
 #include "common/path.h"
-#include "common/prefilter.h"
+#include "common/search_needles.h"
+#include "common/search_pieces.h"
 
 #include <ctype.h>
 #include <strings.h>
 
-enum { PIECE = 8, LONGEST_EXCERPT = 400, MOST_PIECE_TRIES = 16, LONGEST_RUN = 4096 };
-
-/* The prefilter's groups. The marks share those that are left. */
-enum { GROUP_NARROW, GROUP_WIDE, GROUP_FIXED_TEXT, FIRST_GROUP_OF_MARKS };
-
-enum needle_kind { NEEDLE_ROOT, NEEDLE_COMMON, NEEDLE_WIDE, NEEDLE_PIECES, NEEDLE_NAME_PART, NEEDLE_MARK };
-
-/* One pass looks for every needle's anchor, and the rest is checked only there. A root's anchor is its
- * longest run of letters and digits, which no narrow spelling disturbs. */
-struct needle {
-    enum needle_kind kind;
-    const char *root;
-    enum spelling spelling;
-    struct span text; /* Little-endian. Big-endian text holds the same bytes, less its last zeros. */
-    size_t unit, anchor, anchor_size;
-};
-
-struct search {
-    VEC(struct needle) needles;
-    VEC(struct needle) identifiers; /* Tried only in a name that has one of the parts. */
-    struct prefilter filter;
-    unsigned marks;
-};
+enum { LONGEST_RUN = 4096 };
 
 /* What stands for a root's slashes. */
 static const struct form {
@@ -47,112 +26,6 @@ static const struct form {
     {"%2F", SPELLED_WITH_ESCAPES, '\177', false},
     {"_", SPELLED_AS_IDENTIFIER, '_', false},
 };
-
-static struct span widen(const char *root, size_t unit)
-{
-    struct buffer out = {0};
-    struct span text = span_of(root);
-    bool done = encoding_convert(text, ENCODING_UTF8, unit == 2 ? ENCODING_UTF16LE : ENCODING_UTF32LE, &out);
-    for (size_t i = 0; !done && i < text.size; i++) /* It is not UTF-8, so each byte is a character. */
-        buffer_add(&out, (char[4]){root[i]}, unit);
-    while (out.size && !out.data[out.size - 1])
-        out.size--;
-    return buffer_span(&out);
-}
-
-static void add_identifiers(struct search *search, const char *root)
-{
-    struct buffer guard = {0}, symbol = {0};
-    for (const char *at = text_format("%s/", root); *at; at++) {
-        bool kept = isalnum((unsigned char)*at);
-        buffer_byte(&symbol, kept ? *at : '_');
-        if (kept || !guard.size || guard.data[guard.size - 1] != '_')
-            buffer_byte(&guard, kept ? toupper((unsigned char)*at) : '_');
-    }
-    vec_push(&search->identifiers,
-             (struct needle){NEEDLE_ROOT, root, SPELLED_AS_GUARD, buffer_span(&guard), 1, 0, 0});
-    vec_push(&search->identifiers,
-             (struct needle){NEEDLE_ROOT, root, SPELLED_AS_SYMBOL, buffer_span(&symbol), 1, 0, 0});
-}
-
-static struct span anchor_of(const struct needle *needle)
-{
-    return (struct span){needle->text.data + needle->anchor, needle->anchor_size};
-}
-
-static void add_needle(struct search *search, struct needle needle, unsigned group)
-{
-    if (!needle.anchor_size)
-        needle.anchor_size = needle.text.size;
-    prefilter_add(&search->filter, search->needles.count % PREFILTER_IDS, group, anchor_of(&needle),
-                  needle.kind == NEEDLE_ROOT);
-    vec_push(&search->needles, needle);
-}
-
-static void add_root(struct search *search, const char *root)
-{
-    struct needle plain = {NEEDLE_ROOT, root, SPELLED_PLAINLY, span_of(root), 1, 0, 0};
-    for (size_t at = 0, length = 0; root[at]; at++) {
-        length = isalnum((unsigned char)root[at]) ? length + 1 : 0;
-        if (length && length >= plain.anchor_size) {
-            plain.anchor = at + 1 - length;
-            plain.anchor_size = length;
-        }
-    }
-    const char *backslashed = span_replace(span_of(root), "/", "\\").data;
-    add_needle(search, plain, GROUP_NARROW);
-    add_identifiers(search, root);
-    add_needle(search, (struct needle){NEEDLE_WIDE, root, SPELLED_IN_UTF16, widen(root, 2), 2, 0, 0},
-               GROUP_WIDE);
-    add_needle(search, (struct needle){NEEDLE_WIDE, root, SPELLED_IN_UTF32, widen(root, 4), 4, 0, 0},
-               GROUP_WIDE);
-    if (strchr(root + 1, '/'))
-        add_needle(search,
-                   (struct needle){NEEDLE_WIDE, root, SPELLED_IN_UTF16, widen(backslashed, 2), 2, 0, 0},
-                   GROUP_WIDE);
-    if (strlen(root) > PIECE)
-        add_needle(search,
-                   (struct needle){NEEDLE_PIECES, root, SPELLED_IN_PIECES, span_of(root), 1, 0, PIECE},
-                   GROUP_FIXED_TEXT);
-}
-
-struct search *search_new(const strings *roots)
-{
-    struct search *search = pool_alloc(1, sizeof *search);
-    add_needle(search,
-               (struct needle){NEEDLE_NAME_PART, NULL, SPELLED_AS_GUARD, span_of("_INCLUDED"), 1, 0, 0},
-               GROUP_FIXED_TEXT);
-    add_needle(search,
-               (struct needle){NEEDLE_NAME_PART, NULL, SPELLED_AS_SYMBOL, span_of("_binary_"), 1, 0, 0},
-               GROUP_FIXED_TEXT);
-    vec_each(root, roots)
-        if ((*root)[strspn(*root, "/")])
-            add_root(search, *root);
-    return search;
-}
-
-void search_add_common(struct search *search, const strings *directories)
-{
-    vec_each(directory, directories) {
-        struct needle needle = {NEEDLE_COMMON,
-                                *directory,
-                                SPELLED_PLAINLY,
-                                span_of(*directory),
-                                1,
-                                0,
-                                1 + strcspn(*directory + 1, "/")};
-        add_needle(search, needle, GROUP_FIXED_TEXT);
-        needle.text = span_replace(needle.text, "/", "\\");
-        add_needle(search, needle, GROUP_FIXED_TEXT);
-        add_identifiers(search, *directory);
-    }
-}
-
-void search_add_mark(struct search *search, struct span mark)
-{
-    unsigned group = FIRST_GROUP_OF_MARKS + search->marks++ % (PREFILTER_GROUPS - FIRST_GROUP_OF_MARKS);
-    add_needle(search, (struct needle){.kind = NEEDLE_MARK, .text = mark}, group);
-}
 
 /* The length of the character of a file's name that starts here, or 0. A stray high byte is a number's or an
  * instruction's. */
@@ -384,61 +257,6 @@ static bool match_wide(const struct needle *needle, struct span bytes, size_t at
            ends_a_path((struct span){after, more}, 0);
 }
 
-/* True if the byte before `at` ends x86-64's opcode for a move of eight immediate bytes. */
-static bool follows_movabs(struct span bytes, size_t at)
-{
-    return at >= 2 && ((uint8_t)bytes.data[at - 2] & 0xfe) == 0x48 &&
-           ((uint8_t)bytes.data[at - 1] & 0xf8) == 0xb8;
-}
-
-/* A piece that stands alone, as an operand or a constant does, and not as part of a longer path. The last
- * piece of a string may overlap the one before it. */
-static bool has_lone_piece(struct span bytes, const char *root, size_t offset, size_t size)
-{
-    const char *found = bytes.data, *end = bytes.data + bytes.size;
-    for (int tries = 0; tries < 4096 && (found = memmem(found, (size_t)(end - found), root + offset, size));
-         found++, tries++) {
-        size_t at = (size_t)(found - bytes.data), overlap = 0;
-        while (overlap < offset && overlap < at && bytes.data[at - 1 - overlap] == root[offset - 1 - overlap])
-            overlap++;
-        size_t start = at - overlap;
-        uint8_t before = start ? (uint8_t)bytes.data[start - 1] : 0;
-        if (overlap < offset && overlap < 2 * (size_t)PIECE &&
-            (follows_movabs(bytes, start) || at % PIECE <= overlap ||
-             (overlap + size <= 4 && before && !isalpha(before))))
-            return true;
-    }
-    return false;
-}
-
-/* An inlined strcpy keeps the start of a path in one place, and the rest in operands. */
-static bool match_pieces(const struct needle *needle, struct span bytes, size_t at, struct hit *hit,
-                         unsigned *tries)
-{
-    enum { NEARBY = 64 };
-    size_t same = 0, size = needle->text.size;
-    while (same < size && at + same < bytes.size && bytes.data[at + same] == needle->root[same])
-        same++;
-    size_t whole = same / PIECE * PIECE;
-    bool in_code = follows_movabs(bytes, at);
-    if (same == size || same > whole + 1 || (!in_code && at % PIECE) || ++*tries > MOST_PIECE_TRIES)
-        return false;
-    *hit = (struct hit){at, whole, SPELLED_IN_PIECES, needle->root};
-    struct span after = span_from(bytes, at + whole);
-    /* Too little may be left to look for everywhere. Then the cut must not be the end of a shorter path. */
-    if (size < whole + 4 && in_code)
-        return span_find((struct span){after.data, after.size < NEARBY ? after.size : NEARBY},
-                         needle->root + whole);
-    if (size < whole + 4)
-        return whole > PIECE && (!after.size || (!isgraph((unsigned char)after.data[0]) &&
-                                                 (after.data[0] || needle->root[whole] != '/')));
-    for (; whole + 4 <= size; whole += PIECE)
-        if (!has_lone_piece(bytes, needle->root, whole, size - whole < PIECE ? size - whole : PIECE) &&
-            !has_lone_piece(bytes, needle->root, whole, 4))
-            return false;
-    return true;
-}
-
 static bool match(struct pass *pass, const struct needle *needle, size_t at, struct hit *hit)
 {
     struct span bytes = pass->bytes, anchor = anchor_of(needle);
@@ -448,7 +266,7 @@ static bool match(struct pass *pass, const struct needle *needle, size_t at, str
     case NEEDLE_WIDE:
         return match_wide(needle, bytes, at, hit);
     case NEEDLE_PIECES:
-        return pass->wants_pieces && match_pieces(needle, bytes, at, hit, &pass->piece_tries);
+        return pass->wants_pieces && search_match_pieces(needle, bytes, at, hit, &pass->piece_tries);
     case NEEDLE_NAME_PART:
         return match_identifier(pass->search, needle, bytes, at, hit);
     case NEEDLE_MARK:
@@ -497,31 +315,4 @@ bool search_run_marked(const struct search *search, struct span bytes, bool piec
     }
     pool_free(all.at);
     return all.count < SEARCH_MOST_HITS;
-}
-
-static bool is_text(char byte)
-{
-    return (unsigned char)byte >= ' ' || byte == '\t' || byte == '\033';
-}
-
-const char *search_excerpt(struct span bytes, const struct hit *hit, size_t *start)
-{
-    size_t unit = hit->spelling == SPELLED_IN_UTF16 ? 2 : hit->spelling == SPELLED_IN_UTF32 ? 4 : 1;
-    size_t left = hit->offset, right = left + (hit->length + unit - 1) / unit * unit;
-    struct buffer text = {0};
-    *start = left;
-    if (hit->spelling == SPELLED_IN_PIECES)
-        return text_format("%.*s...", (int)hit->length, hit->root);
-    if (unit > 1) {
-        buffer_text(&text, hit->root);
-    } else {
-        while (left && hit->offset - left < LONGEST_EXCERPT / 4 && is_text(bytes.data[left - 1]))
-            left--;
-        buffer_add(&text, bytes.data + left, right - left);
-    }
-    for (size_t count = 0; right < bytes.size && count < LONGEST_EXCERPT && is_text(bytes.data[right]);
-         right += unit, count++)
-        buffer_byte(&text, bytes.data[right]);
-    *start = left;
-    return text.data;
 }
