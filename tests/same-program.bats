@@ -111,6 +111,13 @@ picker() {
     done
 }
 
+@test "gcc's assembly output keeps an option that names a root, and audit reports it" {
+    put "$S/add.c" 'int add(int a, int b) { return a + b; }'
+    rbcc gcc -g -finstrument-functions -finstrument-functions-exclude-file-list="$S/add.c" -S "$S/add.c"
+    run -1 rbpath audit --root "$S" add.s
+    contains "$output" "$S/add.c"
+}
+
 @test "a syntax error on stdin fails" {
     run -1 rbcc -g -gsplit-dwarf -c -xc - -o "$PWD/a.o" <<<'int main( {'
     contains "$output" error
