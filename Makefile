@@ -17,7 +17,7 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS)
 RBCC_LIBS = -l:libelf.a
 RBPATH_LIBS = -larchive -lsquashfs -ldwarf -lelf -ljansson -lpcre2-8 -lz -lzstd -llzma -lbz2 -llz4 -pthread
 
-PARTS = common formats profile wrappers rewriter audit verify
+PARTS = common formats machine profile wrappers rewriter audit run verify
 WRAPPERS = rbc++ rbfc rbbison rbyacc rbflex
 LIBRARY_SOURCES = $(filter-out %/main.c,$(sort $(shell find $(PARTS) -name '*.c')))
 CLI_SOURCES = $(sort $(wildcard cli/*.c))
@@ -89,7 +89,7 @@ lint-scripts:
 
 # Each folder, then those that it may include. tsort fails on a circle among the files.
 LAYERS = common: formats:common profile:common,formats $(addsuffix :common$(COMMA)formats$(COMMA)profile,wrappers rewriter audit)
-LAYERS += verify:common,formats,profile,audit
+LAYERS += machine:common,formats run:common,formats,machine,wrappers,rewriter,audit verify:common,formats,machine,profile,audit
 COMMA = ,
 lint-includes:
 	@for layer in $(LAYERS); do \
@@ -137,7 +137,7 @@ uninstall:
 	-rmdir "$(DESTDIR)$(DOC_DIR)"
 
 # Of the last commit, so that the archive repeats too.
-RELEASE = rbcc-$(shell cut -s -d '"' -f 2 common/version.h)
+RELEASE = rbcc-$(shell cut -s -d '"' -f 2 common/base/version.h)
 dist:
 	@mkdir -p $(BUILD)
 	git archive --prefix=$(RELEASE)/ -o $(BUILD)/$(RELEASE).tar.gz HEAD

@@ -1,8 +1,8 @@
 #include "audit/attribution.h"
 
 #include "audit/cause.h"
-#include "common/map.h"
-#include "common/table.h"
+#include "common/base/table.h"
+#include "common/project/map.h"
 #include "formats/dwarf/query.h"
 
 #include <ctype.h>

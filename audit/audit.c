@@ -3,8 +3,8 @@
 #include "audit/baseline.h"
 #include "audit/containers/container.h"
 #include "audit/sarif.h"
-#include "common/error.h"
-#include "common/path.h"
+#include "common/base/error.h"
+#include "common/os/path.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

@@ -3,7 +3,7 @@
 #define RBCC_AUDIT_H
 
 #include "audit/scan.h"
-#include "common/parallel.h"
+#include "common/os/parallel.h"
 
 enum audit_form { AUDIT_AS_TEXT, AUDIT_AS_JSON, AUDIT_AS_SARIF };
 

@@ -1,10 +1,10 @@
 #include "audit/baseline.h"
 
 #include "audit/shapes.h"
-#include "common/error.h"
-#include "common/file.h"
-#include "common/path.h"
-#include "common/replace.h"
+#include "common/base/error.h"
+#include "common/os/file.h"
+#include "common/os/path.h"
+#include "common/os/replace.h"
 
 #include <ctype.h>
 

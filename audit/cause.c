@@ -1,7 +1,7 @@
 #include "audit/cause.h"
 
-#include "common/cache.h"
-#include "common/path.h"
+#include "common/os/path.h"
+#include "common/project/cache.h"
 
 #include <fnmatch.h>
 

@@ -2,7 +2,7 @@
 #ifndef RBCC_FINDING_H
 #define RBCC_FINDING_H
 
-#include "common/search.h"
+#include "common/search/search.h"
 
 /* What kind of thing holds it. */
 enum holder {

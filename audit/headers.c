@@ -1,7 +1,7 @@
 #include "audit/headers.h"
 
-#include "common/file.h"
-#include "common/path.h"
+#include "common/os/file.h"
+#include "common/os/path.h"
 
 #include <fts.h>
 #include <pthread.h>

@@ -1,7 +1,7 @@
 #include "audit/personal.h"
 
-#include "common/encoding.h"
-#include "common/path.h"
+#include "common/base/encoding.h"
+#include "common/os/path.h"
 
 #include <ctype.h>
 #include <limits.h>

@@ -1,9 +1,9 @@
 #include "audit/sarif.h"
 
 #include "audit/baseline.h"
-#include "common/hash.h"
-#include "common/path.h"
-#include "common/version.h"
+#include "common/base/hash.h"
+#include "common/base/version.h"
+#include "common/os/path.h"
 
 #include <ctype.h>
 

@@ -3,10 +3,10 @@
 #include "audit/baseline.h"
 #include "audit/containers/magic.h"
 #include "audit/shapes.h"
-#include "common/cache.h"
-#include "common/error.h"
-#include "common/map.h"
-#include "common/path.h"
+#include "common/base/error.h"
+#include "common/os/path.h"
+#include "common/project/cache.h"
+#include "common/project/map.h"
 
 const struct search *scan_search(const struct audit_options *options, const strings *more_roots)
 {

@@ -3,7 +3,7 @@
 #define RBCC_SCAN_H
 
 #include "audit/cause.h"
-#include "common/pattern.h"
+#include "common/search/pattern.h"
 
 enum { DEEPEST_NESTING = 16, MOST_LISTED = 100000 };
 #define DEFAULT_SIZE_LIMIT ((uint64_t)16 << 30)

@@ -1,7 +1,7 @@
 #include "audit/shapes.h"
 
 #include "audit/cause.h"
-#include "common/path.h"
+#include "common/os/path.h"
 
 static const struct {
     const char *directory;

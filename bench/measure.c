@@ -3,7 +3,7 @@
  * Runs the commands in turn, so that a busy machine slows all alike. A command may start with NAME=VALUE
  * words. BASE's time is taken off the other two. Prints a line for milliseconds and one for peak megabytes,
  * each with our median, the peer's, and the lowest and highest ratio among the batches. */
-#include "common/text.h"
+#include "common/base/text.h"
 
 #include <err.h>
 #include <fcntl.h>

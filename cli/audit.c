@@ -2,8 +2,8 @@
 #include "audit/baseline.h"
 #include "audit/personal.h"
 #include "cli/cli.h"
-#include "common/path.h"
-#include "common/roots.h"
+#include "common/os/path.h"
+#include "common/project/roots.h"
 
 struct request {
     struct audit_options options;

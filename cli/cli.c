@@ -1,6 +1,6 @@
 #include "cli/cli.h"
 
-#include "common/path.h"
+#include "common/os/path.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -2,8 +2,8 @@
 #ifndef RBCC_CLI_H
 #define RBCC_CLI_H
 
-#include "common/error.h"
-#include "common/parallel.h"
+#include "common/base/error.h"
+#include "common/os/parallel.h"
 #include "rewriter/sort/order.h"
 
 #include <getopt.h>

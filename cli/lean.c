@@ -1,8 +1,8 @@
 /* What makes rbpath. It runs after links, so it leaves out all that opens a package: loading those libraries
  * takes longer than a small rewrite. */
 #include "cli/cli.h"
-#include "common/path.h"
-#include "common/process.h"
+#include "common/os/path.h"
+#include "common/os/process.h"
 
 #include <unistd.h>
 

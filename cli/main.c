@@ -1,6 +1,6 @@
 /* rbpath: picks the subcommand. */
 #include "cli/cli.h"
-#include "common/version.h"
+#include "common/base/version.h"
 
 #include <stdio.h>
 

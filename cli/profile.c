@@ -1,6 +1,6 @@
 #include "cli/cli.h"
-#include "common/path.h"
-#include "common/replace.h"
+#include "common/os/path.h"
+#include "common/os/replace.h"
 #include "profile/diff.h"
 #include "profile/gather.h"
 

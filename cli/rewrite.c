@@ -1,8 +1,8 @@
 #include "rewriter/rewrite.h"
 #include "cli/cli.h"
-#include "common/path.h"
-#include "common/process.h"
-#include "common/roots.h"
+#include "common/os/path.h"
+#include "common/os/process.h"
+#include "common/project/roots.h"
 
 struct request {
     struct rewrite_options options;

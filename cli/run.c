@@ -1,10 +1,10 @@
 #include "cli/cli.h"
-#include "common/path.h"
-#include "common/process.h"
+#include "common/os/path.h"
+#include "common/os/process.h"
+#include "machine/fixed_path.h"
+#include "run/environment.h"
 #include "wrappers/drivers.h"
 #include "wrappers/output/shortfall.h"
-#include "wrappers/run/environment.h"
-#include "wrappers/run/fixed_directory.h"
 
 #include <sys/wait.h>
 

@@ -1,6 +1,6 @@
 #include "verify/verify.h"
 #include "cli/cli.h"
-#include "common/process.h"
+#include "common/os/process.h"
 
 static int verify(int argc, char **argv)
 {

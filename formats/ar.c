@@ -1,7 +1,7 @@
 #include "formats/ar.h"
 
-#include "common/error.h"
-#include "common/table.h"
+#include "common/base/error.h"
+#include "common/base/table.h"
 #include "formats/cursor.h"
 
 #include <ar.h>

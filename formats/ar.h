@@ -2,7 +2,7 @@
 #ifndef RBCC_AR_H
 #define RBCC_AR_H
 
-#include "common/replace.h"
+#include "common/os/replace.h"
 
 enum member_kind {
     MEMBER_FILE,

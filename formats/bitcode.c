@@ -1,6 +1,6 @@
 #include "formats/bitcode.h"
 
-#include "common/error.h"
+#include "common/base/error.h"
 #include "formats/cursor.h"
 
 enum { END_BLOCK, ENTER_BLOCK, DEFINE_ABBREVIATION, PLAIN_RECORD, FIRST_ABBREVIATION };

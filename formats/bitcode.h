@@ -2,7 +2,7 @@
 #ifndef RBCC_BITCODE_H
 #define RBCC_BITCODE_H
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 bool bitcode_is(struct span bytes);
 /* Appends the text in every record, each string followed by a NUL. */

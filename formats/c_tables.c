@@ -1,6 +1,6 @@
 #include "formats/c_tables.h"
 
-#include "common/error.h"
+#include "common/base/error.h"
 
 static const char qualifiers[] = "static const constexpr volatile extern inline struct __extension__",
                   scalars[] =

@@ -1,6 +1,6 @@
 #include "formats/c_tokens.h"
 
-#include "common/error.h"
+#include "common/base/error.h"
 
 #include <ctype.h>
 

@@ -2,7 +2,7 @@
 #ifndef RBCC_C_TOKENS_H
 #define RBCC_C_TOKENS_H
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 enum token_kind {
     TOKEN_END,

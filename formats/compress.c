@@ -1,6 +1,6 @@
 #include "formats/compress.h"
 
-#include "common/error.h"
+#include "common/base/error.h"
 
 #define ZLIB_CONST
 #include <zlib.h>

@@ -2,7 +2,7 @@
 #ifndef RBCC_COMPRESS_H
 #define RBCC_COMPRESS_H
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 /* No single stream is expanded past this. */
 #define COMPRESS_LIMIT ((uint64_t)4 << 30)

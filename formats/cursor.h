@@ -2,7 +2,7 @@
 #ifndef RBCC_CURSOR_H
 #define RBCC_CURSOR_H
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 #include <endian.h>
 

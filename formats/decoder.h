@@ -2,7 +2,7 @@
 #ifndef RBCC_DECODER_H
 #define RBCC_DECODER_H
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 enum decoder_kind {
     DECODER_NONE,

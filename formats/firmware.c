@@ -1,6 +1,6 @@
 #include "formats/firmware.h"
 
-#include "common/error.h"
+#include "common/base/error.h"
 #include "formats/cursor.h"
 
 #include <ctype.h>

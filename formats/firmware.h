@@ -2,7 +2,7 @@
 #ifndef RBCC_FIRMWARE_H
 #define RBCC_FIRMWARE_H
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 /* Bytes at consecutive addresses. */
 struct firmware_run {

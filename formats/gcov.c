@@ -1,6 +1,6 @@
 #include "formats/gcov.h"
 
-#include "common/error.h"
+#include "common/base/error.h"
 #include "formats/cursor.h"
 
 #define TAG_FUNCTION 0x01000000U

@@ -2,7 +2,7 @@
 #ifndef RBCC_GCOV_H
 #define RBCC_GCOV_H
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 enum { GCOV_OLDEST = 7, GCOV_NEWEST = 16 };
 

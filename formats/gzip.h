@@ -2,7 +2,7 @@
 #ifndef RBCC_GZIP_H
 #define RBCC_GZIP_H
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 struct gzip {
     struct span header;

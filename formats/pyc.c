@@ -1,6 +1,6 @@
 #include "formats/pyc.h"
 
-#include "common/error.h"
+#include "common/base/error.h"
 #include "formats/cursor.h"
 
 enum { REMEMBERED = 0x80, DEEPEST_OBJECT = 2000 };

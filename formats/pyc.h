@@ -2,7 +2,7 @@
 #ifndef RBCC_PYC_H
 #define RBCC_PYC_H
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 bool pyc_is(struct span bytes);
 /* Appends the file with each code object's source name replaced by what `rename` makes of it. A name that

@@ -1,7 +1,7 @@
 #include "profile/diff.h"
 
-#include "common/error.h"
-#include "common/file.h"
+#include "common/base/error.h"
+#include "common/os/file.h"
 #include "profile/gather.h"
 #include "profile/kinds.h"
 

@@ -1,11 +1,11 @@
 #include "profile/gather.h"
 
-#include "common/error.h"
-#include "common/file.h"
-#include "common/hash.h"
-#include "common/path.h"
-#include "common/table.h"
-#include "common/tree.h"
+#include "common/base/error.h"
+#include "common/base/hash.h"
+#include "common/base/table.h"
+#include "common/os/file.h"
+#include "common/os/path.h"
+#include "common/os/tree.h"
 #include "profile/gcc.h"
 #include "profile/llvm.h"
 

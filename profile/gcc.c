@@ -1,10 +1,10 @@
 #include "profile/gcc.h"
 
-#include "common/error.h"
-#include "common/file.h"
-#include "common/hash.h"
-#include "common/path.h"
-#include "common/table.h"
+#include "common/base/error.h"
+#include "common/base/hash.h"
+#include "common/base/table.h"
+#include "common/os/file.h"
+#include "common/os/path.h"
 #include "profile/kinds.h"
 
 bool gcc_read(const char *path, bool (*read)(struct span, struct gcov *), struct gcov *file)

@@ -1,6 +1,6 @@
 #include "profile/kinds.h"
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 static const struct kind kinds[] = {
     {"arcs", 0, -1, true},       {"interval", 1, -1, false},  {"pow2", 2, -1, false},

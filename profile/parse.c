@@ -1,6 +1,6 @@
 /* Reads the text form of a recording. */
-#include "common/error.h"
-#include "common/file.h"
+#include "common/base/error.h"
+#include "common/os/file.h"
 #include "profile/kinds.h"
 #include "profile/recording.h"
 

@@ -1,9 +1,9 @@
 #include "profile/sources.h"
 
-#include "common/error.h"
-#include "common/file.h"
-#include "common/hash.h"
-#include "common/path.h"
+#include "common/base/error.h"
+#include "common/base/hash.h"
+#include "common/os/file.h"
+#include "common/os/path.h"
 
 const char *sources_name(const struct roots *roots, const char *path)
 {

@@ -2,7 +2,7 @@
 #ifndef RBCC_SOURCES_H
 #define RBCC_SOURCES_H
 
-#include "common/roots.h"
+#include "common/project/roots.h"
 #include "profile/recording.h"
 
 /* Beside each instrumented object, rbcc leaves a recording without counters, under this extension. */

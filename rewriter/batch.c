@@ -1,7 +1,7 @@
 #include "rewriter/batch.h"
 
-#include "common/error.h"
-#include "common/hash.h"
+#include "common/base/error.h"
+#include "common/base/hash.h"
 #include "formats/bitcode.h"
 #include "formats/elf/known.h"
 #include "rewriter/build_ids.h"

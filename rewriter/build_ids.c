@@ -1,7 +1,7 @@
 #include "rewriter/build_ids.h"
 
-#include "common/hash.h"
-#include "common/path.h"
+#include "common/base/hash.h"
+#include "common/os/path.h"
 #include "formats/compress.h"
 #include "formats/elf/write.h"
 

@@ -1,7 +1,7 @@
 #include "rewriter/debug.h"
 
-#include "common/error.h"
-#include "common/path.h"
+#include "common/base/error.h"
+#include "common/os/path.h"
 #include "formats/dwarf/stabs.h"
 #include "rewriter/symbols.h"
 

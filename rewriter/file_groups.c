@@ -1,10 +1,10 @@
 #include "rewriter/file_groups.h"
 
-#include "common/error.h"
-#include "common/file.h"
-#include "common/hash.h"
-#include "common/path.h"
-#include "common/tree.h"
+#include "common/base/error.h"
+#include "common/base/hash.h"
+#include "common/os/file.h"
+#include "common/os/path.h"
+#include "common/os/tree.h"
 #include "rewriter/batch.h"
 #include "rewriter/build_ids.h"
 

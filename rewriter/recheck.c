@@ -1,6 +1,6 @@
 #include "rewriter/recheck.h"
 
-#include "common/error.h"
+#include "common/base/error.h"
 #include "formats/dwarf/query.h"
 #include "formats/elf/reloc.h"
 #include "rewriter/batch.h"

@@ -1,9 +1,9 @@
 #include "rewriter/rewrite.h"
 
-#include "common/error.h"
-#include "common/file.h"
-#include "common/path.h"
-#include "common/process.h"
+#include "common/base/error.h"
+#include "common/os/file.h"
+#include "common/os/path.h"
+#include "common/os/process.h"
 #include "rewriter/batch.h"
 #include "rewriter/installed/installed.h"
 #include "rewriter/leftovers.h"

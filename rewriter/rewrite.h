@@ -2,9 +2,9 @@
 #ifndef RBCC_REWRITE_H
 #define RBCC_REWRITE_H
 
-#include "common/map.h"
-#include "common/parallel.h"
-#include "common/search.h"
+#include "common/os/parallel.h"
+#include "common/project/map.h"
+#include "common/search/search.h"
 #include "rewriter/sort/order.h"
 
 struct rewrite_options {

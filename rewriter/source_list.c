@@ -1,7 +1,7 @@
 #include "rewriter/source_list.h"
 
-#include "common/file.h"
-#include "common/path.h"
+#include "common/os/file.h"
+#include "common/os/path.h"
 #include "formats/dwarf/query.h"
 #include "rewriter/batch.h"
 

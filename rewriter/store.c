@@ -1,8 +1,8 @@
 #include "rewriter/store.h"
 
-#include "common/error.h"
-#include "common/file.h"
-#include "common/path.h"
+#include "common/base/error.h"
+#include "common/os/file.h"
+#include "common/os/path.h"
 #include "rewriter/recheck.h"
 
 #include <fcntl.h>

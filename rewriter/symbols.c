@@ -1,8 +1,8 @@
 #include "rewriter/symbols.h"
 
-#include "common/error.h"
-#include "common/hash.h"
-#include "common/path.h"
+#include "common/base/error.h"
+#include "common/base/hash.h"
+#include "common/os/path.h"
 #include "formats/elf/reloc.h"
 #include "formats/elf/write.h"
 

@@ -51,13 +51,14 @@ SOURCE=${BATS_TEST_DIRNAME%/*}
     release=rbcc-$(rbpath --version | awk '{print $NF}')
     cp "$SOURCE/Makefile" .
     mkdir common
-    cp "$SOURCE/common/version.h" common
+    mkdir common/base
+    cp "$SOURCE/common/base/version.h" common/base
     git init -q
     git add .
     git -c user.name=test -c user.email=test@example.org commit -qm test
     put untracked no
     make dist
-    equal "$(tar -tf "build/$release.tar.gz" | xargs)" "$(echo "$release"/{,Makefile,common/,common/version.h})"
+    equal "$(tar -tf "build/$release.tar.gz" | xargs)" "$(echo "$release"/{,Makefile,common/,common/base/,common/base/version.h})"
 }
 
 subcommands() {

@@ -3,10 +3,10 @@
 #include "audit/attribution.h"
 #include "audit/containers/container.h"
 #include "audit/headers.h"
-#include "common/error.h"
-#include "common/file.h"
-#include "common/globs.h"
-#include "common/path.h"
+#include "common/base/error.h"
+#include "common/os/file.h"
+#include "common/os/path.h"
+#include "common/project/globs.h"
 #include "profile/diff.h"
 
 #include <limits.h>

@@ -2,9 +2,9 @@
 
 #include "audit/containers/container.h"
 #include "audit/containers/magic.h"
-#include "common/error.h"
-#include "common/file.h"
-#include "common/path.h"
+#include "common/base/error.h"
+#include "common/os/file.h"
+#include "common/os/path.h"
 #include "verify/summary.h"
 
 #include <sys/stat.h>

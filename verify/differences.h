@@ -2,7 +2,7 @@
 #ifndef RBCC_DIFFERENCES_H
 #define RBCC_DIFFERENCES_H
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 struct reason {
     const char *kind, *description, *cure;

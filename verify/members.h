@@ -2,7 +2,7 @@
 #ifndef RBCC_MEMBERS_H
 #define RBCC_MEMBERS_H
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 struct packed {
     const char *name;

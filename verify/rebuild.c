@@ -1,12 +1,12 @@
 #include "verify/rebuild.h"
 
-#include "common/error.h"
-#include "common/file.h"
-#include "common/hash.h"
-#include "common/map.h"
-#include "common/path.h"
-#include "common/process.h"
-#include "common/table.h"
+#include "common/base/error.h"
+#include "common/base/hash.h"
+#include "common/base/table.h"
+#include "common/os/file.h"
+#include "common/os/path.h"
+#include "common/os/process.h"
+#include "common/project/map.h"
 
 #include <dirent.h>
 #include <fcntl.h>

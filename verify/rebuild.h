@@ -2,7 +2,7 @@
 #ifndef RBCC_REBUILD_H
 #define RBCC_REBUILD_H
 
-#include "common/tree.h"
+#include "common/os/tree.h"
 #include "verify/variations.h"
 
 struct rebuild {

@@ -2,7 +2,7 @@
 #ifndef RBCC_VARIATIONS_H
 #define RBCC_VARIATIONS_H
 
-#include "common/process.h"
+#include "common/os/process.h"
 
 #include <sys/types.h>
 

@@ -1,9 +1,9 @@
 #include "verify/verify.h"
 
-#include "common/error.h"
-#include "common/file.h"
-#include "common/path.h"
-#include "common/roots.h"
+#include "common/base/error.h"
+#include "common/os/file.h"
+#include "common/os/path.h"
+#include "common/project/roots.h"
 #include "verify/blame.h"
 #include "verify/summary.h"
 

@@ -2,7 +2,7 @@
 #ifndef RBCC_VERIFY_H
 #define RBCC_VERIFY_H
 
-#include "common/parallel.h"
+#include "common/os/parallel.h"
 #include "verify/variations.h"
 
 struct verify_options {

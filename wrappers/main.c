@@ -1,6 +1,6 @@
 /* rbcc, under all of its names. */
-#include "common/error.h"
-#include "common/path.h"
+#include "common/base/error.h"
+#include "common/os/path.h"
 #include "wrappers/cmake/launch.h"
 #include "wrappers/drivers.h"
 #include "wrappers/generator/m4_shim.h"

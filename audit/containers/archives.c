@@ -1,6 +1,6 @@
 /* What libarchive reads. */
 #include "audit/containers/openers.h"
-#include "common/error.h"
+#include "common/base/error.h"
 
 #include <archive.h>
 #include <archive_entry.h>

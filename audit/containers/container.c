@@ -2,9 +2,9 @@
 
 #include "audit/binary.h"
 #include "audit/containers/openers.h"
-#include "common/error.h"
-#include "common/file.h"
-#include "common/path.h"
+#include "common/base/error.h"
+#include "common/os/file.h"
+#include "common/os/path.h"
 #include "formats/bitcode.h"
 #include "formats/compress.h"
 #include "formats/firmware.h"

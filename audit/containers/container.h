@@ -3,7 +3,7 @@
 #define RBCC_CONTAINER_H
 
 #include "audit/scan.h"
-#include "common/tree.h"
+#include "common/os/tree.h"
 
 /* Audits a regular file or a symbolic link. */
 void container_scan_entry(struct scan *scan, const struct tree_entry *entry);

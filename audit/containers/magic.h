@@ -2,7 +2,7 @@
 #ifndef RBCC_MAGIC_H
 #define RBCC_MAGIC_H
 
-#include "common/search.h"
+#include "common/search/search.h"
 #include "formats/decoder.h"
 
 /* An ISO image is known only by its seventeenth sector. */

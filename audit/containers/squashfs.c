@@ -1,6 +1,6 @@
 /* SquashFS images, through libsquashfs. */
 #include "audit/containers/openers.h"
-#include "common/error.h"
+#include "common/base/error.h"
 
 #include <sqfs/compressor.h>
 #include <sqfs/data_reader.h>

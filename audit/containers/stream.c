@@ -1,6 +1,6 @@
 #include "audit/containers/stream.h"
 
-#include "common/file.h"
+#include "common/os/file.h"
 
 #include <errno.h>
 #include <unistd.h>

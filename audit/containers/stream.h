@@ -2,7 +2,7 @@
 #ifndef RBCC_STREAM_H
 #define RBCC_STREAM_H
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 #include <sys/types.h>
 

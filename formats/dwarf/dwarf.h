@@ -6,7 +6,7 @@
 #ifndef RBCC_DWARF_DWARF_H
 #define RBCC_DWARF_DWARF_H
 
-#include "common/table.h"
+#include "common/base/table.h"
 #include "formats/elf/elf.h"
 
 struct dwarf;

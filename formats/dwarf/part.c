@@ -1,5 +1,5 @@
 /* Edits of single fields. */
-#include "common/hash.h"
+#include "common/base/hash.h"
 #include "formats/dwarf/parts.h"
 #include "formats/elf/reloc.h"
 

@@ -2,7 +2,7 @@
 #ifndef RBCC_DWARF_PARTS_H
 #define RBCC_DWARF_PARTS_H
 
-#include "common/error.h"
+#include "common/base/error.h"
 #include "formats/dwarf/dwarf.h"
 
 #include <inttypes.h>

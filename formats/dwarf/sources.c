@@ -1,4 +1,4 @@
-#include "common/path.h"
+#include "common/os/path.h"
 #include "formats/dwarf/query.h"
 #include "formats/dwarf/walk.h"
 

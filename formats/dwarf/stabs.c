@@ -1,7 +1,7 @@
 #include "formats/dwarf/stabs.h"
 
-#include "common/error.h"
-#include "common/hash.h"
+#include "common/base/error.h"
+#include "common/base/hash.h"
 
 enum { ENTRY_SIZE = 12, TYPE_AT = 4, VALUE_AT = 8, TYPE_UNIT_HEADER = 0 };
 

@@ -1,6 +1,6 @@
 #include "formats/elf/crel.h"
 
-#include "common/error.h"
+#include "common/base/error.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 #include "formats/elf/elf.h"
 
-#include "common/error.h"
+#include "common/base/error.h"
 
 #include <gelf.h>
 #include <inttypes.h>

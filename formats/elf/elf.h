@@ -3,7 +3,7 @@
 #ifndef RBCC_ELF_ELF_H
 #define RBCC_ELF_ELF_H
 
-#include "common/replace.h"
+#include "common/os/replace.h"
 #include "formats/cursor.h"
 
 #include <elf.h>

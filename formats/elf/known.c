@@ -1,6 +1,6 @@
 #include "formats/elf/known.h"
 
-#include "common/error.h"
+#include "common/base/error.h"
 #include "formats/elf/reloc.h"
 
 #include <inttypes.h>

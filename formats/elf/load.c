@@ -1,5 +1,5 @@
 /* Apart from elf.c, so that rbcc can read headers without linking the compression libraries. */
-#include "common/error.h"
+#include "common/base/error.h"
 #include "formats/compress.h"
 #include "formats/elf/elf.h"
 

@@ -1,6 +1,6 @@
 #include "formats/elf/pointers.h"
 
-#include "common/error.h"
+#include "common/base/error.h"
 
 #include <inttypes.h>
 

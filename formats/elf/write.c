@@ -1,6 +1,6 @@
 #include "formats/elf/write.h"
 
-#include "common/error.h"
+#include "common/base/error.h"
 #include "formats/compress.h"
 #include "formats/elf/crel.h"
 

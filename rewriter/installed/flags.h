@@ -2,7 +2,7 @@
 #ifndef RBCC_INSTALLED_FLAGS_H
 #define RBCC_INSTALLED_FLAGS_H
 
-#include "common/map.h"
+#include "common/project/map.h"
 
 /* A line under edit, which stands at a path that `rule` matches. */
 struct line_edit {

@@ -1,8 +1,8 @@
 #include "rewriter/installed/installed.h"
 
-#include "common/error.h"
-#include "common/path.h"
-#include "common/real_tools.h"
+#include "common/base/error.h"
+#include "common/os/path.h"
+#include "common/project/real_tools.h"
 #include "formats/gzip.h"
 #include "formats/pyc.h"
 #include "rewriter/installed/references.h"

@@ -1,6 +1,6 @@
 #include "rewriter/installed/references.h"
 
-#include "common/path.h"
+#include "common/os/path.h"
 #include "formats/ar.h"
 
 #include <sys/stat.h>

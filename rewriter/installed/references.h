@@ -2,7 +2,7 @@
 #ifndef RBCC_INSTALLED_REFERENCES_H
 #define RBCC_INSTALLED_REFERENCES_H
 
-#include "common/replace.h"
+#include "common/os/replace.h"
 #include "rewriter/rewrite.h"
 
 /* A target for the link that leads to the same file once installed, and names no root; or else the old one.

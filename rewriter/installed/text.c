@@ -1,9 +1,9 @@
 #include "rewriter/installed/text.h"
 
-#include "common/cache.h"
-#include "common/encoding.h"
-#include "common/path.h"
-#include "common/real_tools.h"
+#include "common/base/encoding.h"
+#include "common/os/path.h"
+#include "common/project/cache.h"
+#include "common/project/real_tools.h"
 #include "rewriter/installed/flags.h"
 
 #include <ctype.h>

@@ -1,6 +1,6 @@
 #include "rewriter/sort/elf_table.h"
 
-#include "common/error.h"
+#include "common/base/error.h"
 
 #include <ctype.h>
 

@@ -1,8 +1,8 @@
 #include "rewriter/sort/layout.h"
 
-#include "common/error.h"
-#include "common/hash.h"
-#include "common/table.h"
+#include "common/base/error.h"
+#include "common/base/hash.h"
+#include "common/base/table.h"
 
 enum { MOST_WORDS_IN_ROW = 64 };
 

@@ -1,6 +1,6 @@
 #include "rewriter/sort/order.h"
 
-#include "common/error.h"
+#include "common/base/error.h"
 
 bool orders_add(orders *list, const struct sort_rule *rule, size_t row_size)
 {

@@ -2,8 +2,8 @@
 #ifndef RBCC_SORT_ORDER_H
 #define RBCC_SORT_ORDER_H
 
-#include "common/pattern.h"
-#include "common/sort_rule.h"
+#include "common/project/sort_rule.h"
+#include "common/search/pattern.h"
 
 /* Numbers come before text. A null pointer, and a field that is left out, are the number 0. */
 struct key {

@@ -1,7 +1,7 @@
 #include "rewriter/sort/sort_elf.h"
 
-#include "common/error.h"
-#include "common/table.h"
+#include "common/base/error.h"
+#include "common/base/table.h"
 #include "formats/elf/references.h"
 #include "rewriter/sort/layout.h"
 #include "rewriter/sort/rearrange.h"

@@ -1,8 +1,8 @@
 #include "rewriter/sort/sort_source.h"
 
-#include "common/error.h"
-#include "common/hash.h"
-#include "common/table.h"
+#include "common/base/error.h"
+#include "common/base/hash.h"
+#include "common/base/table.h"
 #include "rewriter/sort/source_keys.h"
 
 #include <ctype.h>

@@ -1,8 +1,8 @@
 #include "rewriter/sort/source_keys.h"
 
-#include "common/error.h"
-#include "common/hash.h"
-#include "common/table.h"
+#include "common/base/error.h"
+#include "common/base/hash.h"
+#include "common/base/table.h"
 
 /* What is no literal is compared by its spelling. */
 static struct key key_of(const struct c_source *source, struct c_range value)

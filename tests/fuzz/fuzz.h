@@ -2,7 +2,7 @@
 #ifndef RBCC_FUZZ_H
 #define RBCC_FUZZ_H
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 /* Where tests/fuzz/seeds pretends to build. */
 #define FUZZ_ROOT "/fuzz/root"

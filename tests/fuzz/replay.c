@@ -1,6 +1,6 @@
 /* replay-NAME FILE...    Gives each file to a target, in place of libFuzzer. */
-#include "common/error.h"
-#include "common/file.h"
+#include "common/base/error.h"
+#include "common/os/file.h"
 #include "tests/fuzz/fuzz.h"
 
 int main(int argc, char **argv)

@@ -1,6 +1,6 @@
 #include "tests/unit/unit.h"
 
-#include "common/file.h"
+#include "common/os/file.h"
 
 static VEC(struct CMUnitTest) tests;
 static struct pool_scope *scope;

@@ -1,6 +1,6 @@
 #include "tests/unit/unit.h"
 
-#include "common/map.h"
+#include "common/project/map.h"
 
 #include <regex.h>
 

@@ -1,6 +1,6 @@
 #include "rewriter/recheck.h"
-#include "common/error.h"
-#include "common/file.h"
+#include "common/base/error.h"
+#include "common/os/file.h"
 #include "formats/elf/elf.h"
 #include "tests/unit/unit.h"
 

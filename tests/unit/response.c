@@ -1,6 +1,6 @@
 #include "tests/unit/unit.h"
 
-#include "common/file.h"
+#include "common/os/file.h"
 #include "wrappers/tool/response.h"
 
 #include <unistd.h>

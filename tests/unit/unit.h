@@ -2,7 +2,7 @@
 #ifndef RBCC_UNIT_H
 #define RBCC_UNIT_H
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 #include <setjmp.h>
 #include <stddef.h>

@@ -1,8 +1,8 @@
 #include "wrappers/binutils/driver.h"
 
-#include "common/file.h"
-#include "common/log.h"
-#include "common/path.h"
+#include "common/os/file.h"
+#include "common/os/path.h"
+#include "common/project/log.h"
 #include "formats/elf/elf.h"
 #include "wrappers/output/exec_plan.h"
 #include "wrappers/output/postlink.h"

@@ -1,7 +1,7 @@
 #include "wrappers/cc/ccache_namespace.h"
 
-#include "common/file.h"
-#include "common/path.h"
+#include "common/os/file.h"
+#include "common/os/path.h"
 
 /* Every place where some version of ccache looks for its settings. */
 static strings settings_files(const char *ccache)

@@ -1,7 +1,7 @@
 #include "wrappers/cc/driver.h"
 
-#include "common/file.h"
-#include "common/log.h"
+#include "common/os/file.h"
+#include "common/project/log.h"
 #include "wrappers/cc/launchers.h"
 #include "wrappers/cc/run.h"
 #include "wrappers/cc/steps.h"

@@ -1,7 +1,7 @@
 #include "wrappers/cc/facts.h"
 
-#include "common/file.h"
-#include "common/path.h"
+#include "common/os/file.h"
+#include "common/os/path.h"
 #include "formats/elf/elf.h"
 #include "wrappers/cc/launchers.h"
 #include "wrappers/cc/names/move.h"

@@ -1,8 +1,8 @@
 #include "wrappers/cc/finish.h"
 
-#include "common/file.h"
-#include "common/path.h"
-#include "common/replace.h"
+#include "common/os/file.h"
+#include "common/os/path.h"
+#include "common/os/replace.h"
 #include "wrappers/cc/names/leaks.h"
 #include "wrappers/cc/names/preprocessed.h"
 #include "wrappers/cc/names/stored.h"

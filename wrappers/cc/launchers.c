@@ -1,8 +1,8 @@
 #include "wrappers/cc/launchers.h"
 
-#include "common/file.h"
-#include "common/hash.h"
-#include "common/path.h"
+#include "common/base/hash.h"
+#include "common/os/file.h"
+#include "common/os/path.h"
 #include "wrappers/cc/ccache_namespace.h"
 
 #include <limits.h>

@@ -1,6 +1,6 @@
 #include "wrappers/cc/map_flags.h"
 
-#include "common/path.h"
+#include "common/os/path.h"
 
 /* One kind of flag. */
 struct flags {

@@ -1,9 +1,9 @@
 #include "wrappers/cc/run.h"
 
-#include "common/error.h"
-#include "common/file.h"
-#include "common/log.h"
-#include "common/path.h"
+#include "common/base/error.h"
+#include "common/os/file.h"
+#include "common/os/path.h"
+#include "common/project/log.h"
 #include "wrappers/cc/finish.h"
 #include "wrappers/cc/names/by_products.h"
 #include "wrappers/cc/names/leaks.h"

@@ -1,7 +1,7 @@
 #include "wrappers/cc/steps.h"
 
-#include "common/file.h"
-#include "common/path.h"
+#include "common/os/file.h"
+#include "common/os/path.h"
 
 /* The dependency file is named after the program, not after our object. */
 static void add_dependency_options(const struct cmdline *line, strings *words)

@@ -1,7 +1,7 @@
 #include "wrappers/cmake/launch.h"
 
-#include "common/error.h"
-#include "common/path.h"
+#include "common/base/error.h"
+#include "common/os/path.h"
 #include "wrappers/tool/links.h"
 #include "wrappers/tool/tool.h"
 

@@ -1,7 +1,7 @@
 #include "wrappers/dpkg/driver.h"
 
-#include "common/error.h"
-#include "common/path.h"
+#include "common/base/error.h"
+#include "common/os/path.h"
 #include "wrappers/output/exec_plan.h"
 #include "wrappers/tool/links.h"
 #include "wrappers/tool/probe.h"

@@ -2,7 +2,7 @@
 #ifndef RBCC_FILTER_H
 #define RBCC_FILTER_H
 
-#include "common/map.h"
+#include "common/project/map.h"
 
 struct filter;
 

@@ -1,8 +1,8 @@
 #include "wrappers/generator/grammar.h"
 
-#include "common/error.h"
-#include "common/file.h"
-#include "common/path.h"
+#include "common/base/error.h"
+#include "common/os/file.h"
+#include "common/os/path.h"
 
 #include <getopt.h>
 

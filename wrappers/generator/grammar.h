@@ -2,7 +2,7 @@
 #ifndef RBCC_GRAMMAR_H
 #define RBCC_GRAMMAR_H
 
-#include "common/map.h"
+#include "common/project/map.h"
 #include "wrappers/tool/role.h"
 
 struct grammar {

@@ -1,7 +1,7 @@
 #include "wrappers/generator/m4_shim.h"
 
-#include "common/file.h"
-#include "common/path.h"
+#include "common/os/file.h"
+#include "common/os/path.h"
 
 #include <unistd.h>
 

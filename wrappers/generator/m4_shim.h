@@ -2,7 +2,7 @@
 #ifndef RBCC_M4_SHIM_H
 #define RBCC_M4_SHIM_H
 
-#include "common/process.h"
+#include "common/os/process.h"
 
 /* Makes bison run this program in place of `m4`. Returns a descriptor for m4_shim_outputs, or -1. */
 int m4_shim_install(struct command *bison, const char *m4);

@@ -1,6 +1,6 @@
 #include "wrappers/generator/renamed_text.h"
 
-#include "common/path.h"
+#include "common/os/path.h"
 
 #include <ctype.h>
 #include <limits.h>

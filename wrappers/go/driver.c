@@ -1,7 +1,7 @@
 #include "wrappers/go/driver.h"
 
-#include "common/hash.h"
-#include "common/version.h"
+#include "common/base/hash.h"
+#include "common/base/version.h"
 #include "wrappers/output/exec_plan.h"
 
 /* One go command that builds something to keep. */

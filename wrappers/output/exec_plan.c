@@ -1,6 +1,6 @@
 #include "wrappers/output/exec_plan.h"
 
-#include "common/log.h"
+#include "common/project/log.h"
 #include "wrappers/output/explain.h"
 #include "wrappers/output/shortfall.h"
 

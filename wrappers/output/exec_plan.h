@@ -2,7 +2,7 @@
 #ifndef RBCC_EXEC_PLAN_H
 #define RBCC_EXEC_PLAN_H
 
-#include "common/roots.h"
+#include "common/project/roots.h"
 #include "wrappers/tool/tool.h"
 
 struct exec_plan {

@@ -2,8 +2,8 @@
 #ifndef RBCC_EXPLAIN_H
 #define RBCC_EXPLAIN_H
 
-#include "common/process.h"
-#include "common/roots.h"
+#include "common/os/process.h"
+#include "common/project/roots.h"
 #include "wrappers/tool/alias.h"
 
 void explain_row(const char *label, const char *text);

@@ -1,8 +1,8 @@
 #include "wrappers/output/postlink.h"
 
-#include "common/error.h"
-#include "common/file.h"
-#include "common/log.h"
+#include "common/base/error.h"
+#include "common/os/file.h"
+#include "common/project/log.h"
 #include "formats/elf/elf.h"
 #include "wrappers/output/rbpath.h"
 

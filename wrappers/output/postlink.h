@@ -3,7 +3,7 @@
 #ifndef RBCC_POSTLINK_H
 #define RBCC_POSTLINK_H
 
-#include "common/map.h"
+#include "common/project/map.h"
 #include "wrappers/output/shortfall.h"
 
 struct postlink {

@@ -1,8 +1,8 @@
 #include "wrappers/output/rbpath.h"
 
-#include "common/error.h"
-#include "common/path.h"
-#include "common/process.h"
+#include "common/base/error.h"
+#include "common/os/path.h"
+#include "common/os/process.h"
 
 #include <sys/wait.h>
 

@@ -2,7 +2,7 @@
 #ifndef RBCC_RBPATH_H
 #define RBCC_RBPATH_H
 
-#include "common/parallel.h"
+#include "common/os/parallel.h"
 
 /* Gathers what it prints. With OUTCOME_ERROR, its message is the error. */
 enum outcome rbpath_ask(const strings *arguments, struct buffer *said);

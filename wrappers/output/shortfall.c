@@ -1,8 +1,8 @@
 #include "wrappers/output/shortfall.h"
 
-#include "common/error.h"
-#include "common/file.h"
-#include "common/log.h"
+#include "common/base/error.h"
+#include "common/os/file.h"
+#include "common/project/log.h"
 
 #include <fcntl.h>
 #include <limits.h>

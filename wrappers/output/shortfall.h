@@ -2,7 +2,7 @@
 #ifndef RBCC_SHORTFALL_H
 #define RBCC_SHORTFALL_H
 
-#include "common/settings.h"
+#include "common/project/settings.h"
 
 struct shortfalls {
     const struct settings *settings;

@@ -1,6 +1,6 @@
 #include "wrappers/output/watch.h"
 
-#include "common/path.h"
+#include "common/os/path.h"
 
 #include <sys/stat.h>
 #include <time.h>

@@ -2,7 +2,7 @@
 #ifndef RBCC_WATCH_H
 #define RBCC_WATCH_H
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 struct watch;
 

@@ -1,7 +1,7 @@
 #include "wrappers/rustc/driver.h"
 
-#include "common/file.h"
-#include "common/path.h"
+#include "common/os/file.h"
+#include "common/os/path.h"
 #include "wrappers/output/exec_plan.h"
 #include "wrappers/output/shortfall.h"
 

@@ -1,8 +1,8 @@
 #include "wrappers/tool/alias.h"
 
-#include "common/error.h"
-#include "common/file.h"
-#include "common/path.h"
+#include "common/base/error.h"
+#include "common/os/file.h"
+#include "common/os/path.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -3,7 +3,7 @@
 #ifndef RBCC_ALIAS_H
 #define RBCC_ALIAS_H
 
-#include "common/map.h"
+#include "common/project/map.h"
 
 #define ALIAS_START "/proc/self/fd/"
 /* For an alias that must be as short as its target, to be replaced without padding. */

@@ -1,6 +1,6 @@
 #include "wrappers/tool/languages.h"
 
-#include "common/path.h"
+#include "common/os/path.h"
 
 static const struct {
     enum language language;

@@ -2,7 +2,7 @@
 #ifndef RBCC_LANGUAGES_H
 #define RBCC_LANGUAGES_H
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 /* A bit each, so that the languages of a call form a set. */
 enum language {

@@ -1,13 +1,13 @@
 #include "wrappers/tool/links.h"
 
-#include "common/cache.h"
-#include "common/error.h"
-#include "common/file.h"
-#include "common/hash.h"
-#include "common/map.h"
-#include "common/path.h"
-#include "common/real_tools.h"
-#include "common/replace.h"
+#include "common/base/error.h"
+#include "common/base/hash.h"
+#include "common/os/file.h"
+#include "common/os/path.h"
+#include "common/os/replace.h"
+#include "common/project/cache.h"
+#include "common/project/map.h"
+#include "common/project/real_tools.h"
 #include "wrappers/tool/tool.h"
 
 static const char *wrapper_path(void)

@@ -1,9 +1,9 @@
 #include "wrappers/tool/probe.h"
 
-#include "common/cache.h"
-#include "common/error.h"
-#include "common/file.h"
-#include "common/path.h"
+#include "common/base/error.h"
+#include "common/os/file.h"
+#include "common/os/path.h"
+#include "common/project/cache.h"
 #include "wrappers/tool/alias.h"
 
 /* Part of every key. Raise it when a probe changes. */

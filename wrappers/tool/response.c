@@ -1,6 +1,6 @@
 #include "wrappers/tool/response.h"
 
-#include "common/file.h"
+#include "common/os/file.h"
 
 #include <ctype.h>
 

@@ -2,7 +2,7 @@
 #ifndef RBCC_RESPONSE_H
 #define RBCC_RESPONSE_H
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 /* Appends the words that `word` stands for: itself, unless it names a readable file. False if it never ends.
  * `as_shell` chooses gcc 15's reading of backslashes. */

@@ -2,7 +2,7 @@
 #ifndef RBCC_ROLE_H
 #define RBCC_ROLE_H
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 struct tool;
 

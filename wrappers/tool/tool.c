@@ -1,10 +1,10 @@
 #include "wrappers/tool/tool.h"
 
-#include "common/cache.h"
-#include "common/error.h"
-#include "common/file.h"
-#include "common/path.h"
-#include "common/real_tools.h"
+#include "common/base/error.h"
+#include "common/os/file.h"
+#include "common/os/path.h"
+#include "common/project/cache.h"
+#include "common/project/real_tools.h"
 #include "wrappers/tool/languages.h"
 
 #include <elf.h>

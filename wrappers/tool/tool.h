@@ -2,7 +2,7 @@
 #ifndef RBCC_TOOL_H
 #define RBCC_TOOL_H
 
-#include "common/process.h"
+#include "common/os/process.h"
 #include "wrappers/tool/role.h"
 
 /* clang edits its command line by this variable. A value that starts so is ours, for calls that are not

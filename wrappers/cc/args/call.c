@@ -1,7 +1,7 @@
 #include "wrappers/cc/args/call.h"
 
-#include "common/path.h"
-#include "common/sort_rule.h"
+#include "common/os/path.h"
+#include "common/project/sort_rule.h"
 
 static struct mentions mentions_in(const struct cmdline *line)
 {

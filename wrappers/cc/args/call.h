@@ -2,7 +2,7 @@
 #ifndef RBCC_CALL_H
 #define RBCC_CALL_H
 
-#include "common/roots.h"
+#include "common/project/roots.h"
 #include "wrappers/cc/args/prefixes.h"
 
 struct call {

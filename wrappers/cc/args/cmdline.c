@@ -1,6 +1,6 @@
 #include "wrappers/cc/args/cmdline.h"
 
-#include "common/path.h"
+#include "common/os/path.h"
 #include "wrappers/cc/args/option_names.h"
 #include "wrappers/tool/response.h"
 

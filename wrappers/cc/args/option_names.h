@@ -2,7 +2,7 @@
 #ifndef RBCC_OPTION_NAMES_H
 #define RBCC_OPTION_NAMES_H
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 /* How many of the words that follow are the option's values. */
 unsigned option_names_value_count(const char *word);

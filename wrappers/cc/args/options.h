@@ -2,7 +2,7 @@
 #ifndef RBCC_OPTIONS_H
 #define RBCC_OPTIONS_H
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 enum shape { SHAPE_FLAG, SHAPE_JOINED, SHAPE_SEPARATE, SHAPE_EITHER };
 

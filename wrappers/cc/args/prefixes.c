@@ -1,6 +1,6 @@
 #include "wrappers/cc/args/prefixes.h"
 
-#include "common/settings.h"
+#include "common/project/settings.h"
 
 unsigned prefixes_kinds_of(const struct argument *argument)
 {

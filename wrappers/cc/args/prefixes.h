@@ -2,7 +2,7 @@
 #ifndef RBCC_PREFIXES_H
 #define RBCC_PREFIXES_H
 
-#include "common/map.h"
+#include "common/project/map.h"
 #include "wrappers/cc/args/cmdline.h"
 #include "wrappers/tool/probe.h"
 

@@ -1,8 +1,8 @@
 #include "wrappers/cc/names/by_products.h"
 
-#include "common/file.h"
-#include "common/globs.h"
-#include "common/path.h"
+#include "common/os/file.h"
+#include "common/os/path.h"
+#include "common/project/globs.h"
 #include "wrappers/cc/names/messages.h"
 #include "wrappers/output/watch.h"
 

@@ -1,7 +1,7 @@
 #include "wrappers/cc/names/leaks.h"
 
-#include "common/file.h"
-#include "common/path.h"
+#include "common/os/file.h"
+#include "common/os/path.h"
 #include "formats/bitcode.h"
 #include "formats/elf/elf.h"
 

@@ -1,6 +1,6 @@
 #include "wrappers/cc/names/messages.h"
 
-#include "common/path.h"
+#include "common/os/path.h"
 
 #include <ctype.h>
 #include <limits.h>

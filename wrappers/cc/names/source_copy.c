@@ -1,9 +1,9 @@
 #include "wrappers/cc/names/source_copy.h"
 
-#include "common/error.h"
-#include "common/file.h"
-#include "common/path.h"
-#include "common/sort_rule.h"
+#include "common/base/error.h"
+#include "common/os/file.h"
+#include "common/os/path.h"
+#include "common/project/sort_rule.h"
 #include "formats/c_tokens.h"
 #include "wrappers/output/rbpath.h"
 

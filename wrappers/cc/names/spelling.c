@@ -1,7 +1,7 @@
 #include "wrappers/cc/names/spelling.h"
 
-#include "common/file.h"
-#include "common/path.h"
+#include "common/os/file.h"
+#include "common/os/path.h"
 
 /* A name with no slash is padded as .//name, which takes two bytes at least. */
 static size_t room_for(const char *target)

@@ -1,6 +1,6 @@
 #include "wrappers/cc/names/stored.h"
 
-#include "common/path.h"
+#include "common/os/path.h"
 #include "formats/bitcode.h"
 #include "formats/elf/elf.h"
 

@@ -1,10 +1,10 @@
 #include "wrappers/cc/pgo/converted.h"
 
-#include "common/cache.h"
-#include "common/error.h"
-#include "common/file.h"
-#include "common/hash.h"
-#include "common/path.h"
+#include "common/base/error.h"
+#include "common/base/hash.h"
+#include "common/os/file.h"
+#include "common/os/path.h"
+#include "common/project/cache.h"
 #include "profile/llvm.h"
 
 #include <fcntl.h>

@@ -1,9 +1,9 @@
 #include "wrappers/cc/pgo/kept_files.h"
 
-#include "common/cache.h"
-#include "common/error.h"
-#include "common/hash.h"
-#include "common/path.h"
+#include "common/base/error.h"
+#include "common/base/hash.h"
+#include "common/os/path.h"
+#include "common/project/cache.h"
 #include "wrappers/tool/alias.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 #include "wrappers/cc/pgo/profiled_source.h"
 
-#include "common/path.h"
+#include "common/os/path.h"
 
 /* gcc 11 began to put the program's name first, when it compiles and links in one call. */
 static const char *stem_in_link(const struct call *call, const char *source)

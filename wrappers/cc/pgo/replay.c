@@ -1,8 +1,8 @@
 #include "wrappers/cc/pgo/replay.h"
 
-#include "common/error.h"
-#include "common/file.h"
-#include "common/path.h"
+#include "common/base/error.h"
+#include "common/os/file.h"
+#include "common/os/path.h"
 #include "profile/gcc.h"
 #include "wrappers/cc/pgo/converted.h"
 #include "wrappers/cc/pgo/kept_files.h"

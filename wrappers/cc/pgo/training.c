@@ -1,10 +1,10 @@
 #include "wrappers/cc/pgo/training.h"
 
-#include "common/error.h"
-#include "common/file.h"
-#include "common/log.h"
-#include "common/path.h"
-#include "common/replace.h"
+#include "common/base/error.h"
+#include "common/os/file.h"
+#include "common/os/path.h"
+#include "common/os/replace.h"
+#include "common/project/log.h"
 #include "profile/gcc.h"
 #include "wrappers/cc/pgo/kept_files.h"
 

@@ -1,0 +1,249 @@
+#include "common/os/file.h"
+
+#include "common/base/error.h"
+#include "common/os/path.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { READ_SIZE = 1 << 16 };
+
+bool file_read_descriptor(int descriptor, struct buffer *out)
+{
+    for (;;) {
+        size_t size = out->size;
+        ssize_t got = read(descriptor, buffer_extend(out, READ_SIZE), READ_SIZE);
+        buffer_truncate(out, size + (size_t)(got > 0 ? got : 0));
+        if (got == 0)
+            return true;
+        if (got < 0 && errno != EINTR)
+            return fail_errno("cannot read");
+    }
+}
+
+bool file_read(const char *path, struct buffer *out)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return fail_errno("%s", path);
+    bool done = file_read_descriptor(descriptor, out);
+    close(descriptor);
+    return done || fail_in("%s", path);
+}
+
+/* Looks before it opens: opening a pipe would take its writer's data. */
+static int open_regular(const char *path, struct stat *status)
+{
+    if (stat(path, status) == 0 && !S_ISREG(status->st_mode)) {
+        error_set("%s: not a regular file", path);
+        return -1;
+    }
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        error_set_errno("%s", path);
+    else
+        fstat(descriptor, status);
+    return descriptor;
+}
+
+struct span file_head(const char *path, size_t size)
+{
+    struct stat status;
+    char *head = pool_alloc(size + 1, 1);
+    int descriptor = open_regular(path, &status);
+    if (descriptor < 0)
+        return (struct span){head, 0};
+    ssize_t got = read(descriptor, head, size);
+    close(descriptor);
+    return (struct span){head, got > 0 ? (size_t)got : 0};
+}
+
+static bool map_whole(int descriptor, const struct stat *status, const char *path, struct span *out)
+{
+    size_t size = (size_t)status->st_size;
+    *out = span_of("");
+    if (!size)
+        return true;
+    const void *data = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, descriptor, 0);
+    if (data == MAP_FAILED)
+        return fail_errno("%s", path);
+    *out = (struct span){data, size};
+    return true;
+}
+
+bool file_map(const char *path, struct span *out)
+{
+    struct stat status;
+    int descriptor = open_regular(path, &status);
+    if (descriptor < 0)
+        return false;
+    bool done = map_whole(descriptor, &status, path, out);
+    close(descriptor);
+    return done;
+}
+
+bool file_map_descriptor(int descriptor, const char *name, struct span *out)
+{
+    struct stat status;
+    if (fstat(descriptor, &status) != 0)
+        return fail_errno("%s", name);
+    return map_whole(descriptor, &status, name, out);
+}
+
+void file_unmap(struct span mapping)
+{
+    if (mapping.size)
+        munmap((void *)mapping.data, mapping.size);
+}
+
+bool file_write_descriptor(int descriptor, struct span bytes)
+{
+    while (bytes.size) {
+        ssize_t written = write(descriptor, bytes.data, bytes.size);
+        if (written >= 0)
+            bytes = span_from(bytes, (size_t)written);
+        else if (errno != EINTR)
+            return fail_errno("cannot write");
+    }
+    return true;
+}
+
+static bool write_with(int flags, const char *path, struct span bytes)
+{
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0666);
+    if (descriptor < 0)
+        return fail_errno("%s", path);
+    bool done = file_write_descriptor(descriptor, bytes);
+    if (close(descriptor) != 0 && done)
+        return fail_errno("%s", path);
+    return done || fail_in("%s", path);
+}
+
+bool file_write(const char *path, struct span bytes)
+{
+    return write_with(O_TRUNC, path, bytes);
+}
+
+bool file_append(const char *path, struct span bytes)
+{
+    return write_with(O_APPEND, path, bytes);
+}
+
+int file_inheritable(int descriptor)
+{
+    int copy = fcntl(descriptor, F_DUPFD, FILE_FIRST_INHERITED);
+    if (copy < 0 && errno == EINVAL) /* The limit on descriptors is lower. */
+        copy = fcntl(descriptor, F_DUPFD, FILE_FIRST_INHERITED / 10);
+    if (copy < 0)
+        error_set_errno("cannot open a descriptor");
+    close(descriptor);
+    return copy;
+}
+
+/* Before Linux 3.17, a deleted file serves. */
+static int open_nameless(void)
+{
+    int descriptor = (int)syscall(SYS_memfd_create, "rbcc", 0);
+    if (descriptor >= 0 || errno != ENOSYS)
+        return descriptor;
+    const char *directory = getenv("TMPDIR");
+    if (!directory || access(directory, W_OK) != 0)
+        directory = "/tmp";
+    char *name = text_format("%s" FILE_IN_MEMORY_MARK "-XXXXXX", directory);
+    descriptor = mkstemp(name);
+    if (descriptor >= 0)
+        unlink(name);
+    return descriptor;
+}
+
+int file_in_memory(struct span bytes)
+{
+    int descriptor = open_nameless();
+    if (descriptor < 0) {
+        error_set_errno("cannot make a temporary file");
+        return -1;
+    }
+    descriptor = file_inheritable(descriptor);
+    if (descriptor < 0 || !file_write_descriptor(descriptor, bytes))
+        return -1;
+    lseek(descriptor, 0, SEEK_SET);
+    return descriptor;
+}
+
+bool file_read_back(int descriptor, struct buffer *out)
+{
+    if (lseek(descriptor, 0, SEEK_SET) != 0)
+        return fail_errno("cannot rewind a file");
+    return file_read_descriptor(descriptor, out);
+}
+
+const char *file_descriptor_name(int descriptor)
+{
+    return text_format("/proc/self/fd/%d", descriptor);
+}
+
+bool file_list(const char *directory, strings *names)
+{
+    DIR *stream = opendir(directory);
+    if (!stream)
+        return fail_errno("%s", directory);
+    for (const struct dirent *entry; (entry = readdir(stream));)
+        if (!text_among(entry->d_name, ". .."))
+            vec_push(names, text_copy(entry->d_name, strlen(entry->d_name)));
+    closedir(stream);
+    strings_sort(names);
+    return true;
+}
+
+bool file_make_directories(const char *path)
+{
+    if (mkdir(path, 0777) != 0 && errno == ENOENT && file_make_directories(path_directory(path)))
+        mkdir(path, 0777);
+    int cause = errno;
+    return path_is_directory(path) || fail("%s: %s", path, strerror(cause));
+}
+
+/* Temporary names go into prefix maps, which cannot hold a `=`. */
+const char *file_temporary_root(void)
+{
+    const char *chosen = getenv("TMPDIR");
+    return chosen && chosen[0] == '/' && !strchr(chosen, '=') && access(chosen, W_OK | X_OK) == 0 ? chosen
+                                                                                                  : "/tmp";
+}
+
+const char *file_temporary_directory(void)
+{
+    char *path = text_format("%s/rbcc.XXXXXX", file_temporary_root());
+    if (mkdtemp(path))
+        return path;
+    error_set_errno("cannot make a directory in %s", file_temporary_root());
+    return NULL;
+}
+
+/* By descriptors, since a tree can be deeper than a path can be long. */
+static void remove_entry(int parent, const char *name)
+{
+    struct stat status;
+    if (unlinkat(parent, name, 0) == 0 || fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
+        !S_ISDIR(status.st_mode))
+        return;
+    fchmodat(parent, name, S_IRWXU, 0);
+    DIR *directory = fdopendir(openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+    if (!directory)
+        return;
+    for (const struct dirent *entry; (entry = readdir(directory));)
+        if (!text_among(entry->d_name, ". .."))
+            remove_entry(dirfd(directory), entry->d_name);
+    closedir(directory);
+    unlinkat(parent, name, AT_REMOVEDIR);
+}
+
+void file_remove_tree(const char *path)
+{
+    remove_entry(AT_FDCWD, path);
+}

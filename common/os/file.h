@@ -1,0 +1,44 @@
+/* Reading files, and private places to write them. */
+#ifndef RBCC_FILE_H
+#define RBCC_FILE_H
+
+#include "common/base/text.h"
+
+/* These append to `out`. */
+bool file_read(const char *path, struct buffer *out);
+bool file_read_descriptor(int descriptor, struct buffer *out);
+/* The first bytes of a regular file; empty for anything else. */
+struct span file_head(const char *path, size_t size);
+
+/* Maps a regular file. Writes to the mapping never reach the file. */
+bool file_map(const char *path, struct span *out);
+/* `name` is for messages. */
+bool file_map_descriptor(int descriptor, const char *name, struct span *out);
+void file_unmap(struct span mapping);
+
+bool file_write(const char *path, struct span bytes);
+bool file_append(const char *path, struct span bytes);
+bool file_write_descriptor(int descriptor, struct span bytes);
+
+enum { FILE_FIRST_INHERITED = 100 };
+
+/* A copy of the descriptor that children inherit, above those that make's jobserver might claim. */
+int file_inheritable(int descriptor);
+/* An inheritable descriptor for a file in memory, or -1. It needs no cleaning up. */
+int file_in_memory(struct span bytes);
+/* In the name that /proc shows for such a file. */
+#define FILE_IN_MEMORY_MARK "/memfd:rbcc"
+/* All that such a file holds. */
+bool file_read_back(int descriptor, struct buffer *out);
+/* The name by which a child reaches a descriptor that it inherits. */
+const char *file_descriptor_name(int descriptor);
+
+/* The names in a directory, sorted. */
+bool file_list(const char *directory, strings *names);
+bool file_make_directories(const char *path);
+const char *file_temporary_root(void);
+/* A new directory that only this user can enter, or NULL. */
+const char *file_temporary_directory(void);
+void file_remove_tree(const char *path);
+
+#endif

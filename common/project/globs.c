@@ -1,0 +1,94 @@
+#include "common/project/globs.h"
+
+#include "common/os/path.h"
+
+#include <fnmatch.h>
+#include <glob.h>
+
+static const char *without_anchor(const char *glob)
+{
+    if (text_after(glob, "./"))
+        return glob + 2;
+    return glob + (*glob == '/');
+}
+
+static bool matches_plainly(const char *glob, const char *name)
+{
+    if (text_after(glob, "**/") && matches_plainly(glob + strlen("**/"), name))
+        return true;
+    if (text_ends(glob, "/"))
+        glob = text_format("%s*", glob);
+    return fnmatch(glob, name, FNM_LEADING_DIR) == 0;
+}
+
+static bool matches(const char *glob, const char *name, unsigned *budget)
+{
+    if (matches_plainly(glob, name))
+        return true;
+    /* A ** between slashes stands for no directory too. */
+    const char *gap = strstr(glob, "/**/");
+    if (gap && matches_plainly(text_format("%.*s%s", (int)(gap - glob), glob, gap + strlen("/**")), name))
+        return true;
+    const char *close = strchr(glob, '}');
+    const char *open = close ? memrchr(glob, '{', (size_t)(close - glob)) : NULL;
+    for (const char *at = open; at && at < close && *budget;) {
+        size_t length = strcspn(++at, ",}");
+        --*budget;
+        if (matches(text_format("%.*s%.*s%s", (int)(open - glob), glob, (int)length, at, close + 1), name,
+                    budget))
+            return true;
+        at += length;
+    }
+    return false;
+}
+
+bool globs_match(const strings *globs, const char *name)
+{
+    enum { MOST_ALTERNATIVES = 4096 };
+    vec_each(glob, globs)
+        if (matches(without_anchor(*glob), name, &(unsigned){MOST_ALTERNATIVES}))
+            return true;
+    return false;
+}
+
+const char *globs_literal(const char *name)
+{
+    struct buffer pattern = {0};
+    for (; *name; name++) {
+        if (strchr("*?[\\", *name))
+            buffer_byte(&pattern, '\\');
+        buffer_byte(&pattern, *name);
+    }
+    return buffer_string(&pattern);
+}
+
+static bool fits_a_file(const char *item, const char *root)
+{
+    glob_t found;
+    if (glob(path_join(globs_literal(root ? root : "."), without_anchor(item)), GLOB_NOSORT, NULL, &found) !=
+        0)
+        return false;
+    globfree(&found);
+    return true;
+}
+
+/* The root may be spelled through a symbolic link. */
+static void add_glob(strings *globs, const char *glob, const char *root)
+{
+    vec_push(globs, glob);
+    for (const char *end = glob; root && glob[0] == '/' && (end = strchr(end + 1, '/'));)
+        if (path_same_file(text_copy(glob, (size_t)(end - glob)), root))
+            vec_push(globs, end + 1);
+}
+
+strings globs_as_meant(const char *item, const char *root)
+{
+    strings globs = {0};
+    add_glob(&globs, item, root);
+    if (!strpbrk(item, " \t\n;\\") || fits_a_file(item, root))
+        return globs;
+    strings parts = strings_split(span_replace(span_of(item), "\\", "/").data, " \t\n;");
+    vec_each(part, &parts)
+        add_glob(&globs, *part, root);
+    return globs;
+}

@@ -1,0 +1,27 @@
+/* Finds the source and build roots of a call, its settings, and the map that hides those roots. */
+#ifndef RBCC_ROOTS_H
+#define RBCC_ROOTS_H
+
+#include "common/project/map.h"
+#include "common/project/settings.h"
+
+/* Paths on the command line, which say where the source is when the working directory does not. */
+struct mentions {
+    strings sources, directories, outputs;
+};
+
+struct roots {
+    struct settings settings;
+    const char *working_directory; /* As compilers record it. */
+    const char *source;            /* Physical; NULL if there is none, as in /tmp. */
+    const char *why;
+    map rules;
+};
+
+bool roots_find(struct roots *roots, const struct mentions *mentions);
+/* The name by which settings know a source: relative to the root. */
+const char *roots_name(const struct roots *roots, const char *source);
+/* True if RBCC_EXCLUDE names this source. */
+bool roots_exclude(const struct roots *roots, const char *source);
+
+#endif

@@ -1,0 +1,103 @@
+#include "run/environment.h"
+
+#include "common/os/path.h"
+#include "common/project/cache.h"
+#include "wrappers/cmake/launch.h"
+#include "wrappers/dpkg/driver.h"
+#include "wrappers/tool/links.h"
+#include "wrappers/tool/tool.h"
+
+#include <unistd.h>
+
+static const char tool_variables[] = "CC CXX FC F77 HOSTCC HOSTCXX CC_FOR_BUILD CXX_FOR_BUILD BISON YACC "
+                                     "FLEX LEX RE2C GPERF AS LD NASM YASM RUSTC GO "
+                                     "CMAKE RAGEL LEMON RPCGEN CYTHON VALAC SWIG MOC RCC -DCMAKE_C_COMPILER "
+                                     "-DCMAKE_CXX_COMPILER -DCMAKE_Fortran_COMPILER";
+
+/* Producers append, and the rightmost rule wins, so the new rules go last, in their own order. */
+static void export_map(const struct roots *roots)
+{
+    const char *old = getenv("BUILD_PATH_PREFIX_MAP");
+    map given = {0};
+    strings items = strings_split(old ? old : "", ":"), added = {0};
+    map_decode(old ? old : "", &given);
+    vec_each(rule, &roots->rules)
+        if (!map_find(&given, span_of(rule->from)))
+            vec_push(&added,
+                     map_encode_rule(text_format("%s%s", rule->from, rule->eats_slash ? "/" : ""), rule->to));
+    const struct rule *outer = roots->settings.root ? map_find(&given, span_of(roots->source)) : NULL;
+    if (outer && !path_same_file(outer->from, roots->source))
+        vec_push(&added, map_encode_rule(roots->source, "."));
+    /* An older rule for a directory inside a new root is repeated, so that it still wins. */
+    for (size_t i = 0; i < given.count; i++) {
+        const struct rule *rule = &given.at[i];
+        if (added.count && roots->source && path_inside(rule->from, roots->source))
+            vec_push(&added, items.at[i]);
+    }
+    strings_append(&items, &added);
+    setenv("BUILD_PATH_PREFIX_MAP", strings_join(&items, ":"), 1);
+}
+
+static bool put_links_on_path(const struct role *roles, const char *root)
+{
+    const char *links = links_for_path(roles, root, LINKS_TO_ALL), *path = getenv("PATH");
+    if (!links)
+        return false;
+    strings directories = process_path_directories();
+    if (!text_equal(directories.at[0], links))
+        setenv("PATH", text_format("%s:%s", links, path ? path : strings_join(&directories, ":")), 1);
+    return true;
+}
+
+/* A build may record the command, and a bare name is no leak where a link's path is. */
+static const char *rerouted(const struct role *roles, const char *root, const char *command)
+{
+    const char *path = text_copy(command, strcspn(command, " \t")), *name = path_base(path);
+    strings found = path[0] == '/' ? process_search(name) : (strings){0};
+    bool is_next =
+        found.count > 1 && cache_is_links(path_directory(found.at[0])) && path_same_file(found.at[1], path);
+    return links_for_command(roles, root, is_next ? command + (name - path) : command);
+}
+
+/* CC=/opt/x/gcc would bypass PATH. */
+static bool reroute_assignment(const struct role *roles, const char *root, const char **word)
+{
+    size_t length = strcspn(*word, "=");
+    const char *name = text_copy(*word, strcspn(*word, "=:")), *value = *word + length + 1;
+    if (!(*word)[length] || !strchr(value, '/') || !text_among(name, tool_variables))
+        return true;
+    /* CMake wants a full path, and its driver gives it the real one back. */
+    const char *command =
+        name[0] == '-' ? links_for_command(roles, root, value) : rerouted(roles, root, value);
+    if (command)
+        *word = text_format("%.*s=%s", (int)length, *word, command);
+    return command;
+}
+
+static bool reroute(const struct role *roles, const char *root, strings *words)
+{
+    strings variables = strings_of(environ);
+    vec_each(variable, &variables) {
+        if (!reroute_assignment(roles, root, variable))
+            return false;
+        putenv((char *)*variable);
+    }
+    vec_each(word, words)
+        if (!reroute_assignment(roles, root, word))
+            return false;
+    if (words->count && process_is_executable(words->at[0]))
+        return (words->at[0] = links_for_command(roles, root, words->at[0])) != NULL;
+    return true;
+}
+
+bool environment_prepare(const struct role *roles, const struct roots *roots, strings *words)
+{
+    const char *root = roots->source;
+    if (!put_links_on_path(roles, root) || !launch_export(root))
+        return false;
+    export_map(roots);
+    bool maps_both = root && roots->settings.kinds == MAP_BOTH && !roots->settings.disable;
+    if (maps_both && !dpkg_take_over_flag(roles, root, map_path(&roots->rules, root)))
+        return false;
+    return reroute(roles, root, words);
+}

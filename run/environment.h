@@ -1,0 +1,12 @@
+/* Sets up the environment in which `rbpath run` starts a build. */
+#ifndef RBCC_RUN_ENVIRONMENT_H
+#define RBCC_RUN_ENVIRONMENT_H
+
+#include "common/project/roots.h"
+#include "wrappers/tool/role.h"
+
+/* Exports the map and puts the links on PATH. Tools that `words` or variables name by their paths are
+ * rerouted. */
+bool environment_prepare(const struct role *roles, const struct roots *roots, strings *words);
+
+#endif
