@@ -46,7 +46,7 @@ $(BUILD)/bin/rbcc: $(call objects,wrappers/main.c) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(LINK) $(RBCC_LDFLAGS) $^ $(RBCC_LIBS) $(LDLIBS) -o $@
 
-$(BUILD)/bin/rbpath: $(call objects,$(filter-out $(addprefix cli/,full.c audit.c verify.c diff.c),$(CLI_SOURCES))) $(LIBRARY)
+$(BUILD)/bin/rbpath: $(call objects,$(filter-out $(addprefix cli/,full.c run.c audit.c verify.c diff.c),$(CLI_SOURCES))) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(LINK) $^ -Wl,--as-needed $(RBPATH_LIBS) $(LDLIBS) -o $@
 

@@ -1,7 +1,7 @@
 #include "audit/cause.h"
 
 #include "common/os/path.h"
-#include "common/project/cache.h"
+#include "common/project/link_directory.h"
 
 #include <fnmatch.h>
 
@@ -237,7 +237,7 @@ static bool fits(const struct cause *cause, const struct finding *finding, const
         return false;
     if ((cause->needs_macro && !finding->macro) || (cause->needs_header && !finding->header))
         return false;
-    if (cause->needs_links && !cache_is_links(finding->root))
+    if (cause->needs_links && !link_directory_is(finding->root))
         return false;
     if (!cause_matches(cause->section, finding->section) ||
         !cause_matches(cause->attribute, finding->attribute))

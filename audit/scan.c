@@ -5,7 +5,7 @@
 #include "audit/shapes.h"
 #include "common/base/error.h"
 #include "common/os/path.h"
-#include "common/project/cache.h"
+#include "common/project/link_directory.h"
 #include "common/project/map.h"
 
 const struct search *scan_search(const struct audit_options *options, const strings *more_roots)
@@ -15,7 +15,7 @@ const struct search *scan_search(const struct audit_options *options, const stri
     strings_append(&roots, more_roots);
     struct search *search = search_new(&roots);
     search_add_common(search, &common);
-    search_add_mark(search, span_of(CACHE_LINKS));
+    search_add_mark(search, span_of(LINK_DIRECTORY_MARK));
     magic_add_marks(search);
     return search;
 }
@@ -115,7 +115,7 @@ static void add_hits(struct scan *scan, struct span bytes, const hits *all, cons
 static void add_link(struct span bytes, const char *mark, hits *links)
 {
     enum { LONGEST_PATH = 4096 };
-    size_t length = cache_links_at(bytes, mark);
+    size_t length = link_directory_at(bytes, mark);
     const char *start = mark;
     if (!length)
         return;
@@ -171,7 +171,7 @@ void scan_find(struct scan *scan, const struct search *search, struct span bytes
         scan_error(scan);
     }
     vec_each(place, &places) {
-        if (span_starts(span_from(bytes, *place), CACHE_LINKS))
+        if (span_starts(span_from(bytes, *place), LINK_DIRECTORY_MARK))
             add_link(bytes, bytes.data + *place, &links);
         else if (marks)
             vec_push(marks, *place);

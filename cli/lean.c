@@ -6,8 +6,8 @@
 
 #include <unistd.h>
 
-const struct subcommand *const cli_subcommands[] = {
-    &run_subcommand, &explain_subcommand, &rewrite_subcommand, &sort_subcommand, &profile_subcommand, NULL};
+const struct subcommand *const cli_subcommands[] = {&explain_subcommand, &rewrite_subcommand,
+                                                    &sort_subcommand, &profile_subcommand, NULL};
 
 static const char *full_program(void)
 {

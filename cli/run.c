@@ -1,89 +1,85 @@
+#include "run/run.h"
 #include "cli/cli.h"
 #include "common/os/path.h"
 #include "common/os/process.h"
-#include "machine/fixed_path.h"
-#include "run/environment.h"
-#include "wrappers/drivers.h"
-#include "wrappers/output/shortfall.h"
 
 #include <sys/wait.h>
-
-enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
 
 /* The build changes directory, so relative names are fixed now. */
 static void make_settings_absolute(void)
 {
     strings paths = strings_split("RBCC_ROOT RBCC_LOG RBCC_PROFILE", " ");
+    const char *here = path_working_directory();
     vec_each(name, &paths) {
-        const char *value = getenv(*name), *here = path_working_directory();
-        if (value && *value && *value != '/' && here)
-            setenv(*name, text_equal(value, ".") ? here : path_join(here, value), 1);
+        const char *value = getenv(*name);
+        if (!value || !*value || !here)
+            continue;
+        setenv(*name, text_equal(value, ".") ? here : path_join(here, value), 1);
     }
 }
 
-static bool prepare(const char *place, struct fixed_directory *fixed, strings *words)
+static bool read_options(int argc, char **argv, struct run_request *request)
 {
-    struct roots roots;
-    if (place &&
-        !(roots_find(&roots, &(struct mentions){0}) && fixed_directory_enter(fixed, &roots, place, words)))
-        return false;
-    if (settings_disabled())
-        return true;
-    return roots_find(&roots, &(struct mentions){0}) && environment_prepare(drivers, &roots, words);
-}
-
-/* Gives a wait status. */
-static int build(const struct command *command)
-{
-    const char *program = command->words.at[0];
-    int status, report = settings_disabled() ? -1 : shortfalls_collect();
-    if (process_run(command, &status)) {
-        shortfalls_summarise(report, status == 0 && !role_of_tool(drivers, path_base(program)));
-        return status;
+    static const struct option options[] = {{"root", required_argument, NULL, 'r'},
+                                            {"pin", required_argument, NULL, 'p'},
+                                            {"at", required_argument, NULL, 'a'},
+                                            {"artifact", required_argument, NULL, 'A'},
+                                            {0}};
+    for (int found; (found = cli_option(argc, argv, "+:", options)) != OPTIONS_END;) {
+        switch (found) {
+        case 'r':
+            setenv("RBCC_ROOT", optarg, 1);
+            break;
+        case 'p':
+            if (!*optarg)
+                return fail("--pin needs a value");
+            vec_push(&request->pins, optarg);
+            break;
+        case 'a':
+            request->place = optarg;
+            vec_push(&request->pins, "path");
+            break;
+        case 'A':
+            vec_push(&request->artifacts, optarg);
+            break;
+        default:
+            return false;
+        }
     }
-    cli_error();
-    return W_EXITCODE(strchr(program, '/') && path_exists(program) ? EXIT_CANNOT_RUN : EXIT_NOT_FOUND, 0);
+    request->command = strings_of(argv + optind);
+    if (!request->command.count)
+        return fail("no command to run");
+    return true;
 }
 
 static int run(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"root", required_argument, NULL, 'r'}, {"at", required_argument, NULL, 'a'}, {0}};
-    const char *place = NULL;
-    for (int found; (found = cli_option(argc, argv, "+:", options)) != OPTIONS_END;) {
-        if (found == OPTIONS_WRONG)
-            return cli_usage_error("run");
-        if (found == 'a')
-            place = optarg;
-        else
-            setenv("RBCC_ROOT", optarg, 1);
-    }
-    if (optind == argc) {
-        error_set("no command to run");
+    struct run_request request = {0};
+    if (!read_options(argc, argv, &request))
         return cli_usage_error("run");
-    }
     make_settings_absolute();
-    struct command command = {.words = strings_of(argv + optind)};
-    struct fixed_directory fixed = {0};
-    int status = prepare(place, &fixed, &command.words) ? build(&command) : W_EXITCODE(cli_error(), 0);
-    fixed_directory_leave(&fixed);
+    int status = run_build(&request);
     /* A build that has dealt with a signal has the last word. */
-    return WIFEXITED(status) ? WEXITSTATUS(status) : process_exit_code(status);
+    if (WIFEXITED(status))
+        return WEXITSTATUS(status);
+    return process_exit_code(status);
 }
 
 const struct subcommand run_subcommand = {
     "run",
-    "run a build with every tool that rbcc knows wrapped",
-    "Usage: rbpath run [--root DIR] [--at DIR] -- COMMAND...\n"
-    "Run COMMAND with wrappers first on PATH, under the real tools' names, and with\n"
-    "BUILD_PATH_PREFIX_MAP set. At the end, say what had to stay unmapped. The exit\n"
-    "status is COMMAND's.\n\n"
-    "  --root DIR  the source root; by default it is found from the working directory\n"
-    "  --at DIR    show the root at DIR, in a private mount namespace; this cures a\n"
-    "              path that is hashed, written into a header, or needed by tests\n\n"
+    "run a build with its tools wrapped, and check what it made",
+    "Usage: rbpath run [OPTION]... -- COMMAND...\n"
+    "Run COMMAND with wrappers first on PATH, under the real tools' names. At the end,\n"
+    "name each program or library that still holds the build directory. The exit\n"
+    "status is COMMAND's; with RBCC_STRICT=1, a leak makes it 1.\n\n"
+    "  --root DIR       the source root; by default it is found from here\n"
+    "  --pin LIST       hold these still; -WORD takes one out. 'path' shows the tree\n"
+    "                   at /build/source-tree, which cures a path that no wrapper can\n"
+    "  --at DIR         --pin path, at another place\n"
+    "  --artifact GLOB  check these files, named from the root, and no others\n\n"
     "Examples:\n"
     "  rbpath run -- make -j8\n"
-    "  rbpath run --at /build/src -- dpkg-buildpackage -b\n"
-    "  rbpath run --root ../src -- sh -c '../src/configure && make'\n",
+    "  rbpath run --pin path -- dpkg-buildpackage -b\n"
+    "  RBCC_STRICT=1 rbpath run --artifact 'dist/*' -- make dist\n",
     run,
 };

@@ -2,262 +2,201 @@
 
 #include "common/base/error.h"
 #include "common/os/file.h"
+#include "common/os/namespace.h"
 #include "common/os/path.h"
-#include "common/os/process.h"
-#include "common/project/cache.h"
-#include "machine/mount_point.h"
+#include "common/project/evidence.h"
+#include "common/project/moved.h"
+#include "machine/stand_in.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <sched.h>
-#include <sys/mount.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
-/* The root appears at `place`, and its parent at the parent of that. */
-struct view {
-    const char *root, *parent;
-    const char *place, *place_parent;
-    bool has_mount_point; /* The real parent has an entry with the place's name. */
-};
-
-static const struct {
-    const char *setting, *value, *cure;
-} refusals[] = {
-    {"/proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1",
-     "AppArmor restricts them; run as root, or set kernel.apparmor_restrict_unprivileged_userns=0"},
-    {"/proc/sys/kernel/unprivileged_userns_clone", "0",
-     "run as root, or set kernel.unprivileged_userns_clone=1"},
-    {"/proc/sys/user/max_user_namespaces", "0", "raise user.max_user_namespaces"},
-    {"/proc/sys/user/max_mnt_namespaces", "0", "raise user.max_mnt_namespaces"},
-};
-
-static bool refused(const struct view *view)
+bool fixed_path_moves(const struct fixed_path *fixed)
 {
-    const char *cause = strerror(errno);
-    const char *cure = "a container needs --cap-add SYS_ADMIN, or a seccomp profile that allows unshare";
-    for (size_t i = COUNT(refusals); i-- > 0;)
-        if (text_equal(file_head(refusals[i].setting, 8).data, text_format("%s\n", refusals[i].value)))
-            cure = refusals[i].cure;
-    return fail(
-        "--at needs a mount namespace, and the system refuses one (%s): %s, or put the source at %s itself",
-        cause, cure, view->place);
+    return !text_equal(fixed->tree, fixed->place);
 }
 
-/* An ordinary user needs a user namespace too, in which their own IDs stay what they are. */
-static bool enter_namespace(const struct view *view)
+/* The entry of the real parent on which the tree is mounted. */
+static const char *sibling_of(const struct fixed_path *fixed)
 {
-    uid_t user = geteuid();
-    gid_t group = getegid();
-    if (unshare(CLONE_NEWNS) != 0) {
-        if (unshare(CLONE_NEWUSER | CLONE_NEWNS) != 0 ||
-            !file_write("/proc/self/uid_map", span_of(text_format("%u %u 1", user, user))))
-            return refused(view);
-        file_write("/proc/self/setgroups",
-                   span_of("deny")); /* Old kernels lack the file, and do not need it. */
-        if (!file_write("/proc/self/gid_map", span_of(text_format("%u %u 1", group, group))))
-            return refused(view);
-        /* chown to an ID that is not mapped fails in a way that fakeroot does not forgive. */
-        setenv("FAKEROOTDONTTRYCHOWN", "1", 0);
-    }
-    return mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL) == 0 || refused(view);
+    return path_join(path_directory(fixed->tree), path_base(fixed->place));
 }
 
-static bool bind(const char *source, const char *target)
+const char *fixed_path_other_name(const struct fixed_path *fixed)
 {
-    return mount(source, target, NULL, MS_BIND | MS_REC, NULL) == 0 || fail_errno("cannot mount %s", target);
+    const char *name = path_join(path_directory(fixed->place), path_base(fixed->tree));
+    return text_equal(name, fixed->place) ? NULL : name;
 }
 
-static const char *held_open(const char *directory)
+static bool refuse_to_hide(const struct fixed_path *fixed, const char *hidden)
 {
-    int descriptor = open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    if (descriptor >= 0)
-        return file_descriptor_name(descriptor);
-    error_set_errno("%s", directory);
-    return NULL;
+    return fail("the tree at %s would hide %s; move that away, or choose another place with --at",
+                fixed->place, hidden);
 }
 
-static bool show_entry(const char *source, const char *target)
+static bool check_sibling(const struct fixed_path *fixed)
 {
+    const char *sibling = sibling_of(fixed);
     struct stat status;
-    char link[PATH_MAX] = "";
-    if (lstat(source, &status) != 0)
-        return true; /* It is gone, or is a mount that does not answer. */
-    if (S_ISLNK(status.st_mode))
-        return (readlink(source, link, sizeof link - 1) > 0 && symlink(link, target) == 0) ||
-               fail_errno("%s", target);
-    if (S_ISDIR(status.st_mode) ? !file_make_directories(target) : !file_write(target, span_of("")))
-        return false;
-    return bind(source, target);
+    if (text_equal(sibling, fixed->tree) || lstat(sibling, &status) != 0 || mount_point_is_temporary(sibling))
+        return true;
+    return refuse_to_hide(fixed, sibling);
 }
 
-/* A directory in memory, at `at`, with the entries of `original` and with `extra`. It is read-only, so that
- * no write to it can be lost. */
-static bool build_stand_in(const char *original, const char *at, const char *extra)
+/* The real parent covers the place's parent, which must hold nothing but the way to it. */
+static bool check_covered(const struct fixed_path *fixed, const char *directory)
 {
     strings names = {0};
-    file_list(original, &names);
-    /* Unbindable, or an entry that holds this very mount would bring a copy of it along. */
-    if (mount("rbcc", at, "tmpfs", MS_NOSUID, "mode=755") != 0 ||
-        mount(NULL, at, NULL, MS_UNBINDABLE, NULL) != 0)
-        return fail_errno("cannot mount a directory in memory on %s", at);
-    if (!file_make_directories(path_join(at, extra)))
-        return false;
-    const char *taken = text_copy(extra, strcspn(extra, "/"));
-    vec_each(name, &names)
-        if (!text_equal(*name, taken) && !show_entry(path_join(original, *name), path_join(at, *name)))
-            return false;
-    if (mount(NULL, at, NULL, MS_PRIVATE, NULL) != 0 ||
-        mount(NULL, at, NULL, MS_REMOUNT | MS_BIND | MS_RDONLY | MS_NOSUID, NULL) != 0)
-        return fail_errno("cannot protect %s", at);
-    return true;
-}
-
-/* A mount on / is seen only by those who make it their root. It is built on a directory that is sure to
- * exist. */
-static bool replace_system_root(const char *missing, const char *spare)
-{
-    if (!build_stand_in("/", spare, missing))
-        return false;
-    if (chdir(spare) != 0 || syscall(SYS_pivot_root, ".", ".") != 0 || umount2(".", MNT_DETACH) != 0)
-        return fail_errno("cannot change the root directory");
-    return chdir("/") == 0 || fail_errno("/");
-}
-
-/* Makes the place's parent exist, by a stand-in for the deepest directory above it that does. */
-static bool make_place(const struct view *view)
-{
-    const char *existing = view->place_parent;
-    while (!path_is_directory(existing))
-        existing = path_directory(existing);
-    if (existing == view->place_parent)
+    if (text_equal(directory, path_directory(fixed->tree)) || !path_exists(directory))
         return true;
-    const char *missing = path_inside(view->place_parent, existing);
-    if (text_equal(existing, "/"))
-        return replace_system_root(missing, view->root);
-    const char *original = held_open(existing);
-    return original && build_stand_in(original, existing, missing);
-}
-
-static bool mount_view(const struct view *view)
-{
-    if (!make_place(view))
+    if (!file_list(directory, &names))
         return false;
-    /* The mounts below may cover the real paths. */
-    const char *root = held_open(view->root), *parent = root ? held_open(view->parent) : NULL;
-    if (!parent)
-        return false;
-    if (view->has_mount_point ? !bind(parent, view->place_parent)
-                              : !build_stand_in(parent, view->place_parent, path_base(view->place)))
-        return false;
-    return bind(root, view->place);
-}
-
-/* The real parent covers whatever the place's parent holds. */
-static bool check_place(const struct view *view)
-{
-    strings needed = process_path_directories();
-    if (view->place[0] != '/' || text_equal(view->place_parent, "/"))
-        return fail("--at %s: expected an absolute path at least two deep, such as /build/src", view->place);
-    if (text_equal(view->parent, view->place_parent))
-        return true;
-    vec_push(&needed, path_self());
-    vec_push(&needed, file_temporary_root());
-    strings_add_words(&needed, "/dev /proc /sys /etc /usr/lib");
-    if (getenv("HOME"))
-        vec_push(&needed, getenv("HOME"));
-    vec_push(&needed, cache_directory(view->root));
-    vec_each(path, &needed)
-        if (*path && path_inside(*path, view->place_parent) && !path_inside(*path, view->root) &&
-            path_exists(*path))
-            return fail("--at %s would hide %s behind the root's parent; choose a place such as /build/src",
-                        view->place, *path);
-    return true;
-}
-
-static void warn_if_covered(const struct view *view, const char *directory, const char *cover)
-{
-    strings names = {0};
-    file_list(directory, &names);
     vec_each(name, &names) {
         const char *entry = path_join(directory, *name);
-        if (path_inside(view->root, entry) || text_equal(entry, view->place))
+        if (mount_point_is_temporary(entry))
             continue;
-        error_set("warning: --at %s hides %s: the build reads and writes %s in its place", view->place,
-                  directory, cover);
-        error_print("rbpath");
-        return;
+        if (!path_inside(fixed->tree, entry))
+            return refuse_to_hide(fixed, entry);
+        if (!check_covered(fixed, entry))
+            return false;
+    }
+    return true;
+}
+
+static bool check_place(const struct fixed_path *fixed)
+{
+    const char *above = path_directory(fixed->place), *existing = above;
+    if (text_equal(above, "/"))
+        return fail("--at %s: expected an absolute path at least two deep, such as " FIXED_PATH_DEFAULT,
+                    fixed->place);
+    while (!path_exists(existing))
+        existing = path_directory(existing);
+    const char *physical = path_physical(existing);
+    if (!physical || !text_equal(physical, existing))
+        return fail("%s leads through a symbolic link, so the tree would have another name; choose another "
+                    "place with --at",
+                    fixed->place);
+    if (path_inside(fixed->place, fixed->tree))
+        return fail("%s lies inside the tree %s; choose another place with --at", fixed->place, fixed->tree);
+    if (!check_sibling(fixed))
+        return false;
+    return check_covered(fixed, above);
+}
+
+static void list_renamings(struct fixed_path *fixed, const struct roots *roots)
+{
+    const char *parent = path_directory(fixed->tree), *above = path_directory(fixed->place);
+    if (path_inside(parent, above)) /* It is covered, so it has no other name inside. */
+        map_add(&fixed->renamed, parent, above, NULL);
+    map_add(&fixed->renamed, fixed->tree, fixed->place, NULL);
+    vec_each(rule, &roots->rules) {
+        const char *physical = path_physical(rule->from);
+        if (rule->from[0] == '/' && physical && path_inside(physical, fixed->tree))
+            map_add(&fixed->renamed, rule->from, path_join(fixed->place, path_inside(physical, fixed->tree)),
+                    NULL);
     }
 }
 
-static void warn_of_hidden_files(const struct view *view)
+bool fixed_path_plan(struct fixed_path *fixed, const struct roots *roots, const char *place)
 {
-    const char *sibling = path_join(view->parent, path_base(view->place));
-    if (!text_equal(sibling, view->root))
-        warn_if_covered(view, sibling, "the root");
-    if (!text_equal(view->parent, view->place_parent))
-        warn_if_covered(view, view->place_parent, "the root's parent");
+    if (place[0] != '/')
+        return fail("--at %s: expected an absolute path, such as " FIXED_PATH_DEFAULT, place);
+    if (!roots->source)
+        return fail("there is no source root, and /, $HOME and /tmp are never guessed; name it with --root");
+    *fixed = (struct fixed_path){evidence_outermost_checkout(roots->source), path_normal(place),
+                                 roots->source, path_physical("."), .has_mount_point = true};
+    if (!fixed->here)
+        return fail_errno("the working directory");
+    if (!fixed_path_moves(fixed))
+        return true;
+    list_renamings(fixed, roots);
+    return check_place(fixed);
 }
 
-static void rename_root(const struct roots *roots, const struct view *view, strings *words)
+bool fixed_path_prepare(struct fixed_path *fixed, mount_points *held)
 {
-    map moved = {0};
-    if (path_inside(view->parent, view->place_parent))
-        map_add(&moved, view->parent, view->place_parent, NULL);
-    map_add(&moved, view->root, view->place, NULL);
-    vec_each(rule, &roots->rules)
-        if (rule->from[0] == '/' && path_same_file(rule->from, view->place))
-            map_add(&moved, rule->from, view->place, NULL);
-    vec_each(word, words)
-        *word = map_text(&moved, *word);
-    strings variables = strings_of(environ);
-    vec_each(variable, &variables)
-        if (map_text(&moved, *variable) != *variable)
-            putenv((char *)map_text(&moved, *variable));
+    if (!fixed_path_moves(fixed))
+        return true;
+    if (mount_points_hold(held, path_directory(fixed->place)) == MOUNT_POINT_FAILED)
+        return false;
+    /* A parent that takes no mount point takes no other new entry either, so a stand-in loses nothing. */
+    enum mount_point_state state = mount_points_hold(held, sibling_of(fixed));
+    fixed->has_mount_point = state == MOUNT_POINT_READY;
+    return state != MOUNT_POINT_FAILED;
 }
 
-static const char *seen_as(const struct view *view, const char *path)
+bool fixed_path_mount(const struct fixed_path *fixed)
 {
-    if (path_inside(path, view->root))
-        return path_join(view->place, path_inside(path, view->root));
-    if (path_inside(path, view->parent))
-        return path_join(view->place_parent, path_inside(path, view->parent));
+    const char *above = path_directory(fixed->place);
+    if (!fixed_path_moves(fixed))
+        return true;
+    if (!stand_in_provide(above, fixed->tree))
+        return false;
+    /* The mounts below may cover the real paths. */
+    const char *tree = namespace_hold(fixed->tree), *parent = namespace_hold(path_directory(fixed->tree));
+    if (!tree || !parent)
+        return false;
+    if (fixed->has_mount_point && !namespace_bind(parent, above))
+        return false;
+    if (!fixed->has_mount_point && !stand_in_mount(parent, above, path_base(fixed->place)))
+        return false;
+    return namespace_bind(tree, fixed->place);
+}
+
+static const char *seen_as(const struct fixed_path *fixed, const char *path)
+{
+    const char *parent = path_directory(fixed->tree);
+    if (path_inside(path, fixed->tree))
+        return path_join(fixed->place, path_inside(path, fixed->tree));
+    if (path_inside(path, parent))
+        return path_join(path_directory(fixed->place), path_inside(path, parent));
     return path;
 }
 
-bool fixed_directory_enter(struct fixed_directory *fixed, const struct roots *roots, const char *place,
-                           strings *words)
+/* git trusts another user's checkout only at a path that the user has listed, and that is now a new one. */
+static void keep_git_trusting(const struct fixed_path *fixed)
 {
-    const char *here = path_physical(".");
-    if (!roots->source || !here)
-        return fail("--at needs a source root, and /, $HOME and /tmp are never guessed; name it with --root");
-    struct view view = {roots->source, path_directory(roots->source), path_normal(place), NULL, true};
-    view.place_parent = path_directory(view.place);
-    if (text_equal(view.root, view.place))
+    struct stat status;
+    if (stat(fixed->place, &status) != 0 || status.st_uid == geteuid())
+        return;
+    const char *given = getenv("GIT_CONFIG_COUNT");
+    unsigned long count = strtoul(given ? given : "0", NULL, 10);
+    setenv(text_format("GIT_CONFIG_KEY_%lu", count), "safe.directory", 1);
+    setenv(text_format("GIT_CONFIG_VALUE_%lu", count), fixed->place, 1);
+    setenv("GIT_CONFIG_COUNT", text_format("%lu", count + 1), 1);
+}
+
+/* Unless the user maps it, the tree maps to itself, and so does what lies beside it. */
+static bool map_to_itself(const struct fixed_path *fixed)
+{
+    struct roots roots;
+    if (!roots_find(&roots, &(struct mentions){0}))
+        return false;
+    map given = {0};
+    map_decode(roots.settings.prefix_map, &given);
+    if (map_find(&given, span_of(roots.source)))
         return true;
-    if (!check_place(&view))
-        return false;
-    warn_of_hidden_files(&view);
-    /* A parent that cannot take a mount point takes no other new entry either. */
-    if (!mount_point_hold(path_join(view.parent, path_base(view.place)), &fixed->keeper, &fixed->pipe)) {
-        if (errno != EACCES && errno != EROFS && errno != EPERM)
-            return fail_in("--at %s needs a directory of that name beside the root", view.place);
-        view.has_mount_point = false;
-    }
-    if (!enter_namespace(&view) || !mount_view(&view))
-        return false;
-    rename_root(roots, &view, words);
-    here = seen_as(&view, here);
-    if (chdir(here) != 0)
-        return fail_errno("%s", here);
-    setenv("PWD", here, 1);
-    setenv("RBCC_ROOT", view.place, 1);
+    const char *above = path_directory(fixed->place);
+    strings items = strings_split(roots.settings.prefix_map, ":"), all = {0};
+    vec_push(&all, map_encode_rule(above, above));
+    vec_push(&all, map_encode_rule(fixed->place, fixed->place));
+    strings_append(&all, &items);
+    setenv(MAP_VARIABLE, strings_join(&all, ":"), 1);
     return true;
 }
 
-void fixed_directory_leave(const struct fixed_directory *fixed)
+bool fixed_path_enter(const struct fixed_path *fixed, strings *words)
 {
-    mount_point_release(fixed->keeper, fixed->pipe);
+    const char *here = seen_as(fixed, fixed->here);
+    strings changes = moved_variables(&fixed->renamed);
+    vec_each(change, &changes)
+        putenv((char *)*change);
+    *words = moved_words(&fixed->renamed, words);
+    if (chdir(here) != 0)
+        return fail_errno("%s", here);
+    setenv("PWD", here, 1);
+    setenv("RBCC_ROOT", seen_as(fixed, fixed->root), 1);
+    if (fixed_path_moves(fixed))
+        keep_git_trusting(fixed);
+    return map_to_itself(fixed);
 }

@@ -1,22 +1,32 @@
-/* `rbpath run --at`: shows the root at a fixed path, in a mount namespace of the build's own. */
-#ifndef RBCC_FIXED_DIRECTORY_H
-#define RBCC_FIXED_DIRECTORY_H
+/* The path pin. It shows the source tree at a fixed place, and the tree's real parent above that, so that
+ * what a build reads and writes through `..` is what it always was. */
+#ifndef RBCC_MACHINE_FIXED_PATH_H
+#define RBCC_MACHINE_FIXED_PATH_H
 
 #include "common/project/roots.h"
+#include "machine/mount_point.h"
 
-#include <sys/types.h>
+#define FIXED_PATH_DEFAULT "/build/source-tree"
 
-/* The process that keeps the mount point, and a pipe whose end tells it to clean up. Zeroed if there is none.
- */
-struct fixed_directory {
-    pid_t keeper;
-    int pipe;
+struct fixed_path {
+    const char *tree;  /* The outermost checkout that tracks the root, or else the root. */
+    const char *place; /* Where the build sees it. */
+    const char *root, *here;
+    map renamed;          /* From the names outside to those inside. */
+    bool has_mount_point; /* The tree's parent has an entry with the place's name. */
 };
 
-/* Moves this process there. Its environment and `words` then name `place` instead of the root. */
-bool fixed_directory_enter(struct fixed_directory *fixed, const struct roots *roots, const char *place,
-                           strings *words);
-/* Also after a failure. */
-void fixed_directory_leave(const struct fixed_directory *fixed);
+/* Refuses a place that would hide something, or give the tree a name that means something else. */
+bool fixed_path_plan(struct fixed_path *fixed, const struct roots *roots, const char *place);
+/* False if the tree lies at its place already. */
+bool fixed_path_moves(const struct fixed_path *fixed);
+/* Outside the namespace, before it is made. */
+bool fixed_path_prepare(struct fixed_path *fixed, mount_points *held);
+/* Inside a new mount namespace, if the tree moves. */
+bool fixed_path_mount(const struct fixed_path *fixed);
+/* After all mounts: enters the working directory, and has the variables and `words` name the place. */
+bool fixed_path_enter(const struct fixed_path *fixed, strings *words);
+/* The path at which the build sees the tree under its real name, which differs between builders; or NULL. */
+const char *fixed_path_other_name(const struct fixed_path *fixed);
 
 #endif

@@ -1,95 +1,96 @@
 #include "machine/mount_point.h"
 
 #include "common/base/error.h"
+#include "common/os/path.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-/* No one else makes a directory with this mode, so any build can tell that it is temporary. */
-enum { TEMPORARY_MODE = S_ISVTX | 0555 };
+/* No one else makes a sticky directory that only its owner can write to, so any build can tell that it is
+ * temporary. */
+enum { TEMPORARY_MODE = S_ISVTX | 0755 };
 
-/* Each build holds a shared lock, because to remove a mount point unmounts it in every namespace. Returns the
- * lock, 0 for a directory that is there to stay, or -1. */
-static int lock_directory(const char *path)
+static bool has_temporary_mode(const struct stat *status)
+{
+    return S_ISDIR(status->st_mode) && (status->st_mode & 01777) == TEMPORARY_MODE;
+}
+
+bool mount_point_is_temporary(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && has_temporary_mode(&status);
+}
+
+static bool still_names(const char *path, int lock)
+{
+    struct stat held, named;
+    if (fstat(lock, &held) != 0 || stat(path, &named) != 0)
+        return false;
+    return held.st_ino == named.st_ino;
+}
+
+static bool make_directory(const char *path)
+{
+    mode_t mask = umask(0);
+    bool is_there = mkdir(path, TEMPORARY_MODE) == 0 || errno == EEXIST;
+    umask(mask);
+    return is_there;
+}
+
+static enum mount_point_state failure_at(const char *path)
+{
+    bool is_forbidden = errno == EACCES || errno == EROFS || errno == EPERM;
+    error_set_errno("%s", path);
+    return is_forbidden ? MOUNT_POINT_FORBIDDEN : MOUNT_POINT_FAILED;
+}
+
+/* To remove a mount point unmounts it in every namespace, so each build holds a shared lock on it. Another
+ * build may remove it before the lock is taken, and then this starts again. */
+static enum mount_point_state hold_one(mount_points *held, const char *path)
 {
     for (;;) {
-        struct stat held, named;
-        mode_t mask = umask(0);
-        bool is_there = mkdir(path, TEMPORARY_MODE) == 0 || errno == EEXIST;
-        umask(mask);
-        if (!is_there)
-            return -1;
-        if (lstat(path, &named) == 0 && !S_ISDIR(named.st_mode)) {
-            errno = ENOTDIR;
-            return -1;
-        }
+        struct stat status;
+        if (!path_is_directory(path) && !make_directory(path))
+            return failure_at(path);
+        if (lstat(path, &status) != 0)
+            continue;
+        if (!has_temporary_mode(&status))
+            return MOUNT_POINT_READY;
         int lock = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
         if (lock < 0 && errno == ENOENT)
             continue;
-        if (lock < 0 || fstat(lock, &held) != 0)
-            return errno == EACCES ? 0 : -1;
-        if ((held.st_mode & 01777) != TEMPORARY_MODE)
-            return close(lock);
-        if (flock(lock, LOCK_SH) != 0)
-            return -1;
-        if (stat(path, &named) == 0 && named.st_ino == held.st_ino)
-            return lock;
+        if (lock < 0 || flock(lock, LOCK_SH) != 0)
+            return failure_at(path);
+        if (still_names(path, lock)) {
+            vec_push(held, (struct mount_point){path, lock});
+            return MOUNT_POINT_READY;
+        }
         close(lock);
     }
 }
 
-/* It leaves the build's session and streams, so that it outlives any signal and no reader waits for it. */
-static _Noreturn void keep(const char *path, int lock, int pipe)
+enum mount_point_state mount_points_hold(mount_points *held, const char *path)
 {
-    sigset_t all;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, NULL);
-    setsid();
-    for (int stream = 0; stream <= STDERR_FILENO; stream++)
-        if (stream != lock && stream != pipe)
-            close(stream);
-    while (read(pipe, &(char){0}, 1) > 0)
-        continue;
-    /* Of two builds that end together, the later one must find the lock free. */
-    flock(lock, LOCK_UN);
-    struct stat held, named;
-    if (flock(lock, LOCK_EX | LOCK_NB) == 0 && fstat(lock, &held) == 0 && stat(path, &named) == 0 &&
-        named.st_ino == held.st_ino)
-        rmdir(path);
-    _exit(0);
+    const char *parent = path_directory(path);
+    if (!path_exists(parent) || mount_point_is_temporary(parent)) {
+        enum mount_point_state state = mount_points_hold(held, parent);
+        if (state != MOUNT_POINT_READY)
+            return state;
+    }
+    return hold_one(held, path);
 }
 
-bool mount_point_hold(const char *path, pid_t *keeper, int *pipe)
+void mount_points_release(const mount_points *held)
 {
-    int lock = lock_directory(path), ends[2];
-    if (lock < 0)
-        return fail_errno("%s", path);
-    if (lock == 0)
-        return true;
-    if (pipe2(ends, O_CLOEXEC) != 0 || (*keeper = fork()) < 0) {
-        *keeper = 0;
-        return fail_errno("cannot start a process");
+    for (size_t i = held->count; i-- > 0;) {
+        const struct mount_point *point = &held->at[i];
+        /* Of two builds that end together, the later one must find the lock free. */
+        flock(point->lock, LOCK_UN);
+        if (flock(point->lock, LOCK_EX | LOCK_NB) == 0 && still_names(point->path, point->lock))
+            rmdir(point->path);
+        close(point->lock);
     }
-    if (*keeper == 0) {
-        close(ends[1]);
-        keep(path, lock, ends[0]);
-    }
-    close(lock);
-    close(ends[0]);
-    *pipe = ends[1];
-    return true;
-}
-
-void mount_point_release(pid_t keeper, int pipe)
-{
-    if (!keeper)
-        return;
-    close(pipe);
-    while (waitpid(keeper, NULL, 0) < 0 && errno == EINTR)
-        continue;
 }

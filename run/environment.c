@@ -1,9 +1,8 @@
 #include "run/environment.h"
 
 #include "common/os/path.h"
-#include "common/project/cache.h"
+#include "common/project/link_directory.h"
 #include "wrappers/cmake/launch.h"
-#include "wrappers/dpkg/driver.h"
 #include "wrappers/tool/links.h"
 #include "wrappers/tool/tool.h"
 
@@ -17,16 +16,17 @@ static const char tool_variables[] = "CC CXX FC F77 HOSTCC HOSTCXX CC_FOR_BUILD 
 /* Producers append, and the rightmost rule wins, so the new rules go last, in their own order. */
 static void export_map(const struct roots *roots)
 {
-    const char *old = getenv("BUILD_PATH_PREFIX_MAP");
+    const char *old = getenv(MAP_VARIABLE);
     map given = {0};
     strings items = strings_split(old ? old : "", ":"), added = {0};
     map_decode(old ? old : "", &given);
-    vec_each(rule, &roots->rules)
+    vec_each(rule, &roots->rules) {
+        const char *from = text_format("%s%s", rule->from, rule->eats_slash ? "/" : "");
         if (!map_find(&given, span_of(rule->from)))
-            vec_push(&added,
-                     map_encode_rule(text_format("%s%s", rule->from, rule->eats_slash ? "/" : ""), rule->to));
+            vec_push(&added, map_encode_rule(from, rule->to));
+    }
     const struct rule *outer = roots->settings.root ? map_find(&given, span_of(roots->source)) : NULL;
-    if (outer && !path_same_file(outer->from, roots->source))
+    if (outer && !roots->maps_to_itself && !path_same_file(outer->from, roots->source))
         vec_push(&added, map_encode_rule(roots->source, "."));
     /* An older rule for a directory inside a new root is repeated, so that it still wins. */
     for (size_t i = 0; i < given.count; i++) {
@@ -35,12 +35,12 @@ static void export_map(const struct roots *roots)
             vec_push(&added, items.at[i]);
     }
     strings_append(&items, &added);
-    setenv("BUILD_PATH_PREFIX_MAP", strings_join(&items, ":"), 1);
+    setenv(MAP_VARIABLE, strings_join(&items, ":"), 1);
 }
 
-static bool put_links_on_path(const struct role *roles, const char *root)
+static bool put_links_on_path(const struct role *roles, const struct roots *roots)
 {
-    const char *links = links_for_path(roles, root, LINKS_TO_ALL), *path = getenv("PATH");
+    const char *links = links_for_path(roles, roots->source, links_needed(roots)), *path = getenv("PATH");
     if (!links)
         return false;
     strings directories = process_path_directories();
@@ -54,8 +54,8 @@ static const char *rerouted(const struct role *roles, const char *root, const ch
 {
     const char *path = text_copy(command, strcspn(command, " \t")), *name = path_base(path);
     strings found = path[0] == '/' ? process_search(name) : (strings){0};
-    bool is_next =
-        found.count > 1 && cache_is_links(path_directory(found.at[0])) && path_same_file(found.at[1], path);
+    bool is_next = found.count > 1 && link_directory_is(path_directory(found.at[0])) &&
+                   path_same_file(found.at[1], path);
     return links_for_command(roles, root, is_next ? command + (name - path) : command);
 }
 
@@ -93,11 +93,8 @@ static bool reroute(const struct role *roles, const char *root, strings *words)
 bool environment_prepare(const struct role *roles, const struct roots *roots, strings *words)
 {
     const char *root = roots->source;
-    if (!put_links_on_path(roles, root) || !launch_export(root))
+    if (!put_links_on_path(roles, roots) || !launch_export(root))
         return false;
     export_map(roots);
-    bool maps_both = root && roots->settings.kinds == MAP_BOTH && !roots->settings.disable;
-    if (maps_both && !dpkg_take_over_flag(roles, root, map_path(&roots->rules, root)))
-        return false;
     return reroute(roles, root, words);
 }

@@ -7,6 +7,7 @@
 #include "common/os/path.h"
 #include "common/os/process.h"
 #include "common/project/map.h"
+#include "common/project/moved.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -156,14 +157,14 @@ static struct command command_in(const struct rebuild *build, const struct origi
                                  const strings *words, const map *moved)
 {
     struct command command = {.directory = path_join(build->root, original->inside)};
-    vec_each(word, words)
-        vec_push(&command.words, map_text(moved, *word));
+    command.words = moved_words(moved, words);
     /* A relative program is meant from the copy too. */
     if (command.words.count && strchr(command.words.at[0], '/'))
         command.program = path_join(command.directory, command.words.at[0]);
-    for (char **variable = environ; *variable; variable++)
-        if (map_text(moved, *variable) != *variable && !text_after(*variable, "HOME="))
-            vec_push(&command.environment, map_text(moved, *variable));
+    strings changes = moved_variables(moved);
+    vec_each(change, &changes)
+        if (!text_after(*change, "HOME="))
+            vec_push(&command.environment, *change);
     vec_push(&command.environment, text_format("PWD=%s", command.directory));
     vec_push(&command.environment, text_format("RBCC_LOG=%s", build->wrapper_log));
     return command;

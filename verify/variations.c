@@ -2,13 +2,12 @@
 
 #include "common/base/error.h"
 #include "common/os/file.h"
+#include "common/os/namespace.h"
 #include "common/os/path.h"
 
 #include <dirent.h>
 #include <linux/magic.h>
-#include <sched.h>
 #include <strings.h>
-#include <sys/mount.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
 #include <sys/statvfs.h>
@@ -24,24 +23,12 @@ struct isolation {
     const char *stored, *place;
 };
 
-static bool map_identity(uid_t user, gid_t group, bool changes)
-{
-    enum { NOBODY = 65534, DAEMON = 1 };
-    unsigned other = user == NOBODY ? DAEMON : NOBODY;
-    file_write("/proc/self/setgroups", span_of("deny")); /* Old kernels lack the file, and do not need it. */
-    /* chown to an ID that is not mapped fails in a way that fakeroot does not forgive. */
-    setenv("FAKEROOTDONTTRYCHOWN", "1", 0);
-    return file_write("/proc/self/uid_map", span_of(text_format("%u %u 1", changes ? other : user, user))) &&
-           file_write("/proc/self/gid_map", span_of(text_format("%u %u 1", changes ? other : group, group)));
-}
-
-/* An ordinary user needs a user namespace for the others too. */
 static bool isolate(const void *context)
 {
+    enum { NOBODY = 65534, DAEMON = 1 };
     const struct isolation *isolation = context;
-    bool changes_user = variations_have(isolation->set, VARY_USER);
-    uid_t user = geteuid();
-    gid_t group = getegid();
+    unsigned number = namespace_real_identity().user == NOBODY ? DAEMON : NOBODY;
+    struct identity other = {number, number};
     int kinds = 0;
     if (variations_have(isolation->set, VARY_UMASK))
         umask(umask(0) ^ VARIED_PERMISSION);
@@ -49,17 +36,12 @@ static bool isolate(const void *context)
         kinds |= CLONE_NEWUTS;
     if (variations_have(isolation->set, VARY_ORDER))
         kinds |= CLONE_NEWNS;
-    if (changes_user || (kinds && unshare(kinds) != 0)) {
-        if (unshare(CLONE_NEWUSER | kinds) != 0)
-            return fail_errno("the system refuses a namespace");
-        if (!map_identity(user, group, changes_user))
-            return false;
-    }
+    if (!namespace_enter(kinds, variations_have(isolation->set, VARY_USER) ? &other : NULL))
+        return false;
     if (kinds & CLONE_NEWUTS && sethostname(OTHER_HOST, strlen(OTHER_HOST)) != 0)
         return fail_errno("cannot set a host name");
-    if (kinds & CLONE_NEWNS && (mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL) != 0 ||
-                                mount(isolation->stored, isolation->place, NULL, MS_BIND, NULL) != 0))
-        return fail_errno("cannot mount %s", isolation->place);
+    if (kinds & CLONE_NEWNS)
+        return namespace_bind(isolation->stored, isolation->place);
     return true;
 }
 

@@ -3,7 +3,6 @@
 #include "wrappers/binutils/driver.h"
 #include "wrappers/cc/driver.h"
 #include "wrappers/cmake/driver.h"
-#include "wrappers/dpkg/driver.h"
 #include "wrappers/generator/generator.h"
 #include "wrappers/generator/renamer.h"
 #include "wrappers/go/driver.h"
@@ -42,7 +41,6 @@ const struct role drivers[] = {
     GENERATOR("glib-mkenums", .endings = "",
               .text_options = "--fhead --fprod --ftail --eprod --vhead --vprod --vtail --comments"),
     GENERATOR("qdbusxml2cpp qdbusxml2cpp-qt5 qdbusxml2cpp-qt6", .endings = ".h .cpp"),
-    GENERATOR("xxd", .endings = "", .only_with = "-i -include --include"),
     GENERATOR("gdbus-codegen", .endings = ".c .h", .relates_paths = true),
     GENERATOR("moc moc-qt5 moc-qt6", .endings = "", .relates_paths = true),
     GENERATOR("rcc rcc-qt5 rcc-qt6", .endings = "", .relates_paths = true),
@@ -51,6 +49,5 @@ const struct role drivers[] = {
     {"rustc", &rustc_driver, .kind = KIND_BUILDER},
     {"go", &go_driver, .kind = KIND_BUILDER},
     {"cmake", &cmake_driver, .kind = KIND_BUILDER},
-    {"cc1 cc1plus cc1obj cc1objplus", &compiler_proper_driver, .kind = KIND_COMPILER_PROPER},
     {0},
 };

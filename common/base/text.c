@@ -244,6 +244,16 @@ void strings_sort(strings *list)
     vec_sort(list, by_bytes);
 }
 
+void strings_sort_unique(strings *list)
+{
+    size_t kept = 0;
+    strings_sort(list);
+    vec_each(item, list)
+        if (!kept || !text_equal(*item, list->at[kept - 1]))
+            list->at[kept++] = *item;
+    list->count = kept;
+}
+
 const char *strings_join(const strings *list, const char *separator)
 {
     struct buffer out = {0};

@@ -90,6 +90,8 @@ void strings_append(strings *list, const strings *more);
 bool strings_contain(const strings *list, const char *text);
 void strings_add_once(strings *list, const char *text);
 void strings_sort(strings *list);
+/* Sorts, and keeps one of each. */
+void strings_sort_unique(strings *list);
 const char *strings_join(const strings *list, const char *separator);
 /* The words of a command, quoted for a shell. */
 const char *strings_command(const strings *list);

@@ -208,6 +208,28 @@ bool file_make_directories(const char *path)
     return path_is_directory(path) || fail("%s: %s", path, strerror(cause));
 }
 
+bool file_make_writable_directory(const char *path)
+{
+    if (!file_make_directories(path))
+        return false;
+    if (access(path, W_OK) != 0)
+        return fail_errno("%s", path);
+    return true;
+}
+
+const char *file_private_directory(const char *parent, const char *name, bool create)
+{
+    const char *path = text_format("%s/%s-%u", parent, name, geteuid());
+    struct stat status;
+    if (create)
+        mkdir(path, 0700);
+    if (lstat(path, &status) != 0 || !S_ISDIR(status.st_mode))
+        return NULL;
+    if (status.st_uid != geteuid() || status.st_mode & 022)
+        return NULL;
+    return path;
+}
+
 /* Temporary names go into prefix maps, which cannot hold a `=`. */
 const char *file_temporary_root(void)
 {

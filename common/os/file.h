@@ -36,6 +36,10 @@ const char *file_descriptor_name(int descriptor);
 /* The names in a directory, sorted. */
 bool file_list(const char *directory, strings *names);
 bool file_make_directories(const char *path);
+bool file_make_writable_directory(const char *path);
+/* PARENT/NAME-UID, in a parent that all users share. NULL if it is missing, or if anyone else can write to
+ * it. */
+const char *file_private_directory(const char *parent, const char *name, bool create);
 const char *file_temporary_root(void);
 /* A new directory that only this user can enter, or NULL. */
 const char *file_temporary_directory(void);

@@ -48,6 +48,16 @@ void process_defer_signals(void)
         &(struct sigaction){.sa_sigaction = note_signal, .sa_flags = SA_RESTART | SA_SIGINFO});
 }
 
+void process_forward_signals(int child)
+{
+    running_child = child;
+}
+
+void process_reset_signals(void)
+{
+    handle_stopping_signals(&(struct sigaction){.sa_handler = SIG_DFL});
+}
+
 bool process_interrupted(void)
 {
     return noted_signal != 0;
@@ -117,7 +127,7 @@ bool process_exec(const struct command *command)
 static _Noreturn void become(struct command command, int capture, int report, const sigset_t *mask)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    handle_stopping_signals(&(struct sigaction){.sa_handler = SIG_DFL});
+    process_reset_signals();
     sigprocmask(SIG_SETMASK, mask, NULL);
     if (command.captured)
         *(command.captures_errors ? &command.errors : &command.output) = capture;

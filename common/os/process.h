@@ -27,6 +27,10 @@ bool process_gather(const struct command *command, struct buffer *output, int *s
 
 /* From now on, signals that would stop this process are noted instead, so that it can clean up. */
 void process_defer_signals(void);
+/* Those signals now go on to this process too; 0 ends that. */
+void process_forward_signals(int child);
+/* For a new process that is about to become a program: gives those signals their usual effect again. */
+void process_reset_signals(void);
 bool process_interrupted(void);
 /* For main: repeats a noted signal, or the child's death, and otherwise returns its exit code. */
 int process_exit_code(int status);

@@ -6,9 +6,6 @@
 #include "common/os/path.h"
 #include "common/os/replace.h"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 enum { LARGEST_ENTRY = 8192 };
 
 /* A missing home is not created: packagers point HOME at /nonexistent on purpose. */
@@ -20,30 +17,12 @@ static const char *home_cache(void)
     return home && home[0] == '/' && path_is_directory(home) ? path_join(home, ".cache/rbcc") : NULL;
 }
 
-/* Anyone can make this name first, so it counts only if it is ours alone. */
-static const char *shared_cache(const char *parent, bool create)
-{
-    const char *path = text_format("%s/rbcc-cache-%u", parent, geteuid());
-    struct stat status;
-    if (create)
-        mkdir(path, 0700);
-    bool ours = lstat(path, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid();
-    return ours && !(status.st_mode & 022) ? path : NULL;
-}
-
-static bool is_usable(const char *directory, const char *avoid)
-{
-    return directory && !(avoid && path_inside(directory, avoid)) && file_make_directories(directory) &&
-           access(directory, W_OK) == 0;
-}
-
-const char *cache_directory(const char *avoid)
+const char *cache_directory(void)
 {
     const char *directory = home_cache();
-    if (is_usable(directory, avoid))
+    if (directory && file_make_writable_directory(directory))
         return directory;
-    const char *parent = file_temporary_root();
-    directory = shared_cache(avoid && path_inside(parent, avoid) ? "/tmp" : parent, true);
+    directory = file_private_directory(file_temporary_root(), "rbcc-cache", true);
     if (!directory)
         error_set("no writable cache directory; set XDG_CACHE_HOME");
     return directory;
@@ -70,29 +49,13 @@ static const char *read_entry(const char *directory, const char *key)
 const char *cache_get(const char *key)
 {
     const char *value = read_entry(home_cache(), key);
-    return value ? value : read_entry(shared_cache(file_temporary_root(), false), key);
+    return value ? value
+                 : read_entry(file_private_directory(file_temporary_root(), "rbcc-cache", false), key);
 }
 
 void cache_put(const char *key, const char *value)
 {
-    const char *directory = cache_directory(NULL);
+    const char *directory = cache_directory();
     if (directory)
         replace_file(entry_path(directory, key), span_of(entry_text(key, value)));
-}
-
-size_t cache_links_at(struct span text, const char *mark)
-{
-    enum { DIGITS = 16 };
-    size_t offset = (size_t)(mark - text.data), length = strlen(CACHE_LINKS) + DIGITS;
-    const char *slash = memrchr(text.data, '/', offset);
-    if (!slash || !span_starts(span_from(text, (size_t)(slash - text.data)), "/rbcc") ||
-        text.size - offset < length)
-        return 0;
-    return strspn(text_copy(mark + strlen(CACHE_LINKS), DIGITS), "0123456789abcdef") == DIGITS ? length : 0;
-}
-
-bool cache_is_links(const char *directory)
-{
-    const char *mark = strrchr(directory, '/');
-    return mark && text_after(mark, CACHE_LINKS) && cache_links_at(span_of(directory), mark) == strlen(mark);
 }

@@ -2,13 +2,13 @@
 
 #include "common/os/file.h"
 #include "common/os/path.h"
+#include "common/project/checkout.h"
 #include "common/project/settings.h"
 
 #include <ctype.h>
 #include <limits.h>
 #include <sys/stat.h>
 
-static const char *const checkout_marks[] = {".git", SETTINGS_FILE, ".hg", ".svn", ".jj", ".bzr"};
 static const char *const build_files[] = {
     "Makefile",    "makefile",    "GNUmakefile",  "CMakeLists.txt", "meson.build",
     "Makefile.am", "Makefile.in", "configure",    "configure.ac",   "build.ninja",
@@ -34,10 +34,10 @@ static const char *above(const char *directory)
     for (const char *directory = evidence_may_be_root(start) ? (start) : NULL; directory;                    \
          directory = above(directory))
 
-static bool holds_any(const char *directory, const char *const *names, size_t count)
+static bool has_build_file(const char *directory)
 {
-    for (size_t i = 0; i < count; i++)
-        if (path_exists(path_join(directory, names[i])))
+    for (size_t i = 0; i < COUNT(build_files); i++)
+        if (path_exists(path_join(directory, build_files[i])))
             return true;
     return false;
 }
@@ -98,6 +98,17 @@ static const struct {
     {"config.status", "\nsrcdir='", shell_string},
 };
 
+/* The value that follows `lead`, or NULL. */
+static const char *value_after(struct span contents, const char *lead, const char *(*value)(const char *text))
+{
+    enum { LONGEST = 16384 };
+    const char *found = span_find(contents, lead);
+    if (!found)
+        return NULL;
+    struct span rest = span_from(contents, (size_t)(found - contents.data) + strlen(lead));
+    return value(text_copy(rest.data, rest.size < LONGEST ? rest.size : LONGEST));
+}
+
 static struct record record_in(const char *directory)
 {
     for (size_t i = 0; i < COUNT(record_files); i++) {
@@ -105,16 +116,15 @@ static struct record record_in(const char *directory)
         struct span contents;
         if (!path_exists(file) || !file_map(file, &contents))
             continue;
-        const char *found = span_find(contents, record_files[i].lead), *source = NULL;
-        if (found) {
-            struct span rest =
-                span_from(contents, (size_t)(found - contents.data) + strlen(record_files[i].lead));
-            const char *text = text_copy(rest.data, rest.size < 4096 ? rest.size : 4096);
-            source = path_physical(path_join(directory, record_files[i].value(text)));
-        }
+        struct record record = {.build = directory, .why = record_files[i].file};
+        const char *source = value_after(contents, record_files[i].lead, record_files[i].value);
+        if (source)
+            record.source = path_physical(path_join(directory, source));
+        if (text_equal(record.why, "CMakeCache.txt"))
+            record.prefix_map = value_after(contents, "\n" EVIDENCE_CMAKE_MAP "=", rest_of_line);
         file_unmap(contents);
-        if (source && evidence_may_be_root(source))
-            return (struct record){source, directory, record_files[i].file};
+        if (record.source && evidence_may_be_root(record.source))
+            return record;
     }
     return (struct record){0};
 }
@@ -129,7 +139,8 @@ static const char *directory_in(const char *variable)
 /* The kernel's makefiles export these. The kernel compiles in its object tree, its tools in the source. */
 static struct record kbuild_record(void)
 {
-    struct record record = {directory_in("abs_srctree"), directory_in("abs_objtree"), "kbuild's srctree"};
+    struct record record = {directory_in("abs_srctree"), directory_in("abs_objtree"), "kbuild's srctree",
+                            NULL};
     const char *given = getenv("srctree"); /* A relative one holds only in the directory where it was set. */
     if (!record.source && given && (given[0] == '/' || path_exists(path_join(given, "Kconfig"))))
         record.source = directory_in("srctree");
@@ -164,24 +175,58 @@ static bool is_submodule(const char *directory)
 struct evidence evidence_checkout(const char *start)
 {
     each_upwards(directory, start) {
-        if (holds_any(directory, checkout_marks, COUNT(checkout_marks)) && !is_submodule(directory))
+        if (path_exists(path_join(directory, SETTINGS_FILE)) && !is_submodule(directory))
+            return (struct evidence){directory, "the enclosing checkout"};
+        if (checkout_is(directory) && !is_submodule(directory))
             return (struct evidence){directory, "the enclosing checkout"};
     }
     return (struct evidence){0};
 }
 
-struct evidence evidence_project(const char *start)
+/* The top of the unbroken chain of directories with build files. It ends below one that `checkout`, which may
+ * be NULL, tracks. */
+static struct evidence outermost_with_build_files(const char *start, const char *checkout)
 {
-    struct evidence checkout = evidence_checkout(start);
-    if (checkout.directory)
-        return checkout;
     struct evidence top = {NULL, "the outermost directory with build files"};
     each_upwards(directory, start) {
-        if (holds_any(directory, build_files, COUNT(build_files)))
+        if (checkout && text_equal(directory, checkout))
+            break;
+        if (checkout && checkout_tracking(checkout, directory) == TRACKS_IT)
+            break;
+        if (has_build_file(directory))
             top.directory = directory;
         else if (top.directory)
             break;
     }
+    return top;
+}
+
+struct evidence evidence_project(const char *start)
+{
+    struct evidence checkout = evidence_checkout(start);
+    if (!checkout.directory)
+        return outermost_with_build_files(start, NULL);
+    if (path_exists(path_join(checkout.directory, SETTINGS_FILE)))
+        return checkout;
+    /* A project that merely lies in a checkout, as an unpacked tarball does, is a root of its own. */
+    struct evidence inner = outermost_with_build_files(start, checkout.directory);
+    if (!inner.directory)
+        return checkout;
+    if (checkout_tracking(checkout.directory, inner.directory) != TRACKS_NOTHING)
+        return inner;
+    /* A new checkout says nothing either way, so its own build files count. */
+    inner = outermost_with_build_files(start, NULL);
+    if (path_inside(checkout.directory, inner.directory))
+        return checkout;
+    return inner;
+}
+
+const char *evidence_outermost_checkout(const char *root)
+{
+    const char *top = root;
+    each_upwards(directory, path_directory(root))
+        if (checkout_is(directory) && checkout_tracking(directory, top) == TRACKS_IT)
+            top = directory;
     return top;
 }
 

@@ -6,6 +6,8 @@
 
 /* True if any of the globs matches. A directory stands for everything in it, and {a,b} for either. */
 bool globs_match(const strings *globs, const char *name);
+/* Appends the files that a glob, relative to `root`, matches. */
+void globs_expand(const char *glob, const char *root, strings *files);
 /* A glob that matches this name alone. */
 const char *globs_literal(const char *name);
 /* The globs, relative to `root`, that one item of a list stands for. People separate globs by spaces or

@@ -226,7 +226,7 @@ static const char *decode_side(const char *side, size_t length)
 
 bool map_decode(const char *value, map *rules)
 {
-    static const char name[] = "BUILD_PATH_PREFIX_MAP";
+    static const char name[] = MAP_VARIABLE;
     strings items = strings_split(value, ":");
     vec_each(item, &items) {
         const char *equals = strchr(*item, '=');

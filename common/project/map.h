@@ -51,7 +51,8 @@ const char *map_identifier(const char *path);
 /* Plain prefixes for the symbols that objcopy and ld name after a file that they embed. */
 map map_for_symbols(const map *rules);
 
-/* BUILD_PATH_PREFIX_MAP. */
+/* The variable that holds a map, in the form that reproducible-builds.org specifies. */
+#define MAP_VARIABLE "BUILD_PATH_PREFIX_MAP"
 bool map_decode(const char *value, map *rules);
 const char *map_encode_rule(const char *from, const char *to);
 

@@ -21,6 +21,12 @@ static const struct rule *rule_for(const struct roots *roots, const char *path)
     return map_find(&roots->rules, span_of(path));
 }
 
+static bool is_fixed(const struct roots *roots, const char *path)
+{
+    const struct rule *rule = rule_for(roots, path);
+    return rule && text_equal(rule->from, rule->to);
+}
+
 static bool is_system_directory(const char *directory)
 {
     static const char *const places[] = {
@@ -90,6 +96,8 @@ static struct evidence guess_source_root(const struct search *search)
     const struct roots *roots = search->roots;
     if (roots->settings.file)
         return (struct evidence){path_physical(path_directory(roots->settings.file)), SETTINGS_FILE};
+    if (search->record.source && explicit_root(roots, search->record.source).directory)
+        return explicit_root(roots, search->record.source);
     if (search->record.source)
         return (struct evidence){search->record.source, search->record.why};
 
@@ -267,23 +275,33 @@ static void add_logical_name(struct roots *roots, const char *path)
         map_add(&roots->rules, name, target, "another name of a root");
 }
 
-/* ../src-1.0/x.c leaves the working directory's root, and on the way into another one it spells that one's
- * name. */
-static void add_relative_name(struct roots *roots, const char *path)
+/* A path such as ../src-1.0/x.c climbs out of one directory and down into a root, and so spells that root's
+ * name. Its start, up to that name, is one more name of the root. */
+static void add_way_into_root(struct roots *roots, const char *path)
 {
-    const char *physical = text_after(path, "../") && !rule_for(roots, path) ? path_physical(path) : NULL;
-    const struct rule *rule = physical ? rule_for(roots, physical) : NULL;
-    const char *here = rule ? path_physical(".") : NULL;
-    if (!here || path_inside(here, rule->from))
+    const char *climb = strstr(path, "../");
+    if (!climb)
         return;
-    const char *name = path_relative(rule->from, here);
-    if (path_inside(path, name))
-        map_add(&roots->rules, name, rule->to, "the way from the working directory to a root");
+    for (const char *end = climb + strlen("../"); *end;) {
+        end = strchrnul(end + 1, '/');
+        const char *way = text_copy(path, (size_t)(end - path));
+        if (text_among(path_base(way), ". ..") || text_ends(way, "/"))
+            continue;
+        const char *physical = path_physical(way);
+        if (!physical)
+            return;
+        const struct rule *rule = rule_for(roots, physical), *known = rule_for(roots, way);
+        if (!rule || !text_equal(rule->from, physical) || text_equal(rule->from, rule->to))
+            continue;
+        if (!known || !text_equal(known->from, way))
+            map_add(&roots->rules, way, rule->to, "the way from another directory to a root");
+    }
 }
 
 static void add_other_name(struct roots *roots, const char *path)
 {
-    (path[0] == '/' ? add_logical_name : add_relative_name)(roots, path);
+    add_logical_name(roots, path);
+    add_way_into_root(roots, path);
 }
 
 static void add_logical_names(struct roots *roots, const struct mentions *mentions)
@@ -297,6 +315,34 @@ static void add_logical_names(struct roots *roots, const struct mentions *mentio
         add_other_name(roots, path_directory(*output));
     vec_each(directory, &mentions->directories)
         add_other_name(roots, *directory);
+}
+
+/* A build directory keeps the names that it was configured with, also in a later build without `rbpath run`.
+ */
+static void add_recorded_map(struct roots *roots, const char *value)
+{
+    map recorded = {0}, rules = {0};
+    if (!value || !map_decode(value, &recorded))
+        return;
+    vec_each(rule, &recorded) {
+        rule->why = "the map that CMakeCache.txt records";
+        if (!rule_for(roots, rule->from))
+            vec_push(&rules, *rule);
+    }
+    map_append(&rules, &roots->rules);
+    roots->rules = rules;
+}
+
+/* A rule that maps a directory to itself keeps guesses away from it. After that it is needed only to overrule
+ * another rule. */
+static void drop_identities(struct roots *roots)
+{
+    map kept = {0};
+    roots->maps_to_itself = roots->source && is_fixed(roots, roots->source);
+    vec_each(rule, &roots->rules)
+        if (!text_equal(rule->from, rule->to) || map_find(&kept, span_of(rule->from)))
+            vec_push(&kept, *rule);
+    roots->rules = kept;
 }
 
 bool roots_find(struct roots *roots, const struct mentions *mentions)
@@ -315,6 +361,7 @@ bool roots_find(struct roots *roots, const struct mentions *mentions)
     if (!settings_load(&roots->settings, find_settings_file(&search)) ||
         !map_decode(roots->settings.prefix_map, &roots->rules))
         return false;
+    add_recorded_map(roots, search.record.prefix_map);
     add_physical_names(&roots->rules);
     cover_rust_directories(roots, mentions);
 
@@ -331,11 +378,12 @@ bool roots_find(struct roots *roots, const struct mentions *mentions)
         cover(roots, search.record.source, "./external", search.record.why);
     cover_build_directory(&search);
     /* A source can include a sibling's header by its full name, with no trace on the command line. */
-    if (search.record.source && roots->source)
+    if (search.record.source && roots->source && !is_fixed(roots, roots->source))
         cover_enclosing(roots, roots->source, evidence_checkout(roots->source));
     cover_other_projects(&search);
     cover_temporaries(&search, mentions);
     add_logical_names(roots, mentions);
+    drop_identities(roots);
     return true;
 }
 

@@ -15,7 +15,8 @@ struct roots {
     const char *working_directory; /* As compilers record it. */
     const char *source;            /* Physical; NULL if there is none, as in /tmp. */
     const char *why;
-    map rules;
+    map rules;           /* Without those that map a directory to itself. */
+    bool maps_to_itself; /* The source root does, as under `rbpath run --pin path`. */
 };
 
 bool roots_find(struct roots *roots, const struct mentions *mentions);

@@ -4,6 +4,7 @@
 #include "common/os/file.h"
 #include "common/os/path.h"
 #include "common/project/log.h"
+#include "common/project/map.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -11,7 +12,7 @@
 
 enum { LARGEST_FILE = 1 << 20 };
 
-enum type { TYPE_TEXT, TYPE_PATH, TYPE_LIST, TYPE_GLOBS, TYPE_NAMES, TYPE_SWITCH, TYPE_KINDS, TYPE_PROGRAM };
+enum type { TYPE_MAP, TYPE_PATH, TYPE_LIST, TYPE_GLOBS, TYPE_NAMES, TYPE_SWITCH, TYPE_KINDS, TYPE_PROGRAM };
 
 #define FIELD(name) offsetof(struct settings, name)
 
@@ -20,13 +21,15 @@ static const struct key {
     enum type type;
     size_t field;
 } keys[] = {
-    {"build_path_prefix_map", "BUILD_PATH_PREFIX_MAP", TYPE_TEXT, FIELD(prefix_map)},
+    {"build_path_prefix_map", "BUILD_PATH_PREFIX_MAP", TYPE_MAP, FIELD(prefix_map)},
     {"root", "RBCC_ROOT", TYPE_PATH, FIELD(root)},
     {"map", "RBCC_MAP", TYPE_KINDS, FIELD(kinds)},
     {"exclude", "RBCC_EXCLUDE", TYPE_GLOBS, FIELD(exclude)},
     {"defines", "RBCC_DEFINES", TYPE_NAMES, FIELD(defines)},
     {"postlink", "RBCC_POSTLINK", TYPE_SWITCH, FIELD(postlink)},
     {"sort", "RBCC_SORT", TYPE_LIST, FIELD(sort)},
+    {"pin", "RBCC_PIN", TYPE_LIST, FIELD(pins)},
+    {"artifact", "RBCC_ARTIFACT", TYPE_GLOBS, FIELD(artifacts)},
     {"profile", "RBCC_PROFILE", TYPE_PATH, FIELD(profile)},
     {"log", "RBCC_LOG", TYPE_PATH, FIELD(log)},
     {"strict", "RBCC_STRICT", TYPE_SWITCH, FIELD(strict)},
@@ -160,6 +163,25 @@ static bool is_list(const struct key *key)
     return key->type == TYPE_LIST || key->type == TYPE_GLOBS || key->type == TYPE_NAMES;
 }
 
+/* A relative source in the file's map starts from the file's directory, as every path there does. */
+static bool anchor_map(const char *value, const char *directory, const char **anchored)
+{
+    map rules = {0};
+    strings items = {0};
+    if (!map_decode(value, &rules))
+        return false;
+    vec_each(rule, &rules) {
+        const char *from = rule->from;
+        if (*from && *from != '/')
+            from = path_normal(path_join(directory, from));
+        if (rule->eats_slash)
+            from = text_format("%s/", from);
+        vec_push(&items, map_encode_rule(from, rule->to));
+    }
+    *anchored = strings_join(&items, ":");
+    return true;
+}
+
 /* `directory` is that of the settings file, where relative paths start; NULL for the environment. */
 static bool assign(struct settings *settings, const struct key *key, const char *value, const char *directory)
 {
@@ -174,6 +196,8 @@ static bool assign(struct settings *settings, const struct key *key, const char 
         return parse_switch(value, field);
     if (key->type == TYPE_KINDS)
         return parse_kinds(value, field);
+    if (key->type == TYPE_MAP && directory)
+        return anchor_map(value, directory, field);
     if (key->type == TYPE_PATH && directory)
         value = path_join(directory, value);
     if (directory && key->field == FIELD(log) && !log_may_be(value, directory))

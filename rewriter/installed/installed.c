@@ -2,7 +2,7 @@
 
 #include "common/base/error.h"
 #include "common/os/path.h"
-#include "common/project/real_tools.h"
+#include "common/project/link_directory.h"
 #include "formats/gzip.h"
 #include "formats/pyc.h"
 #include "rewriter/installed/references.h"
@@ -139,7 +139,7 @@ void installed_rewrite_link(const char *path, const struct rewrite_options *opti
         return;
     }
     if (options->text)
-        new = references_link_target(path, real_tools_for_links(old), &options->rules);
+        new = references_link_target(path, link_directory_undo(old), &options->rules);
     leftovers_in_name(path, options->text ? "a link into the build tree" : "a link, which --text may mend",
                       new, options, report);
     if (text_equal(new, old))

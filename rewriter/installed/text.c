@@ -2,8 +2,7 @@
 
 #include "common/base/encoding.h"
 #include "common/os/path.h"
-#include "common/project/cache.h"
-#include "common/project/real_tools.h"
+#include "common/project/link_directory.h"
 #include "rewriter/installed/flags.h"
 
 #include <ctype.h>
@@ -173,8 +172,8 @@ static struct span edit_guards(const struct editing *editing, struct span line)
 
 static struct span edit_line(const struct editing *editing, struct span line)
 {
-    if (span_find(line, CACHE_LINKS))
-        line = span_of(real_tools_for_links(text_copy(line.data, line.size)));
+    if (span_find(line, LINK_DIRECTORY_MARK))
+        line = span_of(link_directory_undo(text_copy(line.data, line.size)));
     if (map_may_occur(&editing->rules, line))
         line = edit_paths(editing, line);
     if (span_find(line, "_INCLUDED"))
@@ -202,7 +201,7 @@ struct span installed_edit_text(const char *name, struct span bytes, const struc
     map_sort_stably(&editing.rules);
     if (encoding != ENCODING_UTF8 && encoding_convert(bytes, encoding, ENCODING_UTF8, &narrow))
         rest = buffer_span(&narrow);
-    if (!map_may_occur(&editing.rules, rest) && !span_find(rest, CACHE_LINKS) &&
+    if (!map_may_occur(&editing.rules, rest) && !span_find(rest, LINK_DIRECTORY_MARK) &&
         !span_find(rest, "_INCLUDED"))
         return bytes;
     buffer_add(&out, rest.data, rest.size - span_without_bom(rest).size);

@@ -97,10 +97,6 @@ static bool run(const void *data, int *status)
         return true;
     strings written = watch_written(watch);
     struct shortfalls shortfalls = {.settings = settings};
-    /* Behind a compiler that is not wrapped, the source is a temporary file, and this is no compile of ours.
-     */
-    if (!plan->links && !getenv("COLLECT_GCC"))
-        shortfalls_count_compile();
     postlink_clean(&plan->pass, &written, &shortfalls);
     vec_each(path, &written) {
         shortfalls.is_probe |= text_after(path_base(*path), "conftest") != NULL;

@@ -6,6 +6,7 @@
 #include "wrappers/cc/run.h"
 #include "wrappers/cc/steps.h"
 #include "wrappers/output/explain.h"
+#include "wrappers/output/journal.h"
 
 #include <sys/wait.h>
 #include <unistd.h>
@@ -47,6 +48,8 @@ static void describe(const struct planned_call *planned, bool on_stdout)
         vec_push(&lines, text_format("untouched: %s", call->untouched));
     else if (!call->abilities.known)
         vec_push(&lines, text_format("no flags: %s", call->abilities.failure));
+    else if (!call->roots.rules.count && call->roots.maps_to_itself)
+        vec_push(&lines, "no flags: the root maps to itself");
     else if (!call->roots.rules.count)
         vec_push(&lines, "no flags: there is no root; set RBCC_ROOT");
     vec_each(line, &lines) {
@@ -105,8 +108,7 @@ static bool run(const void *data, int *status)
 {
     const struct planned_call *planned = data;
     const struct call *call = &planned->call;
-    if (call->line.stage >= STAGE_COMPILE && call->roots.rules.count)
-        shortfalls_count_compile();
+    journal_add_roots(&call->roots);
     if (!plan_implies(&planned->plan, EFFECT_NEEDS_PARENT)) {
         describe(planned, false);
         return run_by_exec(call, &planned->plan);

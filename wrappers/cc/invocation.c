@@ -4,7 +4,7 @@
 #include "common/os/file.h"
 #include "common/os/path.h"
 #include "common/project/globs.h"
-#include "common/project/real_tools.h"
+#include "common/project/link_directory.h"
 #include "wrappers/cc/launchers.h"
 #include "wrappers/cc/map_flags.h"
 #include "wrappers/cc/names/move.h"
@@ -17,7 +17,7 @@ static void undo_links_in_defines(struct invocation *invocation)
 {
     vec_each(argument, &invocation->line.arguments) {
         const char *value = argument->replacement ? argument->replacement : argument->value;
-        const char *real = argument->meaning == MEANS_DEFINE ? real_tools_for_links(value) : value;
+        const char *real = argument->meaning == MEANS_DEFINE ? link_directory_undo(value) : value;
         if (real != value)
             argument->replacement = real;
     }

@@ -4,7 +4,8 @@
 #include "common/os/path.h"
 #include "common/os/replace.h"
 #include "common/project/cache.h"
-#include "common/project/real_tools.h"
+#include "common/project/evidence.h"
+#include "common/project/link_directory.h"
 #include "wrappers/cmake/launch.h"
 #include "wrappers/output/exec_plan.h"
 #include "wrappers/tool/links.h"
@@ -24,9 +25,7 @@ static const char script[] =
     "  return()\n"
     "endif()\n"
     "set_property(GLOBAL PROPERTY RBCC_DIRECTORY \"${CMAKE_CURRENT_LIST_DIR}\")\n"
-    "if(NOT DEFINED CMAKE_BUILD_RPATH_USE_ORIGIN)\n"
-    "  set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)\n"
-    "endif()\n"
+    "set(_rbcc_map \"${RBCC_PREFIX_MAP}\") # CMake warns of a -D that nothing reads.\n"
     "function(_rbcc_join_rules)\n"
     "  get_property(directory GLOBAL PROPERTY RBCC_DIRECTORY)\n"
     "  set(ours \"\\\"${directory}/" LAUNCH_NAME "\\\"\")\n"
@@ -183,7 +182,7 @@ static const char *free_hook(const struct tool *tool)
 static const char *write_script(const struct tool *tool, const char *root)
 {
     const char *directory = links_pinned(root, tool->path, "cmake " LAUNCH_NAME);
-    if (!directory || strpbrk(directory, ";\"$`\\"))
+    if (!directory)
         return NULL;
     /* A new date would make every build directory configure itself again. */
     const char *path = path_join(directory, SCRIPT);
@@ -192,15 +191,16 @@ static const char *write_script(const struct tool *tool, const char *root)
     return replace_file(path, span_of(script)) ? path : NULL;
 }
 
-static void show_real_compilers(const struct tool *tool, const char *root, struct command *command)
+static void show_real_compilers(const struct tool *tool, const struct roots *roots, struct command *command)
 {
-    const char *generators = links_for_path(tool->roles, root, LINKS_TO_GENERATORS);
+    unsigned kinds = links_needed(roots) & ~(unsigned)LINKS_TO_TOOLCHAIN;
+    const char *generators = links_for_path(tool->roles, roots->source, kinds);
     strings changes = launch_unexport();
     strings_append(&command->environment, &changes);
     if (generators)
         vec_push(&command->environment, text_format("PATH=%s:%s", generators, tool_path_without_links()));
     for (char **variable = environ; *variable; variable++) {
-        const char *real = real_tools_for_links(*variable);
+        const char *real = link_directory_undo(*variable);
         if (real != *variable && !text_after(*variable, "PATH="))
             vec_push(&command->environment, real);
     }
@@ -210,31 +210,28 @@ static const void *plan_call(const struct tool *tool)
 {
     struct exec_plan *plan = exec_plan_new(tool);
     bool applies;
-    bool builds = strings_contain(&tool->arguments, "--build");
-    if (!builds && !configures(&tool->arguments))
+    if (!configures(&tool->arguments))
         return plan;
     if (!exec_plan_find_roots(plan, &(struct mentions){0}, &applies))
         return NULL;
     if (plan->roots.settings.disable)
         return plan;
-    /* The build directory may have outlived the cache. */
-    if (builds) {
-        write_script(tool, plan->roots.source);
-        return plan;
-    }
     const char *hook = free_hook(tool), *path = hook ? write_script(tool, plan->roots.source) : NULL;
-    plan->compiles = true;
     plan->note =
         "untouched: project() has no free variable for a script, so the compilers are found through PATH";
     if (!path)
         return plan;
     strings words = {0};
     vec_push(&words, text_format("-D%s:STRING=%s", hook, path));
+    /* CMake's cache cannot hold a newline. */
+    const char *prefix_map = getenv(MAP_VARIABLE);
+    if (prefix_map && !strchr(prefix_map, '\n'))
+        vec_push(&words, text_format("-D" EVIDENCE_CMAKE_MAP "=%s", prefix_map));
     vec_each(word, &tool->arguments)
-        vec_push(&words, real_tools_for_links(*word));
+        vec_push(&words, link_directory_undo(*word));
     plan->command = tool_command(tool, &words);
     plan->note = "launcher: CMake finds the real compilers, and rbcc goes before each";
-    show_real_compilers(tool, plan->roots.source, &plan->command);
+    show_real_compilers(tool, &plan->roots, &plan->command);
     return plan;
 }
 

@@ -20,7 +20,7 @@ bool launch_export(const char *root)
     const char *link = launch_link(root);
     strings names = strings_split(variables, " ");
     vec_each(name, &names)
-        if (link && !strchr(link, ';'))
+        if (link)
             setenv(*name, link, 0);
     return link;
 }

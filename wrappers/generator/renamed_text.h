@@ -3,7 +3,6 @@
 #define RBCC_RENAMED_TEXT_H
 
 #include "wrappers/generator/renamer_row.h"
-#include "wrappers/output/shortfall.h"
 #include "wrappers/tool/alias.h"
 
 struct renaming {
@@ -14,8 +13,6 @@ struct renaming {
     struct span inputs; /* For such a tool: what its inputs say, which must stay as it is. */
 };
 
-/* `path` is where the text lies, or NULL if that is not known. */
-struct span renamed_text_map(const struct renaming *renaming, struct span text, const char *path,
-                             struct shortfalls *shortfalls);
+struct span renamed_text_map(const struct renaming *renaming, struct span text);
 
 #endif

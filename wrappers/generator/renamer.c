@@ -8,6 +8,7 @@
 #include "wrappers/generator/renamed_text.h"
 #include "wrappers/output/exec_plan.h"
 #include "wrappers/output/explain.h"
+#include "wrappers/output/shortfall.h"
 #include "wrappers/output/watch.h"
 #include "wrappers/tool/response.h"
 
@@ -219,14 +220,6 @@ static void keep_real_names(const strings *inputs, struct renamer_plan *plan)
     plan->exec.note = "filter: map the roots in the directives and comments that the tool writes";
 }
 
-static bool generates(const struct renamer *tool, const strings *words)
-{
-    vec_each(word, words)
-        if (!tool->only_with || text_among(*word, tool->only_with))
-            return true;
-    return false;
-}
-
 static const void *plan_call(const struct tool *tool)
 {
     struct renamer_plan *plan = pool_alloc(1, sizeof *plan);
@@ -238,7 +231,7 @@ static const void *plan_call(const struct tool *tool)
     vec_each(word, &tool->arguments)
         response_expand(*word, false, &words);
     struct paths paths = paths_in(&words, &plan->rule_files);
-    if (!generates(details, &words) || !paths.files.count || !path_working_directory())
+    if (!paths.files.count || !path_working_directory())
         return plan;
     if (!exec_plan_find_roots(&plan->exec, &(struct mentions){paths.files, paths.directories, paths.all},
                               &applies))
@@ -271,7 +264,7 @@ static bool finish_file(const struct renamer_plan *plan, const char *path, struc
         return false;
     struct span text = buffer_span(&old);
     if (!holds_rules(plan, path, text)) {
-        text = renamed_text_map(&plan->renaming, text, path, shortfalls);
+        text = renamed_text_map(&plan->renaming, text);
         if (plan->unaliased && map_may_occur(plan->renaming.rules, text))
             shortfalls_add(shortfalls, "%s keeps a root: %s", path, plan->unaliased);
     } else if (!plan->renaming.has_real_names) {
@@ -282,8 +275,7 @@ static bool finish_file(const struct renamer_plan *plan, const char *path, struc
 
 /* swig -M prints rules for make, swig -debug-* prints for people, and a tool that fails may print its
  * message. */
-static struct span finish_printed(const struct renamer_plan *plan, struct span text, int status,
-                                  struct shortfalls *shortfalls)
+static struct span finish_printed(const struct renamer_plan *plan, struct span text, int status)
 {
     const strings *words = &plan->exec.command.words;
     bool prints_rules =
@@ -292,8 +284,7 @@ static struct span finish_printed(const struct renamer_plan *plan, struct span t
         prints_rules |= text_after(*word, "-debug-") != NULL;
     if (prints_rules || status != 0)
         return alias_restore(&plan->renaming.names, text, ESCAPE_NONE);
-    const char *file = path_physical(ALIAS_START "1");
-    return renamed_text_map(&plan->renaming, text, file && watch_can_see(file) ? file : NULL, shortfalls);
+    return renamed_text_map(&plan->renaming, text);
 }
 
 static bool run(const void *data, int *status)
@@ -317,8 +308,7 @@ static bool run(const void *data, int *status)
     vec_each(path, &written)
         if (!finish_file(plan, *path, &shortfalls))
             return false;
-    if (!file_write_descriptor(STDOUT_FILENO,
-                               finish_printed(plan, buffer_span(&printed), *status, &shortfalls)))
+    if (!file_write_descriptor(STDOUT_FILENO, finish_printed(plan, buffer_span(&printed), *status)))
         return fail_in("stdout");
     return *status != 0 || shortfalls_settle(&shortfalls, &written);
 }

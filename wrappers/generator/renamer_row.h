@@ -7,8 +7,7 @@
 struct renamer {
     const char
         *endings; /* It writes to a file that an argument names, or to the stem of one with these endings. */
-    const char *only_with; /* If set, it generates code only with one of these options. */
-    bool measures_names;   /* It may write the length of a name, so most are padded. */
+    bool measures_names; /* It may write the length of a name, so most are padded. */
     /* It computes the way from one path to another, so it must see real names. They are then mapped only in
      * directives and comments. */
     bool relates_paths;

@@ -57,6 +57,26 @@ static const char *take_value(struct span *rest)
     return text_copy(line.data, line.size - (line.size && line.data[line.size - 1] == '\n'));
 }
 
+/* As go splits GOFLAGS: a word may stand in quotes of either kind, and nothing is escaped. */
+static strings split_flags(const char *text)
+{
+    static const char blanks[] = " \t\r\n";
+    strings words = {0};
+    while (*(text += strspn(text, blanks))) {
+        const char *close = NULL;
+        if (*text == '"' || *text == '\'')
+            close = strchr(text + 1, *text);
+        if (close) {
+            vec_push(&words, text_copy(text + 1, (size_t)(close - text) - 1));
+            text = close + 1;
+        } else {
+            vec_push(&words, text_copy(text, strcspn(text, blanks)));
+            text += strcspn(text, blanks);
+        }
+    }
+    return words;
+}
+
 /* Variables can also be set with `go env -w`, and ours must extend those. */
 static bool read_environment(struct go_call *call)
 {
@@ -67,7 +87,7 @@ static bool read_environment(struct go_call *call)
     struct span rest = buffer_span(&said);
     while (span_starts(rest, "go: ") || span_starts(rest, "warning: "))
         span_take_line(&rest);
-    call->flags = strings_split(take_value(&rest), " \t");
+    call->flags = split_flags(take_value(&rest));
     call->preprocessor_flags = take_value(&rest);
     call->other_cgo_flags = text_copy(rest.data, rest.size);
     return true;
@@ -166,7 +186,6 @@ static const void *plan_call(const struct tool *tool)
     strings words = {0}, after = {0};
     strings_append(&words, &call.before);
     strings_append(&after, &call.after);
-    plan->compiles = true;
     plan->note = "flags: trim the paths, and keep cgo's objects apart in the cache";
     if (plan->roots.settings.kinds == MAP_BOTH && !has_flag(&call.flags, "trimpath"))
         vec_push(&words, "-trimpath");

@@ -2,7 +2,7 @@
 
 #include "common/project/log.h"
 #include "wrappers/output/explain.h"
-#include "wrappers/output/shortfall.h"
+#include "wrappers/output/journal.h"
 
 struct exec_plan *exec_plan_new(const struct tool *tool)
 {
@@ -16,6 +16,8 @@ static const char *reason_to_leave(const struct roots *roots, const struct menti
 {
     if (roots->settings.disable)
         return "untouched: RBCC_DISABLE is set";
+    if (!roots->rules.count && roots->maps_to_itself)
+        return "untouched: the root maps to itself";
     if (!roots->rules.count)
         return "untouched: there is no root; set RBCC_ROOT";
     vec_each(source, &mentions->sources)
@@ -29,6 +31,7 @@ bool exec_plan_find_roots(struct exec_plan *plan, const struct mentions *mention
     plan->roots.settings.disable = settings_disabled();
     if (!plan->roots.settings.disable && !roots_find(&plan->roots, mentions))
         return false;
+    journal_add_roots(&plan->roots);
     const char *why = reason_to_leave(&plan->roots, mentions);
     if (why)
         plan->note = why;
@@ -42,8 +45,6 @@ bool exec_plan_run(const void *data, int *status)
     *status = 0;
     if (plan->roots.settings.log)
         log_line(plan->roots.settings.log, "%s: %s", plan->note, strings_command(&plan->command.words));
-    if (plan->compiles)
-        shortfalls_count_compile();
     return process_exec(&plan->command);
 }
 

@@ -9,7 +9,6 @@ struct exec_plan {
     struct roots roots;
     struct command command;
     const char *note;
-    bool compiles; /* It counts as a wrapped compiler call for `rbpath run`. */
 };
 
 /* A plan that runs the tool as it was called. */

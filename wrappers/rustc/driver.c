@@ -3,7 +3,6 @@
 #include "common/os/file.h"
 #include "common/os/path.h"
 #include "wrappers/output/exec_plan.h"
-#include "wrappers/output/shortfall.h"
 
 #include <unistd.h>
 
@@ -46,7 +45,6 @@ static const void *plan_call(const struct tool *tool)
         return plan;
     if (!exec_plan_find_roots(&plan->exec, &mentions, &applies))
         return NULL;
-    plan->exec.compiles = true;
     if (applies && plan->exec.roots.settings.kinds != MAP_BOTH)
         plan->exec.note =
             "untouched: rustc's one flag maps file!() and debug names alike, and RBCC_MAP wants only one";
@@ -102,7 +100,6 @@ static bool run(const void *data, int *status)
     struct command command = plan->exec.command;
     command.captured = &said;
     command.captures_errors = true;
-    shortfalls_count_compile();
     if (!process_run(&command, status))
         return false;
     for (struct span rest = buffer_span(&said); rest.size;)

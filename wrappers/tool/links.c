@@ -5,9 +5,8 @@
 #include "common/os/file.h"
 #include "common/os/path.h"
 #include "common/os/replace.h"
-#include "common/project/cache.h"
+#include "common/project/link_directory.h"
 #include "common/project/map.h"
-#include "common/project/real_tools.h"
 #include "wrappers/tool/tool.h"
 
 static const char *wrapper_path(void)
@@ -18,16 +17,14 @@ static const char *wrapper_path(void)
 /* Each installed rbcc has directories of its own. */
 static const char *make_directory(const char *root, const char *contents)
 {
-    const char *cache = cache_directory(root);
-    if (!cache)
+    const char *home = link_directory_home(root);
+    if (!home)
         return NULL;
     const char *name = hash_name(span_of(text_format("%s\n%s", wrapper_path(), contents)));
-    const char *directory = text_format("%s" CACHE_LINKS "%s", cache, name);
-    if (strchr(directory, ':')) {
-        error_set("%s cannot go on PATH because of its ':'; set XDG_CACHE_HOME", directory);
+    const char *directory = text_format("%s" LINK_DIRECTORY_MARK "%s", home, name);
+    if (!file_make_directories(directory))
         return NULL;
-    }
-    return file_make_directories(directory) ? directory : NULL;
+    return directory;
 }
 
 static bool link_to_wrapper(const char *directory, const char *name)
@@ -63,25 +60,31 @@ const char *links_pinned(const char *root, const char *real, const char *names)
     return with_links(directory, names);
 }
 
-static bool is_wanted(const struct role *roles, const char *name, enum links_to which)
+static bool is_wanted(const struct role *roles, const char *name, unsigned kinds)
 {
     const struct role *role = role_of_tool(roles, name);
     if (!role)
-        return which == LINKS_TO_ALL && role_is_launcher(name);
-    if (role->kind == KIND_COMPILER_PROPER || strchr(name, ' '))
-        return false;
-    return which == LINKS_TO_ALL || role->kind > KIND_LINKER;
+        return kinds & LINKS_TO_COMPILERS && role_is_launcher(name);
+    return kinds >> role->kind & 1 && !strchr(name, ' ');
 }
 
-const char *links_for_path(const struct role *roles, const char *root, enum links_to which)
+unsigned links_needed(const struct roots *roots)
+{
+    /* With nothing to map, only the tools that have other work stay wrapped. */
+    if (roots->maps_to_itself && !roots->rules.count)
+        return LINKS_TO_COMPILERS | 1U << KIND_RE2C | 1U << KIND_BUILDER;
+    return ~0U;
+}
+
+const char *links_for_path(const struct role *roles, const char *root, unsigned kinds)
 {
     strings names = {0}, directories = process_path_directories();
     vec_each(directory, &directories) {
         strings entries = {0};
-        if (!cache_is_links(*directory))
+        if (!link_directory_is(*directory))
             file_list(*directory, &entries);
         vec_each(entry, &entries) {
-            if (!is_wanted(roles, *entry, which) || strings_contain(&names, *entry))
+            if (!is_wanted(roles, *entry, kinds) || strings_contain(&names, *entry))
                 continue;
             const char *path = path_join(*directory, *entry);
             if (process_is_executable(path) && !tool_is_wrapper(path))

@@ -4,12 +4,19 @@
 #ifndef RBCC_LINKS_H
 #define RBCC_LINKS_H
 
+#include "common/project/roots.h"
 #include "wrappers/tool/role.h"
 
-enum links_to { LINKS_TO_ALL, LINKS_TO_GENERATORS };
+/* Sets of tools, with a bit for each tool_kind. */
+enum {
+    LINKS_TO_COMPILERS = 1 << KIND_C | 1 << KIND_CXX | 1 << KIND_FORTRAN,
+    LINKS_TO_TOOLCHAIN = LINKS_TO_COMPILERS | 1 << KIND_ASSEMBLER | 1 << KIND_LINKER,
+};
 
+/* The set of tools that a build with these roots needs wrapped. */
+unsigned links_needed(const struct roots *roots);
 /* A directory with a link for each such tool on PATH; or NULL. */
-const char *links_for_path(const struct role *roles, const char *root, enum links_to which);
+const char *links_for_path(const struct role *roles, const char *root, unsigned kinds);
 /* One with links under these space-separated names; or NULL. */
 const char *links_for_names(const char *root, const char *names);
 /* The same, where a link wraps the tool of its name that lies beside `real`. */

@@ -26,8 +26,7 @@ enum tool_kind {
     KIND_RE2C,
     KIND_GPERF, /* The name of a tool up to this one may start with a target. */
     KIND_GENERATOR,
-    KIND_BUILDER,         /* It starts other tools, which must be wrapped too. */
-    KIND_COMPILER_PROPER, /* It is never on PATH. */
+    KIND_BUILDER, /* It starts other tools, which must be wrapped too. */
 };
 
 /* A table of roles ends with an empty row. Its first row is the C compiler. */

@@ -3,8 +3,7 @@
 #include "common/base/error.h"
 #include "common/os/file.h"
 #include "common/os/path.h"
-#include "common/project/cache.h"
-#include "common/project/real_tools.h"
+#include "common/project/link_directory.h"
 #include "wrappers/tool/languages.h"
 
 #include <elf.h>
@@ -81,7 +80,7 @@ static bool search_path(struct tool *tool, const char *name, bool after_link)
     /* A tool may look for itself on PATH, by the name that it is given. */
     size_t first = 0;
     while (first + 1 < found.count && tool->role->kind != KIND_BUILDER &&
-           cache_is_links(path_directory(found.at[first])))
+           link_directory_is(path_directory(found.at[first])))
         first++;
     tool->name = tool->path == found.at[first] ? name : tool->path;
     return true;
@@ -100,7 +99,7 @@ static bool follow_link(struct tool *tool, const char *called)
     }
     if (!search_path(tool, name, true))
         return false;
-    if (called != name && cache_is_links(path_directory(called)))
+    if (called != name && link_directory_is(path_directory(called)))
         tool->name = tool->path;
     return true;
 }
@@ -204,6 +203,13 @@ static bool find_behind_launcher(struct tool *tool, const char *name, strings *r
     if (!strchr(tool->launchers.at[0], '/') && !process_search(name).count)
         return fail("no real '%s' on PATH", name);
     take_ccache_settings(tool, name, &compile);
+    /* Cargo starts rustc behind sccache. */
+    const struct role *next = compile.count ? role_of_tool(tool->roles, path_base(compile.at[0])) : NULL;
+    if (next && text_equal(next->names, "rustc")) {
+        tool->role = next;
+        *rest = compile;
+        return locate(tool, shift(rest));
+    }
     if (compile.count && names_a_compiler(tool, compile.at[0])) {
         *rest = compile;
         return find_for_wrapper(tool, rest);
@@ -221,10 +227,6 @@ static bool find_as_called(struct tool *tool, const char *called, strings *rest)
     if ((tool->role = role_of_wrapper(tool->roles, name)))
         return find_for_wrapper(tool, rest);
     tool->role = role_of_tool(tool->roles, name);
-    if (tool->role && tool->role->kind == KIND_COMPILER_PROPER) {
-        tool->name = tool->path = name;
-        return true;
-    }
     if (tool->role)
         return follow_link(tool, called);
     return fail("'%s' is no tool that rbcc knows; if it is a compiler, call 'rbcc %s'", name, name);
@@ -235,7 +237,7 @@ static const char *without_links(const char *list)
     strings kept = {0};
     do {
         const char *item = text_copy(list, strcspn(list, ":"));
-        if (!cache_is_links(item))
+        if (!link_directory_is(item))
             vec_push(&kept, item);
         list += strlen(item);
     } while (*list++);
@@ -251,17 +253,9 @@ const char *tool_path_without_links(void)
 /* The programs that a wrapped tool starts, such as a compiler's assembler, need no wrapper of their own. */
 static void hide_links(struct tool *tool)
 {
-    const char *path = getenv("PATH"), *compilers = getenv("COMPILER_PATH"),
-               *edits = getenv(TOOL_CLANG_EDITS);
-    if (path && strstr(path, CACHE_LINKS))
+    const char *path = getenv("PATH");
+    if (path && strstr(path, LINK_DIRECTORY_MARK))
         vec_push(&tool->environment, text_format("PATH=%s", without_links(path)));
-    if (compilers && strstr(compilers, CACHE_LINKS)) {
-        compilers = without_links(compilers);
-        vec_push(&tool->environment,
-                 *compilers ? text_format("COMPILER_PATH=%s", compilers) : "COMPILER_PATH");
-    }
-    if (edits && text_after(edits, TOOL_OUR_CLANG_EDIT))
-        unsetenv(TOOL_CLANG_EDITS);
 }
 
 bool tool_find(struct tool *tool, const struct role *roles, const strings *words)

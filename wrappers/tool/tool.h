@@ -5,11 +5,6 @@
 #include "common/os/process.h"
 #include "wrappers/tool/role.h"
 
-/* clang edits its command line by this variable. A value that starts so is ours, for calls that are not
- * wrapped. */
-#define TOOL_CLANG_EDITS "CCC_OVERRIDE_OPTIONS"
-#define TOOL_OUR_CLANG_EDIT "# x-rbcc ^"
-
 struct tool {
     const struct role *roles, *role;
     const char *path;        /* The real tool. */

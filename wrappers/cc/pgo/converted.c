@@ -62,7 +62,7 @@ static int convert(const struct call *call, struct span text, const char *path)
 
 int converted_open(const struct call *call)
 {
-    const char *cache = cache_directory(NULL), *recorded = call->roots.settings.profile;
+    const char *cache = cache_directory(), *recorded = call->roots.settings.profile;
     struct span text;
     if (!cache || !file_map(recorded, &text))
         return -1;

@@ -24,7 +24,7 @@ static int ascending(const void *a, const void *b)
 /* Each name has a byte in one file of the cache, so the build directory gets no lock files. */
 static bool lock_names(struct kept_files *kept, const profiled_sources *sources)
 {
-    const char *cache = cache_directory(NULL);
+    const char *cache = cache_directory();
     if (!cache)
         return false;
     const char *path = path_join(cache, "profile-locks");

@@ -1,0 +1,171 @@
+#include "common/os/namespace.h"
+
+#include "common/base/error.h"
+#include "common/os/file.h"
+#include "common/os/path.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mount.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#ifndef SYS_geteuid32
+#define SYS_geteuid32 SYS_geteuid
+#define SYS_getegid32 SYS_getegid
+#endif
+
+#define IN_CHROOT                                                                                            \
+    "this is a chroot whose top is no mount point; bind that directory onto itself before you enter it"
+
+static const struct {
+    const char *setting, *value, *cure;
+} refusals[] = {
+    {"/proc/sys/user/max_mnt_namespaces", "0\n", "raise user.max_mnt_namespaces"},
+    {"/proc/sys/user/max_uts_namespaces", "0\n", "raise user.max_uts_namespaces"},
+    {"/proc/sys/user/max_user_namespaces", "0\n", "raise user.max_user_namespaces"},
+    {"/proc/sys/kernel/unprivileged_userns_clone", "0\n",
+     "run as root, or set kernel.unprivileged_userns_clone=1"},
+    {"/proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1\n",
+     "AppArmor restricts them; run as root, or set kernel.apparmor_restrict_unprivileged_userns=0"},
+};
+
+struct identity namespace_real_identity(void)
+{
+    return (struct identity){(uid_t)syscall(SYS_geteuid32), (gid_t)syscall(SYS_getegid32)};
+}
+
+/* The kernel lists only the mounts that lie inside a chroot. */
+static bool root_is_no_mount_point(void)
+{
+    struct buffer mounts = {0};
+    if (!file_read("/proc/self/mounts", &mounts))
+        return false;
+    return !strstr(buffer_string(&mounts), " / ");
+}
+
+static const char *cure_for(int cause)
+{
+    if (!path_exists("/proc/self"))
+        return "/proc is not mounted; mount it";
+    if (root_is_no_mount_point() && cause == EINVAL)
+        return IN_CHROOT;
+    for (size_t i = 0; i < COUNT(refusals); i++)
+        if (text_equal(file_head(refusals[i].setting, 8).data, refusals[i].value))
+            return refusals[i].cure;
+    if (cause == ENOSPC)
+        return "too many are open or nested; raise the limits in /proc/sys/user";
+    if (root_is_no_mount_point())
+        return "this is a chroot, in which the kernel gives no user namespace; run it outside, or as root";
+    if (prctl(PR_GET_SECCOMP) > 0)
+        return "a container needs --cap-add SYS_ADMIN, or a seccomp profile that allows unshare and mount";
+    return "a chroot or a security module forbids it; run it outside, or as root with CAP_SYS_ADMIN";
+}
+
+static bool refused(int cause)
+{
+    const char *cure = cure_for(cause);
+    return fail("the system refuses a namespace (%s): %s", strerror(cause), cure);
+}
+
+/* Every ID that exists here, mapped to itself. */
+static const char *whole_map(const char *file)
+{
+    struct buffer text = {0}, whole = {0};
+    file_read(text_format("/proc/self/%s", file), &text);
+    strings numbers = strings_split(buffer_string(&text), " \n");
+    for (size_t i = 0; i + 2 < numbers.count; i += 3)
+        buffer_format(&whole, "%s %s %s\n", numbers.at[i], numbers.at[i], numbers.at[i + 2]);
+    return buffer_string(&whole);
+}
+
+static _Noreturn void write_maps_of_parent(int wake, const char *users, const char *groups)
+{
+    if (read(wake, &(char){0}, 1) != 1)
+        _exit(1);
+    if (!file_write(text_format("/proc/%d/uid_map", getppid()), span_of(users)))
+        _exit(1);
+    _exit(!file_write(text_format("/proc/%d/gid_map", getppid()), span_of(groups)));
+}
+
+/* Only a process that stays outside may map more IDs than one, so a child does it. */
+static bool enter_with_maps(int kinds, const char *users, const char *groups)
+{
+    int wake[2], status = 1;
+    if (pipe2(wake, O_CLOEXEC) != 0)
+        return fail_errno("cannot make a pipe");
+    pid_t helper = fork();
+    if (helper < 0)
+        return fail_errno("cannot start a process");
+    if (helper == 0) {
+        close(wake[1]);
+        write_maps_of_parent(wake[0], users, groups);
+    }
+    int cause = 0;
+    if (unshare(CLONE_NEWUSER | kinds) != 0 || write(wake[1], "", 1) != 1)
+        cause = errno;
+    close(wake[0]);
+    close(wake[1]);
+    waitpid(helper, &status, 0);
+    if (cause)
+        return refused(cause);
+    if (status != 0)
+        return fail("root would lose its rights over other users' files in a user namespace; it needs "
+                    "CAP_SYS_ADMIN, or CAP_SETUID, CAP_SETGID and CAP_SETFCAP");
+    return true;
+}
+
+static bool enter_with_one_identity(int kinds, struct identity real, struct identity seen)
+{
+    if (unshare(CLONE_NEWUSER | kinds) != 0)
+        return refused(errno);
+    file_write("/proc/self/setgroups", span_of("deny")); /* Old kernels lack the file, and do not need it. */
+    if (!file_write("/proc/self/uid_map", span_of(text_format("%u %u 1", seen.user, real.user))))
+        return refused(errno);
+    if (!file_write("/proc/self/gid_map", span_of(text_format("%u %u 1", seen.group, real.group))))
+        return refused(errno);
+    /* chown to an ID that is not mapped fails in a way that fakeroot does not forgive. */
+    setenv("FAKEROOTDONTTRYCHOWN", "1", 0);
+    return true;
+}
+
+static bool enter(int kinds, const struct identity *seen_as)
+{
+    struct identity real = namespace_real_identity();
+    if (seen_as)
+        return enter_with_one_identity(kinds, real, *seen_as);
+    if (!kinds || unshare(kinds) == 0)
+        return true;
+    /* Without CAP_SYS_ADMIN, a user namespace gives the right to make the others. */
+    if (real.user == 0)
+        return enter_with_maps(kinds, whole_map("uid_map"), whole_map("gid_map"));
+    return enter_with_one_identity(kinds, real, real);
+}
+
+bool namespace_enter(int kinds, const struct identity *seen_as)
+{
+    if (!enter(kinds, seen_as))
+        return false;
+    /* Without this, mounts that are made here would appear outside too. */
+    if (kinds & CLONE_NEWNS && mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL) != 0)
+        return refused(errno);
+    return true;
+}
+
+bool namespace_bind(const char *source, const char *target)
+{
+    if (mount(source, target, NULL, MS_BIND | MS_REC, NULL) != 0)
+        return fail_errno("cannot mount %s", target);
+    return true;
+}
+
+const char *namespace_hold(const char *path)
+{
+    int descriptor = open(path, O_PATH | O_CLOEXEC);
+    if (descriptor >= 0)
+        return file_descriptor_name(descriptor);
+    error_set_errno("%s", path);
+    return NULL;
+}

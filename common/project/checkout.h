@@ -1,0 +1,20 @@
+/* A checkout is a directory under version control. This tells which of the paths in it are its own. */
+#ifndef RBCC_PROJECT_CHECKOUT_H
+#define RBCC_PROJECT_CHECKOUT_H
+
+#include "common/base/text.h"
+
+enum tracking {
+    TRACKS_NOTHING, /* It is no checkout, or one to which nothing was added yet. */
+    TRACKS_OTHERS,
+    TRACKS_IT,
+};
+
+bool checkout_is(const char *directory);
+/* Whether version control in `top` knows `directory`, which lies below it, or any file in that. A list of
+ * files that cannot be read is taken to have it. No program is run. */
+enum tracking checkout_tracking(const char *top, const char *directory);
+/* Where git keeps the data of the checkout in `top`, or NULL. */
+const char *checkout_git_directory(const char *top);
+
+#endif
