@@ -124,7 +124,7 @@ install: all
 	install -D -m 644 completions/rbpath.bash "$(DESTDIR)$(BASH_DIR)/rbpath"
 	install -D -m 644 completions/_rbpath "$(DESTDIR)$(ZSH_DIR)/_rbpath"
 	install -d "$(DESTDIR)$(DOC_DIR)"
-	cp --parents README.md LICENSE docs/*.md $$(cat packaging/examples.list) "$(DESTDIR)$(DOC_DIR)"
+	cp --parents README.md CHANGELOG.md LICENSE docs/*.md $$(cat packaging/examples.list) "$(DESTDIR)$(DOC_DIR)"
 
 uninstall:
 	for name in $(BINARIES) $(WRAPPERS) $(DEBHELPERS); do \
@@ -132,7 +132,7 @@ uninstall:
 	done
 	rm -f "$(DESTDIR)$(SEQUENCE)" "$(DESTDIR)$(RPM_DIR)/macros.rbpath"
 	rm -f "$(DESTDIR)$(MAN_DIR)/man5/rbcc.conf.5" "$(DESTDIR)$(BASH_DIR)/rbpath" "$(DESTDIR)$(ZSH_DIR)/_rbpath"
-	rm -f "$(DESTDIR)$(DOC_DIR)/README.md" "$(DESTDIR)$(DOC_DIR)/LICENSE"
+	rm -f "$(DESTDIR)$(DOC_DIR)/README.md" "$(DESTDIR)$(DOC_DIR)/CHANGELOG.md" "$(DESTDIR)$(DOC_DIR)/LICENSE"
 	rm -rf "$(DESTDIR)$(DOC_DIR)/docs" "$(DESTDIR)$(DOC_DIR)/examples"
 	-rmdir "$(DESTDIR)$(DOC_DIR)"
 

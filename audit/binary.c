@@ -6,6 +6,7 @@
 #include "audit/shapes.h"
 #include "common/base/error.h"
 #include "common/os/path.h"
+#include "common/project/roots.h"
 #include "formats/bitcode.h"
 #include "formats/compress.h"
 #include "formats/dwarf/query.h"
@@ -218,6 +219,16 @@ static void find_in_packed_section(struct scan *scan, const struct search *searc
         vec_push(found, (struct located){*finding, section});
 }
 
+/* `rbpath run` gives a run path the same room in every build. The zeros fill all of it, with the ends of two
+ * strings; or what an installed run path has left of it, with the end of one. */
+static bool has_fixed_room(struct span names, size_t offset, size_t zeros)
+{
+    size_t start = offset;
+    while (start && names.data[start - 1])
+        start--;
+    return (zeros - 2) % ROOTS_RUN_PATH_ROOM == 0 || (offset - start + zeros - 1) % ROOTS_RUN_PATH_ROOM == 0;
+}
+
 /* CMake overwrites the build tree's run path with zeros when it installs. */
 static void find_blanked_run_path(struct scan *scan, const struct elf *elf)
 {
@@ -233,7 +244,7 @@ static void find_blanked_run_path(struct scan *scan, const struct elf *elf)
     size_t shortest = scan->options->guess ? SHORTEST_BLANK : SIZE_MAX;
     vec_each(root, &scan->options->roots)
         shortest = strlen(*root) < shortest ? strlen(*root) : shortest;
-    if (length < shortest)
+    if (length < shortest || has_fixed_room(names->data, offset, length))
         return;
     const char *text = text_format("(%zu zero bytes)", length);
     scan_record(scan, &(struct finding){.section = names->name,

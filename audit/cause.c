@@ -11,7 +11,7 @@
 #define DEBUG_SECTIONS ".debug_* __debug_* .debug$? .zdebug_* .stabstr .gdb_index"
 #define LOADED .holders = 1 << HELD_IN_LOADED_DATA
 #define IN_FILE .holders = 1 << HELD_IN_FILE
-#define FIXED "rbpath run --at /build/src"
+#define FIXED "rbpath run --pin path"
 #define COMPILE "build with CC=rbcc"
 #define COMPILE_WITH_DEFINES COMPILE "; for a -D value, add RBCC_DEFINES"
 /* The wrapper comes first: a rewritten file is clean, but can keep a hash of the path. */
@@ -36,7 +36,7 @@ static const struct cause causes[] = {
     {"wrapper-link", "the path of a link that rbpath run put on PATH, in place of the real tool's",
      "name the tool outright, as in BISON=bison, so that the build does not look it up", .needs_links = true},
     {"blanked-run-path", "a blanked run path, whose length still shows",
-     "configure with -DCMAKE_BUILD_RPATH_USE_ORIGIN=ON", .is_note = true, .holders = 1 << HELD_IN_BLANK},
+     "configure and build under rbpath run", .is_note = true, .holders = 1 << HELD_IN_BLANK},
     {"symlink", "the target of a symbolic link", "make the link relative, with ln -sr",
      .holders = 1 << HELD_IN_LINK_TARGET},
     {"member-name", "the name of an archive member",
@@ -79,7 +79,7 @@ static const struct cause causes[] = {
     {"lto", "a source path in LLVM bitcode, which prefix maps do not reach", COMPILE_WITH_DEFINES,
      .holders = 1 << HELD_IN_BITCODE},
     {"run-path", "a run path into the build tree",
-     "link with -Wl,-rpath,'$ORIGIN/...'; in CMake, set CMAKE_BUILD_RPATH_USE_ORIGIN",
+     "link with -Wl,-rpath,'$ORIGIN/...', or ship what the build installs; or build under " FIXED,
      .attribute = "DT_RUNPATH DT_RPATH"},
     {"dead-run-path", "a run path that chrpath or patchelf removed, but whose bytes they left",
      "link without it, or with -Wl,-rpath,'$ORIGIN/...'; or build under " FIXED, .traits = TRAIT_UNUSED},
@@ -135,7 +135,7 @@ static const struct cause causes[] = {
      LOADED, .text = SOURCES, .traits = TRAIT_MAPPED},
     {"file-macro", "the value of __FILE__", COMPILE, LOADED, .text = SOURCES " *.[ch]:* *.[ch]pp:* *.cc:*"},
     {"rust-location", "a Rust source location, or a string beside one",
-     "build under rbpath run; for env!(\"CARGO_MANIFEST_DIR\") and its kin, add --at /build/src", LOADED,
+     "build under rbpath run; for env!(\"CARGO_MANIFEST_DIR\") and its kin, add --pin path", LOADED,
      .text = "*.rs*"},
     {"loaded-string", "a string that a Go program uses",
      "if it comes from -ldflags -X, give that an installed path; else build under " FIXED, LOADED,

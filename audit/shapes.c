@@ -2,6 +2,7 @@
 
 #include "audit/cause.h"
 #include "common/os/path.h"
+#include "common/project/roots.h"
 
 static const struct {
     const char *directory;
@@ -62,6 +63,8 @@ static bool is_deep(const char *root, const char *path)
 
 bool shapes_accept(const struct finding *finding, const char *file)
 {
+    if (text_after(finding->path, ROOTS_PINNED_PLACE) || text_after(finding->path, "_BUILD_SOURCE_TREE"))
+        return false;
     if (finding->spelling == SPELLED_AS_SYMBOL)
         return true;
     if (finding->spelling == SPELLED_AS_GUARD)
@@ -95,6 +98,8 @@ bool shapes_accept(const struct finding *finding, const char *file)
 
 bool shapes_is_build_directory(const char *directory)
 {
+    if (path_inside(directory, ROOTS_PINNED_PLACE))
+        return false;
     return directory[0] == '/' && directory[1] &&
            !cause_matches(
                "/tmp /usr /usr/src/debug* /usr/include* /usr/lib* /usr/share* /proc/* /rustc/* /rust/*",

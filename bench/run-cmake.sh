@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154,SC2016 # bench/run sets $bench; CMake expands its own variables.
-# Configuring and building a CMake project under rbpath run, and what --at adds to a command.
+# Configuring and building a CMake project under rbpath run.
 have cmake make gcc || return 0
 
 cp -r "$bench"/../{common,formats,profile} .
@@ -14,8 +14,3 @@ END
 steps='rm -rf out && cmake -B out -DCMAKE_BUILD_TYPE=RelWithDebInfo && cmake --build out -j2'
 measure 10 rbpath run -- sh -c "$steps" ::: sh -c "$steps"
 row time "run: a CMake build" "the plain build" 1.03x
-
-unshare -Urm true || return 0
-quiet=(sh -c 'exec "$@" 2>/dev/null' sh) # run warns that it wrapped no compiler.
-measure 50 "${quiet[@]}" rbpath run --at /build/src -- true ::: "${quiet[@]}" rbpath run -- true
-row time "run --at: an empty command" "run alone"

@@ -77,23 +77,22 @@ static void read_lines(struct gcov *notes, struct cursor *record)
     }
 }
 
-static void keep_distinct(strings *list)
+static bool read_notes_header(struct span bytes, struct gcov *notes, struct cursor *cursor)
 {
-    size_t kept = 0;
-    strings_sort(list);
-    vec_each(item, list)
-        if (!kept || !text_equal(*item, list->at[kept - 1]))
-            list->at[kept++] = *item;
-    list->count = kept;
+    if (!read_header(bytes, "gcno", notes, cursor))
+        return false;
+    if (notes->major >= 9)
+        notes->directory = string(notes, cursor);
+    if (notes->major >= 8)
+        cursor_skip(cursor, 4);
+    return true;
 }
 
 bool gcov_read_notes(struct span bytes, struct gcov *notes)
 {
     struct cursor cursor;
-    if (!read_header(bytes, "gcno", notes, &cursor))
+    if (!read_notes_header(bytes, notes, &cursor))
         return false;
-    notes->directory = notes->major >= 9 ? string(notes, &cursor) : NULL;
-    cursor_skip(&cursor, notes->major >= 8 ? 4 : 0);
     while (cursor_more(&cursor)) {
         size_t offset = cursor.at;
         uint32_t tag = word(&cursor);
@@ -112,8 +111,85 @@ bool gcov_read_notes(struct span bytes, struct gcov *notes)
         if (record.overrun)
             return damaged(offset, &cursor);
     }
-    keep_distinct(&notes->files);
+    strings_sort_unique(&notes->files);
     return !cursor.overrun || damaged(0, &cursor);
+}
+
+struct renaming {
+    struct gcov notes;
+    struct span bytes;
+    gcov_renamer *rename;
+    const void *context;
+    struct buffer *out;
+};
+
+static void store_word(const struct renaming *renaming, char *place, size_t value)
+{
+    number_store((uint8_t *)place, 4, span_starts(renaming->bytes, "gcno"), value);
+}
+
+static void copy_bytes(const struct renaming *renaming, struct cursor *record, size_t size)
+{
+    size_t start = record->at;
+    cursor_skip(record, size);
+    if (!record->overrun)
+        buffer_add(renaming->out, record->data + start, size);
+}
+
+static void copy_string(const struct renaming *renaming, struct cursor *record, bool names_source)
+{
+    struct cursor ahead = *record;
+    const char *old = string(&renaming->notes, &ahead), *new = old;
+    if (names_source && *old)
+        new = renaming->rename(renaming->context, old);
+    if (new == old) {
+        copy_bytes(renaming, record, ahead.at - record->at);
+        record->overrun |= ahead.overrun;
+        return;
+    }
+    size_t unit = unit_of(&renaming->notes), units = strlen(new) / unit + 1;
+    store_word(renaming, buffer_extend(renaming->out, 4), units);
+    strncpy(buffer_extend(renaming->out, units * unit), new, units * unit);
+    *record = ahead;
+}
+
+static void copy_record(const struct renaming *renaming, uint32_t tag, struct cursor *record)
+{
+    if (tag == TAG_FUNCTION) {
+        copy_bytes(renaming, record, 12);
+        copy_string(renaming, record, false);
+        copy_bytes(renaming, record, renaming->notes.major >= 8 ? 4 : 0);
+        copy_string(renaming, record, true);
+    }
+    if (tag == TAG_LINES)
+        copy_bytes(renaming, record, 4);
+    while (tag == TAG_LINES && cursor_more(record)) {
+        struct cursor ahead = *record;
+        copy_bytes(renaming, record, 4);
+        if (!word(&ahead)) /* In place of a line, a 0 says that a source's name follows. */
+            copy_string(renaming, record, true);
+    }
+    copy_bytes(renaming, record, record->end - record->at);
+}
+
+bool gcov_rename_sources(struct span bytes, gcov_renamer *rename, const void *context, struct buffer *out)
+{
+    struct renaming renaming = {.bytes = bytes, .rename = rename, .context = context, .out = out};
+    struct cursor cursor;
+    if (!read_notes_header(bytes, &renaming.notes, &cursor))
+        return false;
+    buffer_add(out, bytes.data, cursor.at);
+    while (cursor_more(&cursor)) {
+        size_t offset = cursor.at, start = out->size + 8;
+        uint32_t tag = word(&cursor);
+        struct cursor record = cursor_take(&cursor, (uint64_t)word(&cursor) * unit_of(&renaming.notes));
+        store_word(&renaming, buffer_extend(out, 8), tag);
+        copy_record(&renaming, tag, &record);
+        if (record.overrun || cursor.overrun)
+            return damaged(offset, &cursor);
+        store_word(&renaming, out->data + start - 4, (out->size - start) / unit_of(&renaming.notes));
+    }
+    return true;
 }
 
 static bool read_counters(struct gcov *counts, uint32_t tag, struct cursor *record, size_t zeros)

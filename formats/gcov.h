@@ -32,6 +32,9 @@ struct gcov {
 bool gcov_is_counts(struct span bytes);
 /* Names point into `bytes`. */
 bool gcov_read_notes(struct span bytes, struct gcov *notes);
+/* Gives notes in which each source has the name that `rename` returns for it. */
+typedef const char *gcov_renamer(const void *context, const char *name);
+bool gcov_rename_sources(struct span bytes, gcov_renamer *rename, const void *context, struct buffer *out);
 bool gcov_read_counts(struct span bytes, struct gcov *counts);
 struct span gcov_write_counts(const struct gcov *counts);
 /* The identifier of a function that is not static, which depends on its name alone. */

@@ -67,7 +67,7 @@ static bool check_place(const struct fixed_path *fixed)
 {
     const char *above = path_directory(fixed->place), *existing = above;
     if (text_equal(above, "/"))
-        return fail("--at %s: expected an absolute path at least two deep, such as " FIXED_PATH_DEFAULT,
+        return fail("--at %s: expected an absolute path at least two deep, such as " ROOTS_PINNED_PLACE,
                     fixed->place);
     while (!path_exists(existing))
         existing = path_directory(existing);
@@ -100,7 +100,7 @@ static void list_renamings(struct fixed_path *fixed, const struct roots *roots)
 bool fixed_path_plan(struct fixed_path *fixed, const struct roots *roots, const char *place)
 {
     if (place[0] != '/')
-        return fail("--at %s: expected an absolute path, such as " FIXED_PATH_DEFAULT, place);
+        return fail("--at %s: expected an absolute path, such as " ROOTS_PINNED_PLACE, place);
     if (!roots->source)
         return fail("there is no source root, and /, $HOME and /tmp are never guessed; name it with --root");
     *fixed = (struct fixed_path){evidence_outermost_checkout(roots->source), path_normal(place),

@@ -6,8 +6,6 @@
 #include "common/project/roots.h"
 #include "machine/mount_point.h"
 
-#define FIXED_PATH_DEFAULT "/build/source-tree"
-
 struct fixed_path {
     const char *tree;  /* The outermost checkout that tracks the root, or else the root. */
     const char *place; /* Where the build sees it. */

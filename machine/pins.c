@@ -13,7 +13,7 @@ bool pins_plan(struct pins *pins, const strings *words, const char *place, const
             return fail("'%s' is not a pin; expected path", *word);
         pins->has_path = **word != '-';
     }
-    if (pins->has_path && !fixed_path_plan(&pins->path, roots, place ? place : FIXED_PATH_DEFAULT))
+    if (pins->has_path && !fixed_path_plan(&pins->path, roots, place ? place : ROOTS_PINNED_PLACE))
         return fail_in("cannot pin path");
     return true;
 }

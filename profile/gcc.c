@@ -194,10 +194,6 @@ static bool make_function(const struct object *object, const struct table *local
     if (function->checksum != made->graph_checksum)
         return fail("the code of %s is not what was trained, so a macro, a header or an option has changed",
                     made->name);
-    if (function->ident && function->ident != made->ident)
-        return fail("other objects call %s through LTO, and know it by the names of its source and object, "
-                    "which have changed",
-                    made->name);
     vec_each(counters, &function->counters) {
         const struct kind *kind = kinds_find(counters->kind);
         struct gcov_counters raw = {(unsigned)kind->gcc_number, {0}};
@@ -229,4 +225,14 @@ bool gcc_make_counts(const struct object *object, const struct gcov *notes, stru
     }
     *counts = gcov_write_counts(&made);
     return true;
+}
+
+const char *gcc_renumbered(const struct object *object, const struct gcov *notes)
+{
+    vec_each(noted, &notes->functions) {
+        const struct function *function = recording_function(object, noted->name);
+        if (function && function->ident && function->ident != noted->ident)
+            return noted->name;
+    }
+    return NULL;
 }

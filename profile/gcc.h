@@ -19,5 +19,7 @@ bool gcc_take_counts(const struct gcov *counts, const struct gcov *notes, struct
 bool gcc_name_targets(struct recording *recording, const idents *known, unsigned major);
 /* The counts file for the compile that wrote `notes`. */
 bool gcc_make_counts(const struct object *object, const struct gcov *notes, struct span *counts);
+/* A function that other LTO objects know by a number which it no longer has; or NULL. */
+const char *gcc_renumbered(const struct object *object, const struct gcov *notes);
 
 #endif

@@ -80,13 +80,28 @@ static void parse_bitmap(struct lines *lines, uint64_t count, struct function *f
     vec_push(&function->counters, bitmap);
 }
 
+/* The order in which functions first ran serves only `llvm-profdata order`. No compile reads it. */
+static void skip_traces(struct lines *lines)
+{
+    uint64_t traces = next_number(lines).number;
+    next_number(lines); /* How many were seen before sampling. */
+    for (; traces && !lines->damaged; traces--) {
+        next_number(lines); /* The weight. */
+        next_line(lines);
+    }
+}
+
 bool llvm_parse_text(struct span text, struct recording *recording)
 {
     struct lines lines = {text, false};
     struct object program = {.name = RECORDING_PROGRAM};
     const char *line = next_line(&lines);
-    for (; line[0] == ':'; line = next_line(&lines))
-        vec_push(&recording->flags, line + 1);
+    for (; line[0] == ':'; line = next_line(&lines)) {
+        if (text_equal(line, ":temporal_prof_traces"))
+            skip_traces(&lines);
+        else
+            vec_push(&recording->flags, line + 1);
+    }
     const char *name = "";
     while (*line && !lines.damaged) {
         struct function function = {name = line, "", .checksum = next_number(&lines).number};

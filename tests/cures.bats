@@ -183,9 +183,11 @@ both_cure() {
     cmake --build build --target install
     report 0 audit --root "$ROOT" out
     field '.findings[] | .kind, .note' 'blanked-run-path true'
-    cmake -B build "$(grep -o -e '-DCMAKE[A-Z_=]*' "$WORK/report")"
-    rm -r out
-    cmake --build build --target install
+    holds 'configure and build under rbpath run' "$WORK/report"
+    rm -r out build
+    twice rbpath run --artifact out -- sh -c 'cmake -B build -DCMAKE_INSTALL_PREFIX=out && make -C build install'
+    agree out/main
+    cd "$ONE"
     passes out
 }
 

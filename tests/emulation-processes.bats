@@ -13,14 +13,14 @@ spy() {
 one_exec() {
     spy "$1" 'echo $$ >>calls'
     sources
-    enter out
-    rbcc "$SPY" -g -O2 -MD -I"$S/include" -c "$S/src/main.c" &
+    enter "$TREE"
+    rbcc "$SPY" -g -O2 -MD -Iinclude -c src/main.c &
     wait $!
     equal "$(<calls)" $!
     clean main.o
 }
-@test "gcc: an ordinary compile is one exec" { one_exec gcc; }
-@test "clang: an ordinary compile is one exec" { one_exec clang; }
+@test "gcc: a compile with relative names is one exec" { one_exec gcc; }
+@test "clang: a compile with relative names is one exec" { one_exec clang; }
 
 @test "gcc 7 compiles a file that uses assert only once" {
     spy gcc-7 "echo call >>'$WORK/calls'"
@@ -96,7 +96,7 @@ runs() {
     equal "$(wc -l <"$WORK/calls")" "$1"
 }
 
-@test "the compiler runs once, unless clang's object holds a lambda's place" {
+@test "the compiler runs once, unless it fails or clang's object holds a lambda's place" {
     need gcc-7 clang gfortran
     put "$TREE/wrong.c" 'int wrong = ;'
     put "$TREE/asm.c" 'void f(void) { __asm__("nop"); }'
@@ -106,9 +106,9 @@ runs() {
     enter out
     runs 1 gcc-7 -g -c "$PWD/made.c"
     runs 1 gcc-7 -g -c "$S/asm.c"
-    runs 1 gcc-7 -c "$S/wrong.c"
+    runs 2 gcc-7 -c "$S/wrong.c"
     runs 1 gcc-7 -flto -c "$PWD/made.c"
-    runs 1 gcc -fsanitize=address -c "$S/wrong.c"
+    runs 2 gcc -fsanitize=address -c "$S/wrong.c"
     runs 1 gfortran -c "$S/io.f90"
     runs 1 clang -g -c "$S/quiet.cc"
     runs 2 clang -g -c "$S/named.cc"

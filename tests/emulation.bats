@@ -231,8 +231,9 @@ foreign_objects() {
 coverage_mapping() {
     use RBCC_CC "$1"
     sources
-    everywhere objects -fprofile-instr-generate -fcoverage-mapping
-    all_agree main.o made.o
+    in_the_root() { enter "$TREE" && objects -fprofile-instr-generate -fcoverage-mapping; }
+    twice in_the_root
+    agree "$TREE"/{main,made}.o
 }
 @test "coverage mapping: clang" { coverage_mapping clang; }
 @test "coverage mapping: clang 22" { coverage_mapping clang-22; }

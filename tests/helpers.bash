@@ -9,7 +9,7 @@ setup() {
 
 common_setup() {
     unset "${!RBCC_@}" "${!CCACHE_@}" BUILD_PATH_PREFIX_MAP MAKEFLAGS MAKELEVEL MFLAGS CC CXX FC CFLAGS CXXFLAGS \
-        CPPFLAGS LDFLAGS BISON YACC FLEX LEX M4 srctree objtree abs_srctree abs_objtree O
+        CPPFLAGS LDFLAGS BISON YACC FLEX LEX M4 srctree objtree abs_srctree abs_objtree O XDG_STATE_HOME
     BIN=${BUILD:?run the tests with make check}/bin
     WORK=$(cd "$BATS_TEST_TMPDIR" && pwd -P)
     ROOT=$WORK/project

@@ -23,7 +23,7 @@ SOURCE=${BATS_TEST_DIRNAME%/*}
 @test "make install takes every example that git knows, and nothing that was built there" {
     need git flex bison
     git -C "$SOURCE" rev-parse || skip 'not a checkout'
-    cp -R "$SOURCE"/{Makefile,LICENSE,README.md,common,completions,docs,examples,man,packaging} .
+    cp -R "$SOURCE"/{Makefile,LICENSE,README.md,CHANGELOG.md,common,completions,docs,examples,man,packaging} .
     make -C examples/calc
     make -o all install BUILD="$BUILD" PREFIX="$WORK/usr"
     cd "$WORK/usr/share/doc/rbcc"
@@ -50,8 +50,7 @@ SOURCE=${BATS_TEST_DIRNAME%/*}
     local release
     release=rbcc-$(rbpath --version | awk '{print $NF}')
     cp "$SOURCE/Makefile" .
-    mkdir common
-    mkdir common/base
+    mkdir -p common/base
     cp "$SOURCE/common/base/version.h" common/base
     git init -q
     git add .
@@ -123,7 +122,7 @@ END
 }
 
 @test "rbcc built with itself is the same in two directories" {
-    cp -R "$SOURCE"/{Makefile,audit,cli,common,formats,profile,rewriter,verify,wrappers} .
+    cp -R "$SOURCE"/{Makefile,audit,cli,common,formats,machine,profile,rewriter,run,verify,wrappers} .
     twice make -s -j2 BUILD=build CC=rbcc CFLAGS='-O0 -g'
     agree build/bin/{rbcc,rbpath,rbpath-full}
     equal "$("$TWO/build/bin/rbpath" --version)" "$(rbpath --version)"

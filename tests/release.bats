@@ -6,7 +6,7 @@ SOURCE=${BATS_TEST_DIRNAME%/*}
 # make_archive DIRECTORY: from a copy of the source, so that its place, dates and modes are new.
 make_archive() {
     mkdir -p "$1"
-    cp -R --no-preserve=timestamps "$SOURCE"/{Makefile,LICENSE,README.md,audit,cli,common,completions,debian,docs} \
+    cp -R --no-preserve=timestamps "$SOURCE"/{Makefile,LICENSE,README.md,CHANGELOG.md,audit,cli,common,machine,run,completions,debian,docs} \
         "$SOURCE"/{examples,formats,man,packaging,profile,rewriter,verify,wrappers} "$1"
     env -i PATH="$PATH" make -s -j2 -C "$1" static
 }

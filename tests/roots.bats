@@ -145,3 +145,34 @@ out_of_tree() {
     cd binding/build
     equal "$(rbcc -E -P "$ROOT/binding/main.c")" '"../core/core.h"'
 }
+
+@test "a project that merely lies in a checkout is a root of its own, with every form of git's index" {
+    need git
+    put Makefile ''
+    put lib/Makefile ''
+    put lib/x.c ''
+    put app-1.0/Makefile ''
+    put app-1.0/src/Makefile ''
+    root_from() { (cd "$1" && rbpath explain -- rbcc -c x.c | awk '/^root:/ {print $2}'); }
+    for format in sha1 sha256; do
+        rm -rf .git
+        git init -q --object-format=$format
+        git add Makefile lib/Makefile
+        git add -N lib/x.c
+        for version in 3 4; do
+            git update-index --index-version $version
+            equal "$(root_from app-1.0/src) $(root_from lib)" "$ROOT/app-1.0 $ROOT"
+        done
+    done
+    rm -r Makefile .git
+    git init -q
+    equal "$(root_from app-1.0/src)" "$ROOT/app-1.0"
+}
+
+@test "a name that leaves the root and comes back loses the root's name" {
+    c_project
+    through_parent() { rbcc -g -I"../${PWD##*/}/include" "$PWD/../${PWD##*/}/src/main.c" -o main; }
+    twice through_parent
+    agree main
+    equal "$("$ONE/main")" './src/main.c ./include/where.h'
+}

@@ -16,7 +16,7 @@ project() {
 }
 
 program() {
-    project CMakeLists.txt "$@" 'include_directories(include)' 'add_library(lib SHARED lib.c)' \
+    project CMakeLists.txt "$@" 'set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)' 'include_directories(include)' 'add_library(lib SHARED lib.c)' \
         'add_executable(main src/main.c)' 'target_link_libraries(main lib)'
 }
 
@@ -25,11 +25,10 @@ build() {
     equal "$(<said)" ''
 }
 
-@test "run paths are relative, and the compiler that is recorded is the real one" {
+@test "the compiler that is recorded is the real one" {
     program 'add_compile_options(-flto)' 'add_link_options(-flto)' 'file(WRITE out/cc ${CMAKE_C_COMPILER})'
     twice build -GNinja
     agree out/main out/liblib.so
-    contains "$(readelf -d "$ONE/out/main")" '[$ORIGIN]'
     equal "$(<"$ONE/out/cc")" "$(type -P cc)"
     CC=$(type -P clang) twice build
     equal "$(<"$ONE/out/cc")" "$(type -P clang)"
@@ -38,8 +37,7 @@ build() {
 @test "the user's choices win" {
     program
     put own.cmake 'file(WRITE ${CMAKE_BINARY_DIR}/included yes)'
-    build -DCMAKE_BUILD_RPATH_USE_ORIGIN=OFF -DCMAKE_PROJECT_INCLUDE_BEFORE="$PWD/own.cmake"
-    contains "$(readelf -d out/main)" "[$PWD/out]"
+    build -DCMAKE_PROJECT_INCLUDE_BEFORE="$PWD/own.cmake"
     equal "$(<out/included) $(out/main)" 'yes ./src/main.c ./include/where.h'
 }
 
@@ -102,11 +100,41 @@ build() {
     agree out/main out/liblib.so
 }
 
-@test "a build directory outlives the cache" {
-    program
+@test "a program keeps its real run path in the build tree, and is the same once it is installed" {
+    put app.c 'int lib(void); int main(void) { return lib(); }'
+    project CMakeLists.txt 'add_library(lib SHARED lib.c)' 'add_executable(app app.c)' 'add_executable(kept app.c)' \
+        'target_link_libraries(app lib)' 'target_link_libraries(kept lib -Wl,-rpath,/opt/own)' \
+        'set_target_properties(kept PROPERTIES INSTALL_RPATH /opt/lib)' 'install(TARGETS app kept lib)'
+    twice rbpath run --artifact stage -- sh -ec 'cmake -B out -DCMAKE_BUILD_TYPE=Debug; DESTDIR=$PWD/stage make -C out install'
+    agree stage/usr/local/bin/{app,kept}
+    cp "$ONE/out/app" copy
+    ./copy
+    cd "$ONE"
+    cmake -B plain
+    make -C plain
+    equal "$(chrpath out/kept | cut -d= -f2)" "$(chrpath plain/kept | cut -d= -f2 | sed 's/plain/out/')"
+}
+
+@test "a build directory outlives the cache, and gives the same bytes without run" {
+    need git
+    git init -q
+    project cmake/CMakeLists.txt 'include_directories(../include)' 'add_executable(main ../src/main.c)'
     export XDG_CACHE_HOME=$WORK/own-cache
-    rbpath run -- cmake -GNinja -B out
+    build -S cmake
+    cp out/main first
     rm -r "$XDG_CACHE_HOME"
-    rbpath run -- cmake --build out
-    clean out/main
+    touch cmake/CMakeLists.txt
+    PATH=${PATH#"$BIN":} cmake --build out --clean-first
+    cmp first out/main
+    [[ -f $(addr2line -e first "$(nm first | awk '/ T main$/ {print $1}')" | cut -d: -f1) ]]
+}
+
+@test "debug names lead to a file with CMakeLists.txt in a subfolder and rbcc as the launcher" {
+    need git
+    git init -q
+    project cmake/CMakeLists.txt 'include_directories(../include)' 'add_executable(main ../src/main.c)'
+    cmake -S cmake -B out -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_COMPILER_LAUNCHER=rbcc
+    make -C out
+    cd cmake
+    [[ -f $(addr2line -e ../out/main "$(nm ../out/main | awk '/ T main$/ {print $1}')" | cut -d: -f1) ]]
 }

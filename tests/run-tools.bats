@@ -98,6 +98,22 @@ module() {
     contains "$("$ONE/own" 2>&1)" 'inc/h.h 8'
 }
 
+@test "a quoted flag in GOFLAGS is one flag" {
+    need go
+    # go before 1.20 refuses quotes there, so only the plan is looked at.
+    put go.mod 'module tally' 'go 1.19'
+    script "$WORK/bin/go" "printf '%s\n' \"'-ldflags=-s -X main.v=1' -v\" -I$PWD"
+    contains "$(PATH=$WORK/bin:$PATH rbpath explain -- go build)" "'-ldflags=-s -X main.v=1 -buildid='"
+}
+
+@test "rustc behind sccache is mapped" {
+    need cargo
+    crate
+    script "$WORK/bin/sccache" 'exec "$@"'
+    PATH=$WORK/bin:$PATH RUSTC_WRAPPER=sccache build 'cargo build -q --offline 2>/dev/null'
+    clean target/debug/tally
+}
+
 @test "plain go keeps its build ID, and go test its paths" {
     need go
     put go.mod 'module tally' 'go 1.19'
@@ -108,15 +124,12 @@ module() {
     contains "$(rbpath explain -- go test ./...)" untouched
 }
 
-@test "dpkg's flag stays out of recorded flags, and a compiler that is not wrapped still gets it" {
-    need dpkg-buildflags clang
+@test "dpkg's flag stays in the flags, for a build that clears its environment" {
+    need dpkg-buildflags
     put debian/rules ''
     put main.c 'const char *name = __FILE__;'
-    export GCC CLANG=$TOOL
-    GCC=$(type -P gcc)
-    twice build 'dpkg-buildflags --get CFLAGS >flags; $GCC $(cat flags) -c $PWD/main.c -o gcc.o; $CLANG $(cat flags) -c $PWD/main.c -o clang.o'
-    agree flags gcc.o clang.o
-    holds ./main.c "$ONE"/{gcc,clang}.o
+    twice build 'env -i PATH=/usr/bin:/bin gcc $(dpkg-buildflags --get CFLAGS) -c $PWD/main.c'
+    agree main.o
 }
 
 @test "a build directory with a random name is ./build, inside the root and outside" {

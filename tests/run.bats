@@ -85,20 +85,30 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
     contains "$(rbpath --version)" rbpath
 }
 
-@test "run is silent, unless it wrapped no compiler or left a call unmapped" {
+@test "run says at the end which calls it had to leave unmapped" {
     need clang
-    c_project
-    run -0 build_c rbpath run -- cc
-    equal "$output" ''
-    run -0 build_c rbpath run -- env "$(type -P gcc)"
-    contains "$output" 'rbpath: no compiler call was wrapped'
+    put Makefile ''
     put x.c 'int add(int a, int b) { return a + b; }'
     put list 'src:*/other.c'
     # shellcheck disable=SC2016 # For the inner shell.
-    run -0 rbpath run -- sh -c 'clang -fsanitize=undefined -fsanitize-ignorelist=list -c $PWD/x.c; echo done'
+    run -0 rbpath run -- sh -c 'clang -fsanitize=undefined -fsanitize-ignorelist=list -c $PWD/x.c; rm x.o; echo done'
     equal "$output" "done
 rbpath: 1 call could not be mapped in full:
   x.o keeps the path $ROOT/x.c: an option needs the sources' real names"
+}
+
+@test "a compiler that is named by its path keeps its neighbours, whatever HOME is called" {
+    c_project
+    script "$WORK/sdk/bin/gcc" "exec $(type -P gcc) \"\$@\""
+    script "$WORK/sdk/bin/pack" 'echo packed'
+    put "$WORK/sdk/share/note" found
+    # shellcheck disable=SC2016 # For make.
+    put Makefile 'all: ; @$(CC) -Iinclude $(CURDIR)/src/main.c -o main && $(dir $(CC))pack && cat $(dir $(CC))../share/note'
+    for home in plain 'Jo Doe' 'a:b'; do
+        mkdir "$WORK/$home"
+        equal "$(HOME=$WORK/$home rbpath run -- make CC="$WORK/sdk/bin/gcc" | xargs)" 'packed found'
+        clean main
+    done
 }
 
 @test "a build that traps a signal has the last word" {

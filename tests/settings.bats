@@ -122,3 +122,10 @@ setup() {
     build_c rbcc
     equal "$(grep -c 'run: ' calls)" 2
 }
+
+@test "a relative source in the file's map starts from the file's directory" {
+    c_project
+    put .rbcc.conf 'build_path_prefix_map = /usr/src/x=.'
+    build_c rbcc
+    equal "$(./main)" '/usr/src/x/src/main.c /usr/src/x/include/where.h'
+}

@@ -12,7 +12,7 @@
 enum { MOST_WORDS = 1 << 19, MOST_COMPARED = 64 << 20 };
 enum { SHORTEST_WORD = 4, LONGEST_SHOWN = 120, MOST_REASONS = 5, DEEPEST_ARCHIVE = 4 };
 
-#define UNDER_FIXED "build under rbpath run --at /build/src"
+#define UNDER_FIXED "build under rbpath run --pin path"
 
 static const struct reason
     date = {"date", "a date or time", "set SOURCE_DATE_EPOCH, and take the date from it"},

@@ -172,7 +172,7 @@ static const struct {
     const char *name, *cure;
     bool (*prepare)(struct variations *machine, enum variation variation, const char *scratch);
 } table[VARIATION_COUNT] = {
-    [VARY_PATH] = {"path", "build under rbpath run --at /build/src", NULL},
+    [VARY_PATH] = {"path", "build under rbpath run --pin path", NULL},
     [VARY_CLOCK] = {"clock", "set SOURCE_DATE_EPOCH, and take the date from it", find_faketime},
     [VARY_DATES] = {"dates", "before the build, give the sources the date of SOURCE_DATE_EPOCH with touch",
                     NULL},

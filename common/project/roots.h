@@ -5,6 +5,12 @@
 #include "common/project/map.h"
 #include "common/project/settings.h"
 
+/* Where `rbpath run --pin path` shows the tree. It is the same for every builder, and so is no leak. */
+#define ROOTS_PINNED_PLACE "/build/source-tree"
+
+/* The bytes that each directory of a run path gets, where that names a root and CMake will blank it. */
+enum { ROOTS_RUN_PATH_ROOM = 256 };
+
 /* Paths on the command line, which say where the source is when the working directory does not. */
 struct mentions {
     strings sources, directories, outputs;

@@ -39,14 +39,23 @@ static struct facts random_facts(void)
 
 #define HAS(method) plan_has(plan, METHOD_##method)
 
-static bool second_may_repeat(const struct plan *plan)
+static bool second_may_only_retry(const struct plan *plan)
 {
     struct plan second = plan_second(plan);
-    return plan_implies(&second, EFFECT_MAY_REPEAT);
+    second.reasons[METHOD_RETRY] = NULL;
+    return !plan_implies(&second, EFFECT_MAY_REPEAT);
+}
+
+static bool last_may_repeat(const struct plan *plan)
+{
+    struct plan last = plan_after_failure(plan);
+    return plan_implies(&last, EFFECT_MAY_REPEAT);
 }
 
 INVARIANT(plan_never_reads_a_stream_twice, facts.reads_stream, !plan_implies(plan, EFFECT_MAY_REPEAT))
-INVARIANT(plan_has_no_third_try, plan_implies(plan, EFFECT_MAY_REPEAT), !second_may_repeat(plan))
+INVARIANT(plan_tries_a_third_time_only_after_a_failure, plan_implies(plan, EFFECT_MAY_REPEAT),
+          second_may_only_retry(plan))
+INVARIANT(plan_after_a_failure_is_the_last, HAS(RETRY), !last_may_repeat(plan))
 INVARIANT(plan_moves_only_for_an_old_compiler, HAS(MOVE) || HAS(STAY),
           facts.lacks_macro_flag &&facts.can_move)
 INVARIANT(plan_moves_only_with_known_options, HAS(MOVE) || HAS(STAY),
@@ -66,7 +75,7 @@ INVARIANT(plan_shows_the_directory_to_counters, facts.trains || facts.covers, !H
 INVARIANT(plan_starts_names_in_one_place, HAS(CLIMB), !HAS(RECORD_ROOT))
 INVARIANT(plan_splits_no_call_with_by_products, HAS(STEPS), !facts.has_by_products && !HAS(ALIAS))
 
-TEST(plan_for_an_ordinary_compile_is_one_exec)
+TEST(plan_for_a_compile_with_relative_names_is_one_exec)
 {
     struct facts facts = {.is_gcc = true,
                           .sees_aliases = true,
@@ -75,7 +84,7 @@ TEST(plan_for_an_ordinary_compile_is_one_exec)
                           .has_macros = true,
                           .maps_macros = true,
                           .maps_debug = true,
-                          .mapped_input = true,
+                          .relative_input = true,
                           .has_debug_info = true,
                           .in_a_root = true,
                           .postlink_on = true};

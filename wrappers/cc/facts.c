@@ -6,6 +6,7 @@
 #include "wrappers/cc/launchers.h"
 #include "wrappers/cc/names/move.h"
 #include "wrappers/cc/names/source_copy.h"
+#include "wrappers/cc/pgo/foreign.h"
 #include "wrappers/output/watch.h"
 
 static void learn_compiler(const struct call *call, struct facts *facts)
@@ -92,8 +93,44 @@ static bool selects_by_path(const char *list)
     return false;
 }
 
+/* Messages that are wrapped at a fixed width break at other places under a name of another length. */
+static bool wraps_messages(const struct cmdline *line)
+{
+    bool wraps = false;
+    vec_each(word, &line->words) {
+        const char *width = text_after(*word, "-fmessage-length=");
+        if (width)
+            wraps = strtol(width, NULL, 10) != 0;
+    }
+    return wraps;
+}
+
+static bool option_names_root(const struct call *call)
+{
+    vec_each(argument, &call->line.arguments) {
+        bool is_recorded = text_after(argument->text, "-f") || text_after(argument->text, "-m");
+        if (argument->meaning == MEANS_INPUT || !is_recorded || prefixes_kinds_of(argument))
+            continue;
+        if (map_may_occur(&call->roots.rules, span_of(argument->text)))
+            return true;
+    }
+    return false;
+}
+
+/* llvm-cov looks for a relative name from where it runs, and only in the root is that the name's start. */
+static bool coverage_needs_real_names(const struct call *call)
+{
+    if (!(call->line.traits & TRAIT_COVERAGE_MAPPING))
+        return false;
+    if (call->abilities.version < 12 || !call->roots.source)
+        return true;
+    return !path_same_file(call->roots.source, ".");
+}
+
 static bool needs_real_names(const struct call *call)
 {
+    if (wraps_messages(&call->line) || foreign_profile_names_source(call))
+        return true;
     if (call->line.traits & TRAIT_REAL_NAMES || call->line.languages & LANGUAGE_HEADER)
         return true;
     bool output_exists = call->line.output && call->line.source_count && path_exists(call->line.output);
@@ -121,8 +158,10 @@ static void learn_options(const struct call *call, struct facts *facts)
     facts->has_debug_info = traits & TRAIT_DEBUG;
     facts->splits_dwarf = traits & TRAIT_SPLIT_DWARF;
     facts->records_switches = records_paths(call);
-    facts->covers = traits & TRAIT_COVERAGE;
-    facts->maps_coverage = traits & TRAIT_COVERAGE_MAPPING;
+    facts->covers = traits & TRAIT_COVERAGE || coverage_needs_real_names(call);
+    facts->maps_coverage = traits & TRAIT_COVERAGE_MAPPING && !facts->covers;
+    facts->option_names_root = facts->is_gcc && facts->has_debug_info && option_names_root(call);
+    facts->has_foreign_counts = foreign_counts_exist(call);
     facts->trains = traits & TRAIT_PROFILE_GENERATE;
     facts->uses_profile = traits & TRAIT_PROFILE_USE;
     facts->names_profile = traits & TRAIT_PROFILE_PATH;
@@ -136,15 +175,16 @@ static void learn_options(const struct call *call, struct facts *facts)
     facts->lists_stack_usage = strings_contain(&line->words, "-fstack-usage");
     vec_each(argument, &line->arguments) {
         facts->has_linker_words |= argument->meaning == MEANS_INPUT && !is_source(argument);
+        facts->reports_remarks |= facts->is_clang && text_after(argument->text, "-Rpass");
         /* Only clang warns that they are not used. */
         if (argument->meaning == MEANS_LINKER_INPUT || argument->meaning == MEANS_LINKER_OPTION)
             facts->has_linker_words |= facts->is_clang;
     }
     facts->needs_real_names = needs_real_names(call);
     bool is_recent_clang = facts->is_clang && call->abilities.version >= 13;
-    unsigned obstacles = TRAIT_EXTERNAL_ASSEMBLER | TRAIT_BY_PRODUCTS | TRAIT_COVERAGE;
-    facts->takes_directory_name =
-        is_recent_clang && !(traits & obstacles) && !facts->needs_real_names && !facts->in_assembly;
+    unsigned obstacles = TRAIT_EXTERNAL_ASSEMBLER | TRAIT_BY_PRODUCTS;
+    facts->takes_directory_name = is_recent_clang && !(traits & obstacles) && !facts->covers &&
+                                  !facts->needs_real_names && !facts->in_assembly;
     facts->is_probe = (facts->trains || facts->uses_profile) && call_is_probe(call);
 }
 
@@ -165,6 +205,7 @@ static void learn_inputs(const struct call *call, struct facts *facts)
         starts_from_root |= prefix && prefix->to[0] != '/';
     }
     facts->names_start_above &= starts_from_root;
+    facts->may_fail = facts->mapped_input && call_is_probe(call);
 }
 
 static void learn_paths(const struct call *call, struct facts *facts)
@@ -176,9 +217,11 @@ static void learn_paths(const struct call *call, struct facts *facts)
     facts->maps_macros = call->macro.all.count;
     facts->maps_debug = call->debug.all.count;
     facts->in_a_root = is_ours && text_equal(rule->from, here);
-    facts->names_start_above = is_ours && root && text_after(name, "./") && !strstr(name, "..") &&
-                               text_equal(map_path(&call->roots.rules, root), ".");
-    facts->in_source_tree = facts->names_start_above && text_equal(rule->to, ".");
+    bool is_below_root = text_after(name, "./") && !strstr(name, "..");
+    bool is_relative = is_below_root || text_after(name, "../");
+    facts->names_start_above =
+        is_ours && root && is_relative && text_equal(map_path(&call->roots.rules, root), ".");
+    facts->in_source_tree = facts->names_start_above && is_below_root && text_equal(rule->to, ".");
     vec_each(prefix, &call->debug.all)
         if (!call_can(call, CAN_NEST_MAPS))
             facts->nested_maps |= prefixes_differ_inside(&call->debug.all, prefix->from);

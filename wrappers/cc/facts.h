@@ -20,6 +20,8 @@ struct facts {
     bool writes_stream; /* To a pipe or a device, where names cannot be edited afterwards. */
     bool is_probe;      /* A build system is testing a profile option. */
     bool is_second_try; /* The first run showed that its plan does not fit. */
+    bool may_fail;      /* A build system is testing the compiler, so a failure is an answer. */
+    bool has_failed;    /* An earlier run failed while the sources had other names. */
 
     /* The options. */
     bool sanitizes, uses_openmp, uses_lto, has_seed, has_debug_info, splits_dwarf, records_switches;
@@ -28,6 +30,9 @@ struct facts {
     bool reads_source_lines; /* clang does, for BTF, under their debug names. */
     bool has_dependency_file, has_by_products, has_unknown_option, records_command, lists_stack_usage;
     bool has_linker_words;
+    bool reports_remarks;    /* clang finds the line of a remark by the source's debug name. */
+    bool option_names_root;  /* In an option that gcc copies into the debug data. */
+    bool has_foreign_counts; /* gcc is to read counts that may have been trained without rbcc. */
     bool needs_real_names;
     bool links_lto,
         links_hidden_lto; /* The latter: any bytecode of gcc's was made with the directory hidden. */

@@ -92,6 +92,10 @@ static void check(const struct invocation *invocation, struct span output, struc
     /* gcc's bytecode is compressed, and always names its source. */
     if (!path && plan->obstacle && facts->is_gcc && facts->uses_lto && facts->mapped_source && !facts->links)
         path = cmdline_source(&call->line)->value;
+    /* Assembly text cannot be rewritten. */
+    bool escapes_maps = facts->option_names_root || plan_has(plan, METHOD_OMIT_DEBUG_MAPS);
+    if (!path && escapes_maps && !facts->makes_elf && map_may_occur(&call->roots.rules, output))
+        path = call->roots.source;
     if (path)
         shortfalls_add(shortfalls, "%s keeps the path %s: %s", call->product, path,
                        plan->obstacle ? plan->obstacle : "no flag or alias reaches that name");

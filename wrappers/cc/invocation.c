@@ -41,6 +41,18 @@ static void map_defines(struct invocation *invocation)
     }
 }
 
+/* A seed is only hashed, so any text that is as distinct will do. */
+static void map_seed(struct invocation *invocation)
+{
+    vec_each(argument, &invocation->line.arguments) {
+        if (!text_after(argument->text, "-frandom-seed="))
+            continue;
+        const char *mapped = map_text(&invocation->call->roots.rules, argument->value);
+        if (mapped != argument->value)
+            argument->replacement = mapped;
+    }
+}
+
 static void drop_profile_paths(struct invocation *invocation)
 {
     bool implied_use = false;
@@ -158,8 +170,9 @@ static bool apply_methods(struct invocation *invocation)
     const struct call *call = invocation->call;
     const struct plan *plan = invocation->plan;
     map_defines(invocation);
+    map_seed(invocation);
     undo_links_in_defines(invocation);
-    if (!plan->facts.is_probe)
+    if (!plan->facts.is_probe && !plan->facts.has_foreign_counts)
         pgo_add_options(call, &invocation->before);
     if (plan_has(plan, METHOD_LINK_PROFILE))
         drop_profile_paths(invocation);

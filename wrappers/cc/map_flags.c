@@ -176,7 +176,8 @@ map map_flags_add(const struct spelling *spelling, const struct plan *plan, stri
 {
     const struct call *call = spelling->call;
     bool has_macros = call->line.languages & LANGUAGES_WITH_MACROS;
-    if (call_can(call, CAN_MAP_MACROS) && has_macros && !plan_has(plan, METHOD_FILTER))
+    bool maps_macros = has_macros && !plan_has(plan, METHOD_FILTER) && !plan->facts.has_failed;
+    if (call_can(call, CAN_MAP_MACROS) && maps_macros)
         add_macro_flags(spelling, plan, before, after);
     if (!call->directory_name)
         return (map){0};
@@ -191,7 +192,7 @@ map map_flags_add(const struct spelling *spelling, const struct plan *plan, stri
         vec_push(before, "-ffile-compilation-dir=.");
     if (uses_debug_map(call))
         add_flags(call, plan, "debug", &given, before, after);
-    if (plan->facts.maps_coverage && plan->facts.makes_code && has_macros && call->abilities.version >= 12)
+    if (plan->facts.maps_coverage && plan->facts.makes_code && has_macros)
         add_coverage_flags(call, plan, flags, before, after);
     return flags.aliased;
 }

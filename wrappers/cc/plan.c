@@ -61,7 +61,7 @@ static bool is_understood(const struct facts *facts)
 
 static bool can_repeat(const struct facts *facts)
 {
-    return !facts->is_second_try && !facts->reads_stream;
+    return !facts->is_second_try && !facts->has_failed && !facts->reads_stream;
 }
 
 static bool emulates_macro(const struct facts *facts)
@@ -119,13 +119,15 @@ static const char *obstacle_to_respelling(const struct facts *facts)
     if (facts->probe_failed)
         return "the compiler failed on a small test file";
     if (facts->covers)
-        return "gcov needs the real names";
+        return "a coverage report needs the real names";
     if (facts->needs_real_names)
         return "an option needs the sources' real names";
     if (facts->writes_stream)
         return "an output is a pipe or a device";
-    if (facts->is_tcc && facts->is_second_try)
-        return "tcc fails under other names";
+    if (facts->has_failed)
+        return "the source compiles only under its real name";
+    if (facts->has_foreign_counts && facts->is_second_try)
+        return "its profile was trained under the real names";
     if (!facts->sees_aliases)
         return "the compiler cannot reach /proc/self/fd";
     return NULL;
@@ -176,10 +178,10 @@ static void choose_names(struct plan *plan)
 {
     const struct facts *facts = &plan->facts;
     const char *reason = why_flags_fall_short(facts), *obstacle = obstacle_to_respelling(facts);
-    bool sorts = facts->makes_code && facts->has_tables && !facts->is_second_try;
+    bool sorts = facts->makes_code && facts->has_tables && !facts->is_second_try && !facts->has_failed;
     plan->names_reach_program = why_program_holds_names(facts) || names_lambdas(facts);
     if (obstacle) {
-        if (sorts || (facts->mapped_input && (reason || names_lambdas(facts))))
+        if (sorts || facts->has_failed || (facts->mapped_input && (reason || names_lambdas(facts))))
             plan->obstacle = obstacle;
         return;
     }
@@ -220,14 +222,26 @@ static void choose_edits(struct plan *plan)
         choose(plan, METHOD_PAD, why_length_must_stay(facts));
     else if (has_aliases)
         choose(plan, METHOD_SHORTEN, "put the mapped name in place of each alias that the compiler stored");
-    if (has_aliases && facts->is_tcc && can_repeat(facts))
-        choose(plan, METHOD_RETRY, "tcc's #pragma once takes two names of a header for two headers");
+    if (facts->covers && facts->makes_code && facts->maps_macros)
+        choose(plan, METHOD_RESTORE, "gcov must find a generated source's grammar from here");
     if (facts->links && facts->links_lto && facts->maps_macros)
         choose(plan, METHOD_PAD_LTO, "bytecode may bring aliases into the program");
     if (facts->records_command && !facts->writes_stream)
         choose(plan, METHOD_RESTORE, "-MJ must record the caller's command");
     if (facts->lists_stack_usage && facts->is_gcc && facts->maps_debug)
         choose(plan, METHOD_RESTORE, "recent gcc lists the stack usage under the debug names");
+}
+
+/* No look at the command line shows that a header has `#include __FILE__`, so only the compile can tell. */
+static void choose_second_chance(struct plan *plan)
+{
+    const struct facts *facts = &plan->facts;
+    if (facts->reads_stream || facts->writes_stream || facts->has_failed || facts->probe_failed)
+        return;
+    if (facts->is_tcc && plan_implies(plan, EFFECT_USES_ALIASES))
+        choose(plan, METHOD_RETRY, "tcc's #pragma once takes two names of a header for two headers");
+    if (facts->has_macros && facts->maps_macros && facts->mapped_input && !facts->may_fail)
+        choose(plan, METHOD_RETRY, "if the compile fails, a source may need its real __FILE__");
 }
 
 static const char *why_directory_must_hide(const struct plan *plan)
@@ -304,7 +318,7 @@ static void choose_command_line(struct plan *plan)
         return;
     if (facts->splits_dwarf && facts->maps_debug && !has_profile(facts))
         choose(plan, METHOD_RELATIVE_OUTPUT, "no flag maps the name of the .dwo file");
-    if (numbers_by_name && !facts->names_profile)
+    if (numbers_by_name && !facts->names_profile && !(facts->has_foreign_counts && facts->is_second_try))
         choose(plan, METHOD_RELATIVE_OUTPUT, "gcc numbers static functions by the output's name");
 }
 
@@ -339,8 +353,8 @@ static const char *why_rewrite(const struct plan *plan)
         return "assemblers do not map every name";
     if (facts->in_fortran && facts->has_debug_info)
         return "gfortran records its module directory";
-    if (facts->is_gcc && facts->has_debug_info && facts->needs_real_names)
-        return "gcc records its options, and a plugin or a list of files may name a root";
+    if (facts->option_names_root)
+        return "gcc records its options, and one of them names a root";
     if (facts->records_switches || facts->splits_dwarf || facts->equals_in_root)
         return "a recorded command line, a .dwo file or a '=' can get past the debug maps";
     return NULL;
@@ -349,6 +363,8 @@ static const char *why_rewrite(const struct plan *plan)
 static void choose_rewriting(struct plan *plan)
 {
     const struct facts *facts = &plan->facts;
+    if (facts->reports_remarks && facts->mapped_input)
+        choose(plan, METHOD_OMIT_DEBUG_MAPS, "clang finds the line of a remark by the source's debug name");
     if (!facts->makes_elf || facts->writes_stream || facts->probe_failed)
         return;
     if (facts->makes_code && facts->has_debug_info && !facts->lacks_debug_flag && !facts->uses_lto) {
@@ -366,7 +382,8 @@ static void choose_check(struct plan *plan)
     const struct facts *facts = &plan->facts;
     if (facts->covers || !(facts->makes_code || facts->links))
         return;
-    if (facts->probe_failed || plan->obstacle)
+    bool escapes_maps = facts->option_names_root || plan_has(plan, METHOD_OMIT_DEBUG_MAPS);
+    if (facts->probe_failed || plan->obstacle || (escapes_maps && (!facts->makes_elf || facts->uses_lto)))
         choose(plan, METHOD_CHECK, "warn if the output keeps a root");
     if (facts->maps_macros && why_program_holds_names(facts))
         choose(plan, METHOD_CHECK, "a header may be reached by a full name that is not on the command line");
@@ -406,6 +423,7 @@ struct plan plan_make(const struct facts *facts)
         choose(&plan, METHOD_FLAGS, "pass each map to the compiler");
     choose_names(&plan);
     choose_edits(&plan);
+    choose_second_chance(&plan);
     choose_command_line(&plan);
     choose_directory(&plan);
     choose_profiles(&plan);
@@ -413,7 +431,7 @@ struct plan plan_make(const struct facts *facts)
     choose_check(&plan);
     /* Each step has a plan of its own. */
     const char *split = why_split(&plan);
-    if (split)
+    if (split && !facts->has_failed)
         return (struct plan){.facts = *facts, .reasons[METHOD_STEPS] = split};
     return plan;
 }
@@ -422,6 +440,13 @@ struct plan plan_second(const struct plan *first)
 {
     struct facts facts = first->facts;
     facts.is_second_try = true;
+    return plan_make(&facts);
+}
+
+struct plan plan_after_failure(const struct plan *failed)
+{
+    struct facts facts = failed->facts;
+    facts.has_failed = facts.is_second_try = true;
     return plan_make(&facts);
 }
 

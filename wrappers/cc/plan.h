@@ -55,6 +55,8 @@ struct plan {
 struct plan plan_make(const struct facts *facts);
 /* The plan for when a method with EFFECT_MAY_REPEAT finds that it does not fit. */
 struct plan plan_second(const struct plan *first);
+/* The last plan, for METHOD_RETRY: the program sees the real names. */
+struct plan plan_after_failure(const struct plan *failed);
 bool plan_implies(const struct plan *plan, enum effect effect);
 /* A line for each method, with its reason. */
 strings plan_describe(const struct plan *plan);

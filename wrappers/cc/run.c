@@ -9,6 +9,7 @@
 #include "wrappers/cc/names/leaks.h"
 #include "wrappers/cc/names/messages.h"
 #include "wrappers/cc/names/move.h"
+#include "wrappers/cc/pgo/notes.h"
 #include "wrappers/cc/pgo/replay.h"
 #include "wrappers/cc/pgo/training.h"
 #include "wrappers/output/explain.h"
@@ -25,6 +26,7 @@ struct run {
     struct training *training;
     int reads; /* The list for move_was_noticed. */
 
+    bool counts_differ; /* The profile does not fit the names of this plan, so nothing was compiled. */
     int status;
     struct buffer messages, printed;
     strings written;
@@ -134,6 +136,13 @@ static bool write_notes(const void *context, const char *options, int *status)
 static bool compile(struct run *run)
 {
     const struct invocation *invocation = &run->invocation;
+    const struct facts *facts = &invocation->plan->facts;
+    if (facts->has_foreign_counts && !facts->is_second_try && !facts->reads_stream &&
+        plan_implies(invocation->plan, EFFECT_RESPELLS)) {
+        run->counts_differ = !replay_own_counts_fit(invocation->call, write_notes, run);
+        if (run->counts_differ)
+            return true;
+    }
     strings outputs = cmdline_outputs(&invocation->call->line);
     struct watch *watch = watch_start(&outputs);
     bool done = true;
@@ -165,6 +174,8 @@ static bool holds_lambda(const struct run *run)
     return holds;
 }
 
+static const char failed_under_other_names[] = "the compile fails, and the mapped names may be the cause";
+
 /* Why the second plan must run instead, or NULL. */
 static const char *objection(const struct run *run)
 {
@@ -172,6 +183,8 @@ static const char *objection(const struct run *run)
     const struct plan *plan = invocation->plan;
     if (process_interrupted() || !WIFEXITED(run->status))
         return NULL;
+    if (run->counts_differ)
+        return "the profile does not know the functions under these names";
     if (plan_has(plan, METHOD_MOVE) &&
         move_was_noticed(&invocation->spelling, run->reads, run->status, buffer_span(&run->messages)))
         return "inline assembly may look for files in the working directory";
@@ -180,7 +193,7 @@ static const char *objection(const struct run *run)
         run->status != 0)
         return "the source does not compile with its tables sorted";
     if (plan_has(plan, METHOD_RETRY) && run->status != 0)
-        return "tcc may have read a header twice";
+        return failed_under_other_names;
     if (plan_has(plan, METHOD_FIND_LAMBDAS) && run->status == 0 && holds_lambda(run))
         return "the output holds the place of a lambda";
     return NULL;
@@ -202,6 +215,8 @@ static bool deliver(struct run *run, struct shortfalls *shortfalls)
     if (!file_write_descriptor(STDOUT_FILENO, printed))
         return fail_in("stdout");
     if (run->by_products && !by_products_restore(run->by_products))
+        return false;
+    if (plan->facts.covers && run->status == 0 && !notes_restore(invocation->call))
         return false;
     if (invocation->unsorted)
         shortfalls_add(shortfalls, "tables not sorted: %s", invocation->unsorted);
@@ -236,11 +251,11 @@ bool run_as_parent(const struct call *call, const struct plan *plan, struct shor
         return done;
     }
     log_line(call->roots.settings.log, "again: %s", why);
-    if (plan_has(plan, METHOD_SORT))
+    if (plan_has(plan, METHOD_SORT) && why != failed_under_other_names)
         shortfalls_add(shortfalls, "tables not sorted: %s", why);
     vec_each(path, &run.written)
         unlink(*path);
-    struct plan second = plan_second(plan);
+    struct plan second = why == failed_under_other_names ? plan_after_failure(plan) : plan_second(plan);
     return run_as_parent(call, &second, shortfalls, written, status);
 }
 

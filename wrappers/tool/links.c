@@ -9,19 +9,25 @@
 #include "common/project/map.h"
 #include "wrappers/tool/tool.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 static const char *wrapper_path(void)
 {
     return path_join(path_directory(path_self()), "rbcc");
 }
 
-/* Each installed rbcc has directories of its own. */
-static const char *make_directory(const char *root, const char *contents)
+/* Each installed rbcc has directories of its own. One that stands for a real directory gets a parent of its
+ * own too, which can stand for the real one's. */
+static const char *make_directory(const char *root, const char *contents, bool has_own_parent)
 {
-    const char *home = link_directory_home(root);
-    if (!home)
+    const char *parent = link_directory_home(root);
+    if (!parent)
         return NULL;
     const char *name = hash_name(span_of(text_format("%s\n%s", wrapper_path(), contents)));
-    const char *directory = text_format("%s" LINK_DIRECTORY_MARK "%s", home, name);
+    if (has_own_parent)
+        parent = text_format("%s/rbcc-%s", parent, name);
+    const char *directory = text_format("%s" LINK_DIRECTORY_MARK "%s", parent, name);
     if (!file_make_directories(directory))
         return NULL;
     return directory;
@@ -30,7 +36,7 @@ static const char *make_directory(const char *root, const char *contents)
 static bool link_to_wrapper(const char *directory, const char *name)
 {
     const char *link = path_join(directory, name);
-    if (process_is_executable(link))
+    if (path_same_file(link, wrapper_path()))
         return true;
     if (!process_is_executable(wrapper_path()))
         return fail("%s is missing", wrapper_path());
@@ -48,13 +54,13 @@ static const char *with_links(const char *directory, const char *names)
 
 const char *links_for_names(const char *root, const char *names)
 {
-    return with_links(make_directory(root, names), names);
+    return with_links(make_directory(root, names, false), names);
 }
 
 const char *links_pinned(const char *root, const char *real, const char *names)
 {
     const char *home = path_physical(path_directory(real)),
-               *directory = home ? make_directory(root, home) : NULL;
+               *directory = home ? make_directory(root, home, true) : NULL;
     if (!directory || !replace_symlink(path_join(directory, TOOL_REAL_DIRECTORY), home))
         return NULL;
     return with_links(directory, names);
@@ -95,23 +101,23 @@ const char *links_for_path(const struct role *roles, const char *root, unsigned 
     return links_for_names(root, strings_join(&names, " "));
 }
 
-/* Build systems look beside a cross compiler for its ar, nm and strip. */
-static bool link_companions(const struct role *roles, const char *directory, const char *real,
-                            const char *tool)
+/* Builds look beside a compiler for its ar and strip, and above it for its libraries. So each entry of the
+ * real directory is shown in the new one; with `roles`, the tools among them are wrapped. */
+static bool mirror(const struct role *roles, const char *directory, const char *real)
 {
-    const char *dash = strrchr(tool, '-');
-    const char *prefix = text_copy(tool, dash ? (size_t)(dash - tool) + 1 : 0);
-    strings entries = {0};
+    strings entries = {0}, present = {0};
     file_list(real, &entries);
+    file_list(directory, &present);
+    size_t next = 0;
     vec_each(entry, &entries) {
-        bool belongs = *prefix ? text_after(*entry, prefix) != NULL
-                               : text_after(*entry, "llvm-") || text_after(*entry, "gcc-");
-        const struct role *role = role_of_tool(roles, *entry);
-        bool done = role && role->kind <= KIND_GPERF
-                        ? link_to_wrapper(directory, *entry)
-                        : !belongs || replace_symlink(path_join(directory, *entry), path_join(real, *entry));
-        if (!done)
-            return false;
+        while (next < present.count && strcmp(present.at[next], *entry) < 0)
+            next++;
+        if (next < present.count && text_equal(present.at[next], *entry))
+            continue;
+        const struct role *role = roles ? role_of_tool(roles, *entry) : NULL;
+        const char *target = role ? wrapper_path() : path_join(real, *entry);
+        if (symlink(target, path_join(directory, *entry)) != 0 && errno != EEXIST)
+            return fail_errno("%s", directory);
     }
     return true;
 }
@@ -123,7 +129,9 @@ static const char *link_for_tool(const struct role *roles, const char *root, con
         tool_is_wrapper(path))
         return path;
     const char *directory = links_pinned(root, path, name);
-    if (!directory || !link_companions(roles, directory, real, name))
+    if (!directory || !mirror(roles, directory, real))
+        return NULL;
+    if (!mirror(NULL, path_directory(directory), path_directory(real)))
         return NULL;
     return path_join(directory, name);
 }

@@ -1,5 +1,7 @@
 #include "wrappers/cc/pgo/options.h"
 
+#include "wrappers/cc/pgo/foreign.h"
+
 #define CLANG_NAMES "-static-func-full-module-prefix"
 
 static const struct {
@@ -39,7 +41,8 @@ void pgo_add_options(const struct call *call, strings *words)
             continue;
         if ((line->traits & options[i].all) != options[i].all || line->traits & options[i].none)
             continue;
-        if (strstr(options[i].words, CLANG_NAMES) && names_static_functions(line))
+        if (strstr(options[i].words, CLANG_NAMES) &&
+            (names_static_functions(line) || foreign_profile_names_source(call)))
             continue;
         strings_add_words(words, options[i].words);
     }

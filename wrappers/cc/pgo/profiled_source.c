@@ -42,3 +42,28 @@ const char *profiled_clang(const struct call *call)
     const char *version = call->abilities.detail + strcspn(call->abilities.detail, "0123456789");
     return text_format("clang %.*s", (int)strspn(version, "0123456789."), version);
 }
+
+/* Since version 9, gcc looks in a named directory under one name that is made of a relative object's whole
+ * path. */
+const char *profiled_counts(const struct call *call, const struct profiled *source)
+{
+    const char *directory = NULL, *prefix = "", *name = source->stem;
+    vec_each(argument, &call->line.arguments) {
+        if (text_after(argument->text, "-fprofile-prefix-path"))
+            prefix = argument->value;
+        else if (argument->meaning == MEANS_PROFILE)
+            directory = argument->value;
+    }
+    if (directory && name[0] != '/' && call->abilities.version >= 9) {
+        const char *whole = text_format("%s/%s", call->roots.working_directory, name),
+                   *rest = *prefix ? text_after(whole, prefix) : NULL;
+        struct buffer mangled = {0};
+        for (const char *at = rest ? rest + (*rest == '/') : whole; *at; at++) {
+            bool goes_up = text_after(at, "../") && (at == whole || at[-1] == '/');
+            buffer_byte(&mangled, goes_up ? '^' : *at == '/' ? '#' : *at);
+            at += goes_up;
+        }
+        name = buffer_string(&mangled);
+    }
+    return text_format("%s%s%s.gcda", directory ? directory : "", directory ? "/" : "", name);
+}

@@ -14,5 +14,7 @@ typedef VEC(struct profiled) profiled_sources;
 profiled_sources profiled_find(const struct call *call);
 /* Such as "clang 14.0.6". */
 const char *profiled_clang(const struct call *call);
+/* The file from which gcc by itself would read the counts of a source. */
+const char *profiled_counts(const struct call *call, const struct profiled *source);
 
 #endif

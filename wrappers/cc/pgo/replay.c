@@ -1,13 +1,16 @@
 #include "wrappers/cc/pgo/replay.h"
 
 #include "common/base/error.h"
+#include "common/base/table.h"
 #include "common/os/file.h"
 #include "common/os/path.h"
+#include "common/project/log.h"
 #include "profile/gcc.h"
 #include "wrappers/cc/pgo/converted.h"
 #include "wrappers/cc/pgo/kept_files.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <unistd.h>
 
 /* gcc records the options that say where profiles are, so it gets none, and looks beside the object. There it
@@ -86,6 +89,19 @@ static bool get_notes(const struct call *call, notes_writer *write_notes, const 
     return write_notes(context, "-w -ftest-coverage", status);
 }
 
+/* Every count still applies, and the result still repeats, so this is no reason to stop a build. */
+static void warn_if_renumbered(const struct call *call, const struct profiled *source, const char *function)
+{
+    if (!function)
+        return;
+    const char *line =
+        text_format("%s: gcc now gives %s another number, so indirect calls from other objects are "
+                    "not optimised for it; record the profile again to get that back",
+                    source->source, function);
+    log_line(call->roots.settings.log, "%s", line);
+    fprintf(stderr, "rbcc: warning: %s\n", text_printable(line));
+}
+
 static bool link_recorded(struct replay *replay, notes_writer *write_notes, const void *context)
 {
     const struct call *call = replay->call;
@@ -112,41 +128,18 @@ static bool link_recorded(struct replay *replay, notes_writer *write_notes, cons
         if (!check_compiler(recordings[i].compiler, gcc_compiler(&notes)) ||
             !gcc_make_counts(entries[i], &notes, &counts))
             return stale(call, source->source);
+        warn_if_renumbered(call, source, gcc_renumbered(entries[i], &notes));
         if (entries[i]->summaries.count && !link_counts(replay, source, file_in_memory(counts)))
             return false;
     }
     return true;
 }
 
-/* Where gcc would have looked: since version 9, under one name that is made of a relative object's whole
- * path. */
-static const char *own_counts(const struct call *call, const struct profiled *source)
-{
-    const char *directory = NULL, *prefix = "", *name = source->stem;
-    vec_each(argument, &call->line.arguments) {
-        if (text_after(argument->text, "-fprofile-prefix-path"))
-            prefix = argument->value;
-        else if (argument->meaning == MEANS_PROFILE)
-            directory = argument->value;
-    }
-    if (directory && name[0] != '/' && call->abilities.version >= 9) {
-        const char *whole = text_format("%s/%s", call->roots.working_directory, name),
-                   *rest = *prefix ? text_after(whole, prefix) : NULL;
-        struct buffer mangled = {0};
-        for (const char *at = rest ? rest + (*rest == '/') : whole; *at; at++) {
-            bool goes_up = text_after(at, "../") && (at == whole || at[-1] == '/');
-            buffer_byte(&mangled, goes_up ? '^' : *at == '/' ? '#' : *at);
-            at += goes_up;
-        }
-        name = buffer_string(&mangled);
-    }
-    return text_format("%s%s%s.gcda", directory ? directory : "", directory ? "/" : "", name);
-}
-
 static bool link_own(struct replay *replay)
 {
     vec_each(source, &replay->sources) {
-        const char *path = own_counts(replay->call, source), *usual = text_format("%s.gcda", source->stem);
+        const char *path = profiled_counts(replay->call, source),
+                   *usual = text_format("%s.gcda", source->stem);
         if (path_same_file(path, usual))
             continue;
         int descriptor = open(path, O_RDONLY | O_CLOEXEC);
@@ -155,6 +148,48 @@ static bool link_own(struct replay *replay)
             return false;
     }
     return true;
+}
+
+static bool notes_know_all(const struct gcov *notes, const struct gcov *counts)
+{
+    struct table known = {0};
+    vec_each(function, &notes->functions)
+        table_put(&known, (uint64_t)function->ident << 32 | function->line_checksum, 1);
+    vec_each(function, &counts->functions)
+        if (!table_get(&known, (uint64_t)function->ident << 32 | function->line_checksum))
+            return false;
+    return true;
+}
+
+static bool counts_fit_notes(struct replay *replay, notes_writer *write_notes, const void *context)
+{
+    struct gcov *counts = pool_alloc(replay->sources.count, sizeof *counts), notes;
+    int status = 0;
+    for (size_t i = 0; i < replay->sources.count; i++) {
+        const char *path = profiled_counts(replay->call, &replay->sources.at[i]);
+        if (path_exists(path) && !gcc_read(path, gcov_read_counts, &counts[i]))
+            return false;
+    }
+    if (!set_aside(replay, ".gcda") || !set_aside(replay, ".gcno"))
+        return false;
+    if (!get_notes(replay->call, write_notes, context, &status) || status != 0)
+        return false;
+    for (size_t i = 0; i < replay->sources.count; i++) {
+        if (!gcc_read(text_format("%s.gcno", replay->sources.at[i].stem), gcov_read_notes, &notes))
+            return false;
+        if (!notes_know_all(&notes, &counts[i]))
+            return false;
+    }
+    return true;
+}
+
+bool replay_own_counts_fit(const struct call *call, notes_writer *write_notes, const void *context)
+{
+    struct replay *trial = replay_new(call, true);
+    bool fit =
+        kept_files_begin(&trial->moved, &trial->sources) && counts_fit_notes(trial, write_notes, context);
+    kept_files_end(&trial->moved);
+    return fit;
 }
 
 struct replay *replay_new(const struct call *call, bool has_sources)

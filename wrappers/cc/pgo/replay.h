@@ -18,5 +18,7 @@ bool replay_for_clang(struct replay *replay, struct cmdline *line, strings *word
 bool replay_for_gcc(struct replay *replay, notes_writer *write_notes, const void *context);
 /* Fails if the compile succeeded without the profile. */
 bool replay_end(struct replay *replay, bool compiled);
+/* True if gcc, under the names that `write_notes` gives it, knows every function that its own counts have. */
+bool replay_own_counts_fit(const struct call *call, notes_writer *write_notes, const void *context);
 
 #endif
