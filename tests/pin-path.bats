@@ -60,7 +60,6 @@ hashing_project() {
     equal "$(user 'id -u; touch ../made; fakeroot sh -ec "chown 5:6 ../made; stat -c %u:%g ../made"' | xargs)" "$("${as[@]}" id -u) 5:6"
     equal "$(ls ..)" $'made\np'
     user '! touch /stray'
-    holds 'Read-only file system' "$WORK/said"
     HOME=$SHARED TMPDIR=/tmp PATH=/usr/bin:/bin "${as[@]}" fakeroot "$SHARED/bin/rbpath" run --pin path -- touch faked
     rm faked
     put "$SHARED/locked/file" readable

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Where a compile, a report or a profile needs the real names, it gets them, with nothing set.
+# shellcheck disable=SC2016 # For bison.
 source "$BATS_TEST_DIRNAME/profile.bash"
 
 setup() {
@@ -31,6 +32,7 @@ setup() {
 @test "gcov finds a grammar from the build directory" {
     need bison gcov llvm-cov clang
     grammar ../src/p.y
+    sed -i 's/(void)0/$$ = 1/' ../src/p.y
     put lex.c 'int yyparse(void), calls; int yylex(void) { return calls++ ? 0 : 258; } void yyerror(const char *s) {}' \
         'int main(void) { return yyparse(); }'
     rbbison -o p.c "$ROOT/src/p.y"

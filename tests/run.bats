@@ -48,7 +48,7 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
 @test "the links are in the same place for every project, outside it" {
     where() { rbpath run -- sh -c 'command -v cc' >place; }
     twice where
-    agree place
+    cmp "$ONE/place" "$TWO/place"
     [[ $(<"$ONE/place") -ef $BIN/rbcc ]]
 }
 
