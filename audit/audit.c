@@ -1,7 +1,7 @@
 #include "audit/audit.h"
 
 #include "audit/baseline.h"
-#include "audit/containers/container.h"
+#include "audit/contents.h"
 #include "audit/sarif.h"
 #include "common/base/error.h"
 #include "common/os/path.h"
@@ -13,7 +13,7 @@ struct run {
     const struct audit_options *options;
     const struct audit_output *output;
     tree entries;
-    bool colour;
+    bool colour, hides_notes;
     _Atomic size_t files, members, leaking, unreadable, allowed;
 };
 
@@ -45,14 +45,15 @@ static void audit_one(void *context, size_t index, struct report *report)
     struct scan scan;
     bool leaks = false;
     scan_start(&scan, run->options, entry->path);
-    container_scan_entry(&scan, entry);
+    contents_scan_entry(&scan, entry);
     vec_each(key, &scan.keys)
         buffer_format(&report->results, "%s\n", *key);
     vec_each(found, &scan.entries) {
         if (run->output->new_baseline)
             break;
         leaks |= !found->cause->is_note;
-        describe(run, &scan, found, &report->results);
+        if (!found->cause->is_note || !run->hides_notes)
+            describe(run, &scan, found, &report->results);
     }
     vec_each(error, &scan.errors) {
         buffer_format(&report->messages, "rbpath: %s\n", text_printable(*error));
@@ -155,7 +156,15 @@ enum outcome audit_paths(struct audit_options *options, const strings *paths, un
         return write_baseline(output->new_baseline, buffer_string(&lines), outcome);
     if (gathers)
         print_document(&run, buffer_span(&lines), outcome);
-    else if (run.files && !output->is_quiet)
+    else if (run.files)
         print_summary(&run, outcome);
     return outcome;
+}
+
+enum outcome audit_entries(struct audit_options *options, const tree *entries, unsigned jobs)
+{
+    struct run run = {options, &(struct audit_output){0}, *entries, report_wants_colour(),
+                      .hides_notes = true};
+    scan_prepare(options);
+    return parallel_run(&(struct parallel){audit_one, &run, entries->count, jobs, "auditing", NULL});
 }

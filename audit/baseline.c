@@ -80,16 +80,6 @@ const char *baseline_key(const struct audit_options *options, const char *file, 
     return text_format("%s %s: %s", kind, text_printable(name), text_printable(path_key(options, finding)));
 }
 
-static int by_text(const void *key, const void *element)
-{
-    return strcmp(key, *(const char *const *)element);
-}
-
-bool baseline_has(const strings *keys, const char *key)
-{
-    return keys->count && bsearch(key, keys->at, keys->count, sizeof *keys->at, by_text);
-}
-
 bool baseline_read(const char *path, strings *keys)
 {
     struct buffer text = {0};
@@ -118,6 +108,13 @@ bool baseline_read(const char *path, strings *keys)
                     first_line);
     strings_sort(keys);
     return true;
+}
+
+bool baseline_may_replace(const char *path)
+{
+    if (!file_head(path, 1).size || baseline_read(path, &(strings){0}))
+        return true;
+    return fail("%s exists and is not a baseline, so --write-baseline will not replace it", path);
 }
 
 bool baseline_write(const char *path, strings *keys)

@@ -7,9 +7,10 @@
 /* The line that stands for a finding. */
 const char *baseline_key(const struct audit_options *options, const char *file, const char *member,
                          const char *kind, const struct finding *finding);
-bool baseline_has(const strings *keys, const char *key);
 /* Leaves the keys sorted. */
 bool baseline_read(const char *path, strings *keys);
 bool baseline_write(const char *path, strings *keys);
+/* False for a file that holds anything but a baseline. */
+bool baseline_may_replace(const char *path);
 
 #endif

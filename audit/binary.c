@@ -1,18 +1,20 @@
 #include "audit/binary.h"
 
 #include "audit/attribution.h"
-#include "audit/containers/magic.h"
 #include "audit/headers.h"
+#include "audit/huge.h"
 #include "audit/shapes.h"
 #include "common/base/error.h"
+#include "common/os/file.h"
 #include "common/os/path.h"
 #include "common/project/roots.h"
+#include "formats/archive/magic.h"
 #include "formats/bitcode.h"
 #include "formats/compress.h"
 #include "formats/dwarf/query.h"
 #include "formats/foreign.h"
 
-enum { SHORTEST_BLANK = 12, MOST_GUESSED_ROOTS = 8 };
+enum { SHORTEST_BLANK = 12, MOST_GUESSED_ROOTS = 8, LARGEST_EXPANSION = 96 << 20, LARGE_SECTION = 1 << 20 };
 
 void binary_scan_bitcode(struct scan *scan, struct span bytes, const char *section)
 {
@@ -132,10 +134,9 @@ static void drop_marks_in_packed_sections(const struct elf *elf, offsets *marks)
     const struct section *section = NULL;
     size_t kept = 0;
     vec_each(mark, marks) {
-        if (!magic_embedded_format(span_from(elf->file, *mark)))
-            continue;
         section = section_at(elf, *mark, section);
-        if (!section || !(is_packed(section) || cause_matches(".gnu.lto_* .gnu_debugdata", section->name)))
+        if (!section ||
+            !(is_packed(section) || cause_matches(".gnu.lto_* .gnu_debugdata __llvm_covmap", section->name)))
             marks->at[kept++] = *mark;
     }
     marks->count = kept;
@@ -143,11 +144,15 @@ static void drop_marks_in_packed_sections(const struct elf *elf, offsets *marks)
 
 /* One pass over the whole file, which also sees what lies between sections, and strings in pieces. */
 static void find_in_stored_bytes(struct scan *scan, const struct search *search, const struct elf *elf,
-                                 located *found, offsets *marks)
+                                 bool is_huge, located *found, offsets *marks)
 {
     findings all = {0};
     const struct section *section = NULL;
-    scan_find(scan, search, elf->file, &(struct finding){.holder = HELD_IN_LOADED_DATA}, &all, marks);
+    struct finding model = {.holder = HELD_IN_LOADED_DATA};
+    if (is_huge)
+        huge_find(scan, elf->file, &model, &all, marks);
+    else
+        scan_find(scan, search, elf->file, &model, &all, marks);
     drop_marks_in_packed_sections(elf, marks);
     vec_each(finding, &all) {
         section = section_at(elf, finding->offset + (uint64_t)(finding->path - finding->text), section);
@@ -187,13 +192,15 @@ static void expand_coverage_names(const struct elf *elf, const struct section *s
 }
 
 static void find_in_packed_section(struct scan *scan, const struct search *search, const struct elf *elf,
-                                   struct section *section, located *found)
+                                   struct section *section, bool is_huge, located *found)
 {
     struct buffer expanded = {0};
     struct finding model = model_for(section);
     findings all = {0};
     if (is_bitcode(section)) {
         binary_scan_bitcode(scan, section->stored, section->name);
+    } else if (is_packed(section) && is_huge) {
+        huge_find_in_packed(scan, elf, section, &model, &all);
     } else if (is_packed(section)) {
         bool needed = section->loaded;
         if (elf_load(elf, section))
@@ -206,13 +213,13 @@ static void find_in_packed_section(struct scan *scan, const struct search *searc
         expand_coverage_names(elf, section, &expanded);
         model.holder = HELD_IN_UNLOADED_DATA;
         scan_find(scan, search, buffer_span(&expanded), &model, &all, NULL);
-    } else if (scan->budget && text_after(section->name, ".gnu.lto_") &&
+    } else if (scan->walker.budget && text_after(section->name, ".gnu.lto_") &&
                compress_is_stream(section->stored)) {
         if (compress_expand_lto(section->stored, &expanded) || fail_in("%s", section->name))
             scan_find(scan, search, buffer_span(&expanded), &model, &all, NULL);
         else
             scan_error(scan);
-        scan_spend(scan, expanded.size);
+        walker_spend(&scan->walker, expanded.size);
         pool_free(expanded.data);
     }
     vec_each(finding, &all)
@@ -273,7 +280,7 @@ static void explain(const struct scan *scan, struct elf *elf, located *found)
     attribution_explain(elf, found, &known);
 }
 
-void binary_scan(struct scan *scan, struct span bytes, struct span *nested, offsets *marks)
+void binary_scan(struct scan *scan, struct span bytes, bool is_huge, struct span *nested, offsets *marks)
 {
     struct elf elf;
     if (!elf_is(bytes)) {
@@ -283,15 +290,23 @@ void binary_scan(struct scan *scan, struct span bytes, struct span *nested, offs
         scan_bytes(scan, bytes, &(struct finding){0});
         return;
     }
+    uint64_t expanded = 0;
     vec_each(section, &elf.sections)
-        if (is_packed(section) && !scan_spend(scan, elf_stated_size(&elf, section)))
-            return;
-    const struct search *search = search_for(scan, &elf);
+        if (is_packed(section))
+            expanded += elf_stated_size(&elf, section);
+    if (!walker_spend(&scan->walker, expanded))
+        return;
+    /* To read the debug data takes as much memory as it has, so a huge member does without its details. */
+    bool is_read_in_steps = is_huge || (scan->depth && expanded > LARGEST_EXPANSION);
+    const struct search *search = is_read_in_steps ? scan->options->search : search_for(scan, &elf);
     located found = {0};
-    find_in_stored_bytes(scan, search, &elf, &found, marks);
-    vec_each(section, &elf.sections)
-        find_in_packed_section(scan, search, &elf, section, &found);
-    if (found.count)
+    find_in_stored_bytes(scan, search, &elf, is_huge, &found, marks);
+    vec_each(section, &elf.sections) {
+        find_in_packed_section(scan, search, &elf, section, is_read_in_steps, &found);
+        if (is_huge && section->stored.size > LARGE_SECTION)
+            file_forget_pages(bytes);
+    }
+    if (found.count && !is_read_in_steps)
         explain(scan, &elf, &found);
     vec_each(each, &found)
         scan_record(scan, &each->finding);

@@ -5,8 +5,8 @@
 #include "audit/scan.h"
 
 /* The bytes are writable. `nested` becomes the file in .gnu_debugdata, if there is one, and `marks` receives
- * the places where another format may start. */
-void binary_scan(struct scan *scan, struct span bytes, struct span *nested, offsets *marks);
+ * the places where another format may start. `is_huge` is for a member that was spilled to a mapped file. */
+void binary_scan(struct scan *scan, struct span bytes, bool is_huge, struct span *nested, offsets *marks);
 void binary_scan_bitcode(struct scan *scan, struct span bytes, const char *section);
 
 #endif

@@ -16,6 +16,7 @@
 #define COMPILE_WITH_DEFINES COMPILE "; for a -D value, add RBCC_DEFINES"
 /* The wrapper comes first: a rewritten file is clean, but can keep a hash of the path. */
 #define COMPILE_OR_REWRITE "build with CC=rbcc, or run rbpath rewrite"
+#define RUST "build under rbpath run, from a clean target directory"
 #define REWRITE_TEXT "run rbpath rewrite --text"
 #define DEFINE_MACRO "set RBCC_DEFINES=MACRO, if it is passed with -D"
 #define UNKNOWN_STRING                                                                                       \
@@ -51,6 +52,12 @@ static const struct cause causes[] = {
      .traits = TRAIT_GO, .text = "*.go *.go[!a-zA-Z0-9_]* *.s"},
     {"go-source", "a directory that Go recorded", "build with go build -trimpath, or under rbpath run",
      .traits = TRAIT_GO, .section = DEBUG_SECTIONS " .go.buildinfo *gopclntab"},
+    {"rust-location", "a path in the metadata of a Rust library", RUST, .file = "*.rmeta"},
+    {"rust-location", "a path in the metadata of a Rust library", RUST, .section = ".rustc"},
+    {"debug-info", "a path in the debug information of Rust code", RUST, .section = DEBUG_SECTIONS,
+     .file = "*.rcgu.o"},
+    {"debug-info", "a path in the debug information of Rust code", RUST, .section = DEBUG_SECTIONS,
+     .unit = "*.rs *.rs/@/*"},
     {"cython-source", "a source name that Cython wrote into its C",
      "run Cython under rbpath run, or with a relative name from the source root", .text = "*.pyx *.pxd *.pxi",
      LOADED},
@@ -146,6 +153,9 @@ static const struct cause causes[] = {
      "if it comes from -DNAME, build with CC=rbcc and RBCC_DEFINES=NAME, which rbpath verify finds; else "
      "build under " FIXED,
      LOADED},
+    {"interpreter", "a #! line that leads into the builder's directories",
+     "give the build the interpreter's installed path; in a staged tree, run rbpath rewrite --text --destdir",
+     IN_FILE, .text = "#!*"},
     {"generated-source", "a path that bison wrote", "generate with BISON=rbbison, or under rbpath run",
      IN_FILE, .generator = "bison"},
     {"generated-source", "a path that flex wrote", "generate with FLEX=rbflex, or under rbpath run", IN_FILE,
@@ -162,7 +172,12 @@ static const struct cause causes[] = {
     {"cmake", "a path in a CMake file", REWRITE_TEXT ", or export with $<BUILD_INTERFACE:...>", IN_FILE,
      .file = "*.cmake CMakeCache.txt"},
     {"python-bytecode", "a source name in Python bytecode",
-     REWRITE_TEXT ", or compile with compileall -s BUILD_DIR", IN_FILE, .file = "*.pyc"},
+     REWRITE_TEXT ", or compile with compileall -s BUILD_DIR", IN_FILE, .traits = TRAIT_PYTHON_SOURCE},
+    {"python-bytecode", "a source name in Python bytecode", "compile with compileall -s BUILD_DIR", IN_FILE,
+     .file = "*.pyc", .text = "*.py *.py[!a-zA-Z0-9_/]* *.py[a-zA-Z]"},
+    {"python-constant", "a string of the Python source, in its bytecode",
+     "take the path out of the source, and compile it again; or build under " FIXED, IN_FILE,
+     .file = "*.pyc"},
     {"coverage-notes", "a path in notes for gcov", "do not ship .gcno files", IN_FILE, .file = "*.gcno"},
     {.kind = "other",
      .description = "a path in a file, from a step that is not known",
@@ -242,6 +257,8 @@ static bool fits(const struct cause *cause, const struct finding *finding, const
     if (!cause_matches(cause->section, finding->section) ||
         !cause_matches(cause->attribute, finding->attribute))
         return false;
+    if (!cause_matches(cause->unit, finding->unit))
+        return false;
     if (!cause_matches(cause->generator, finding->generator) || !cause_matches(cause->file, path_base(file)))
         return false;
     return cause_matches(cause->text, finding->text) || cause_matches(cause->text, bare_path(finding));
@@ -261,6 +278,10 @@ const char *cause_cure(const struct cause *cause, const struct finding *finding)
         const char *mark, *value;
     } names[] = {{"MACRO", finding->macro}, {"HEADER", finding->header}, {"GENERATOR", finding->generator}};
     struct buffer out = {0};
+    bool needs_rewriter = strstr(cause->cure, "rbpath rewrite");
+    unsigned tried = strstr(cause->cure, "rewrite --text") ? TRAIT_TEXT_REWRITTEN : TRAIT_REWRITTEN;
+    if (needs_rewriter && finding->traits & tried && !(finding->traits & TRAIT_PACKED))
+        return "it cannot be rewritten safely; build under " FIXED;
     for (const char *at = cause->cure; *at;) {
         size_t i = 0;
         while (i < COUNT(names) && !(names[i].value && text_after(at, names[i].mark)))
@@ -272,5 +293,7 @@ const char *cause_cure(const struct cause *cause, const struct finding *finding)
         buffer_text(&out, names[i].value);
         at += strlen(names[i].mark);
     }
+    if (needs_rewriter && finding->traits & TRAIT_PACKED)
+        buffer_text(&out, "; a rewrite must come before the file is packed or compressed");
     return buffer_string(&out);
 }

@@ -11,7 +11,7 @@ struct cause {
     /* Conditions. The strings are space-separated globs; NULL and 0 match anything. */
     unsigned holders, spellings, traits;
     enum sought sought;
-    const char *section, *attribute, *text, *file, *generator;
+    const char *section, *attribute, *unit, *text, *file, *generator;
     bool needs_macro, needs_header, needs_links;
 
     bool is_note; /* It does not fail the audit. */

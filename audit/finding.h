@@ -24,10 +24,14 @@ enum sought { SOUGHT_ROOT, SOUGHT_MATCH, SOUGHT_HOME, SOUGHT_USER, SOUGHT_HOST }
 enum trait {
     TRAIT_SANITIZED = 1, /* It calls a sanitizer. */
     TRAIT_GO = 2,
-    TRAIT_FOREIGN = 4,  /* It is not ELF, so the rewriter cannot mend it. */
-    TRAIT_MAPPED = 8,   /* All its units have relative directories. */
-    TRAIT_WRAPPED = 16, /* rbcc ran in its build. */
-    TRAIT_UNUSED = 32   /* Nothing refers to the string. */
+    TRAIT_FOREIGN = 4,          /* It is not ELF, so the rewriter cannot mend it. */
+    TRAIT_MAPPED = 8,           /* All its units have relative directories. */
+    TRAIT_WRAPPED = 16,         /* rbcc ran in its build. */
+    TRAIT_UNUSED = 32,          /* Nothing refers to the string. */
+    TRAIT_PACKED = 64,          /* It lies in a container that the rewriter does not open. */
+    TRAIT_PYTHON_SOURCE = 128,  /* The string is a source's name, in bytecode that the rewriter knows. */
+    TRAIT_REWRITTEN = 256,      /* The rewriter has just done what it can. */
+    TRAIT_TEXT_REWRITTEN = 512, /* It has, with --text. */
 };
 
 /* Strings that do not apply are NULL. */

@@ -3,6 +3,7 @@
 #include "audit/baseline.h"
 #include "common/base/hash.h"
 #include "common/base/version.h"
+#include "common/os/file.h"
 #include "common/os/path.h"
 
 #include <ctype.h>
@@ -27,15 +28,28 @@ static json_t *message_of(const char *text)
     return json_pack("{so}", "text", report_string(escaped.data));
 }
 
+/* GitHub wants a line even for a binary file or a member, and those get the first. */
+static json_t *region_of(const char *path, const struct finding *finding)
+{
+    json_int_t line = 1;
+    struct span text;
+    if (!finding->member && finding->holder == HELD_IN_FILE && file_map(path, &text)) {
+        for (size_t i = 0; i < text.size && i < finding->offset; i++)
+            line += text.data[i] == '\n';
+        file_unmap(text);
+    }
+    return json_pack("{sI sI si si}", "startLine", line, "endLine", line, "startColumn", 1, "endColumn", 2);
+}
+
 json_t *sarif_result(const struct scan *scan, const struct entry *entry)
 {
     const struct finding *first = &entry->listed.at[0];
     const char *key = baseline_key(scan->options, scan->name, first->member, entry->cause->kind, first);
-    return json_pack("{ss ss so s[{s{s{ss}}}] s{ss} so}", "ruleId", entry->cause->kind, "level",
+    return json_pack("{ss ss so s[{s{s{ss} so}}] s{ss} so}", "ruleId", entry->cause->kind, "level",
                      entry->cause->is_note ? "note" : "error", "message",
                      message_of(report_entry_line(entry)), "locations", "physicalLocation",
-                     "artifactLocation", "uri", uri_of(scan->path), "partialFingerprints", "rbccFinding/v1",
-                     hash_name(span_of(key)), "properties",
+                     "artifactLocation", "uri", uri_of(scan->path), "region", region_of(scan->path, first),
+                     "partialFingerprints", "rbccFinding/v1", hash_name(span_of(key)), "properties",
                      report_entry_json(scan->path, entry, scan->options->list_all));
 }
 

@@ -1,12 +1,12 @@
 #include "audit/scan.h"
 
 #include "audit/baseline.h"
-#include "audit/containers/magic.h"
 #include "audit/shapes.h"
 #include "common/base/error.h"
 #include "common/os/path.h"
 #include "common/project/link_directory.h"
 #include "common/project/map.h"
+#include "formats/archive/magic.h"
 
 const struct search *scan_search(const struct audit_options *options, const strings *more_roots)
 {
@@ -28,8 +28,11 @@ void scan_prepare(struct audit_options *options)
 
 void scan_start(struct scan *scan, const struct audit_options *options, const char *path)
 {
-    *scan = (struct scan){
-        .options = options, .path = path, .name = path, .budget = options->size_limit, .home = pool_open()};
+    *scan = (struct scan){.options = options,
+                          .path = path,
+                          .name = path,
+                          .walker = {.limit = options->size_limit, .budget = options->size_limit},
+                          .home = pool_open()};
     /* A pattern for a string under the root must not also excuse every file that is stored there. */
     vec_each(root, &options->roots)
         if (scan->name[0] == '/' && path_inside(scan->name, *root))
@@ -271,7 +274,7 @@ static const struct cause *judge(struct scan *scan, const struct finding *findin
             !(scan->keys.count && text_equal(scan->keys.at[scan->keys.count - 1], key)))
             vec_push(&scan->keys, copy(key));
         pool_hand_over(kept, scan->home);
-        is_excused = baseline_has(&options->baseline, key);
+        is_excused = strings_have_sorted(&options->baseline, key);
     }
     pool_close(scope);
     scan->allowed += is_excused;
@@ -284,7 +287,10 @@ void scan_record(struct scan *scan, const struct finding *found)
     const char *file = scan->member ? scan->member : scan->path;
     if (scan->member && strchr(scan->member, '!'))
         file = strrchr(scan->member, '!') + 1;
-    finding->traits |= scan->options->traits;
+    finding->traits |= scan->options->traits | scan->traits;
+    vec_each(source, &scan->python_sources)
+        if (strstr(finding->text, *source))
+            finding->traits |= TRAIT_PYTHON_SOURCE;
     const struct cause *cause =
         is_believable(scan->options, finding, file) ? judge(scan, finding, file) : NULL;
     if (!cause)
@@ -311,15 +317,9 @@ void scan_bytes(struct scan *scan, struct span bytes, const struct finding *mode
         scan_record(scan, finding);
 }
 
-bool scan_spend(struct scan *scan, uint64_t size)
-{
-    scan->budget -= size < scan->budget ? size : scan->budget;
-    return scan->budget > 0;
-}
-
 void scan_add_firm_error(struct scan *scan, const char *message)
 {
-    scan->failures++;
+    scan->walker.failures++;
     vec_push(&scan->errors, message);
 }
 
@@ -328,7 +328,7 @@ void scan_add_error(struct scan *scan, const char *message)
     bool is_excused = is_file_allowed(scan);
     vec_each(pattern, &scan->options->allowed)
         is_excused |= selected_kind(*pattern) && text_equal(selected_kind(*pattern), "unreadable");
-    scan->failures++;
+    scan->walker.failures++;
     scan->allowed += is_excused;
     struct pool_scope *kept = pool_open();
     if (!is_excused && scan->errors.count < MOST_LISTED)

@@ -4,6 +4,7 @@
 
 #include "audit/cause.h"
 #include "common/search/pattern.h"
+#include "formats/archive/walker.h"
 
 enum { DEEPEST_NESTING = 16, MOST_LISTED = 100000 };
 #define DEFAULT_SIZE_LIMIT ((uint64_t)16 << 30)
@@ -41,20 +42,20 @@ struct entry {
 };
 
 struct scan {
+    struct walker walker;
     const struct audit_options *options;
     const char *path;
     VEC(struct entry) entries;
     strings errors;
     strings keys; /* With `gathers_keys`. */
     size_t members, allowed;
-    size_t failures;       /* Errors, the allowed ones too. */
     const char *name;      /* What patterns and baselines know the file by. */
     const char *generator; /* That wrote the text which is being read, or NULL. */
 
     const char *member; /* What is being read now, or NULL. */
     int depth;
-    uint64_t budget;         /* Bytes that may still be expanded. */
-    bool stopped;            /* By the limit on nesting. */
+    unsigned traits;         /* Of what is being read now. */
+    strings python_sources;  /* The source names in the bytecode that is being read. */
     struct pool_scope *home; /* Where results live, while members come and go. */
 };
 
@@ -71,8 +72,6 @@ void scan_find(struct scan *scan, const struct search *search, struct span bytes
 void scan_record(struct scan *scan, const struct finding *found);
 /* Finds and records. */
 void scan_bytes(struct scan *scan, struct span bytes, const struct finding *model);
-/* Counts expanded bytes. False once they are past the limit. */
-bool scan_spend(struct scan *scan, uint64_t size);
 /* Records the error that is set, with the current member's name. */
 void scan_error(struct scan *scan);
 /* Records a message that names its file. */

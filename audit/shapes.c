@@ -75,6 +75,9 @@ bool shapes_accept(const struct finding *finding, const char *file)
     if (finding->spelling == SPELLED_WITH_HASHES || finding->spelling == SPELLED_IN_PIECES ||
         !path_inside(path, finding->root) || !*path_inside(path, finding->root))
         return finding->spelling == SPELLED_WITH_HASHES && text_ends(path, ".gcda");
+    /* An interpreter is no example in a text: the script will not start without it. */
+    if (finding->offset == 0 && text_after(finding->text, "#!"))
+        return is_deep(finding->root, path);
     if (cause_matches("*e.g.* *[Ee]xample*",
                       text_copy(finding->text, (size_t)(finding->path - finding->text))))
         return false;

@@ -43,7 +43,7 @@ static bool take_option(struct request *request, int found)
     case 'w':
         request->forms += !request->output.new_baseline;
         request->output.new_baseline = optarg;
-        return true;
+        return baseline_may_replace(optarg);
     case 'b':
         return baseline_read(optarg, &options->baseline);
     case 'p':

@@ -4,7 +4,7 @@
 
 #include "common/base/error.h"
 #include "common/os/parallel.h"
-#include "rewriter/sort/order.h"
+#include "rewriter/rewrite.h"
 
 #include <getopt.h>
 
@@ -21,8 +21,8 @@ extern const struct subcommand run_subcommand, explain_subcommand, rewrite_subco
 extern const struct subcommand *const cli_subcommands[];
 /* Starts again as rbpath-full with these arguments, unless this is that program. */
 bool cli_become_full(char **arguments);
-/* Audits files in silence. Only rbpath-full can. */
-bool cli_are_clean(const strings *files, const strings *roots, unsigned jobs);
+/* Audits what a rewrite has left, and prints only findings. NULL in rbpath, which lacks the audit. */
+extern bool (*const cli_results_are_clean)(const struct rewrite_options *options, const strings *paths);
 
 enum { OPTIONS_END = -1, OPTIONS_WRONG = '?' };
 

@@ -14,10 +14,13 @@ bool cli_become_full(char **arguments)
 }
 
 /* What the audit cannot read is no error here, but it is not known to be clean either. */
-bool cli_are_clean(const strings *files, const strings *roots, unsigned jobs)
+static bool results_are_clean(const struct rewrite_options *options, const strings *paths)
 {
-    struct audit_options audit = {.roots = *roots};
-    if (!files->count)
-        return true;
-    return audit_paths(&audit, files, jobs, &(struct audit_output){.is_quiet = true}) == OUTCOME_CLEAN;
+    struct audit_options audit = {.roots = options->roots, .traits = TRAIT_REWRITTEN};
+    tree results = rewrite_results(options, paths);
+    if (options->text)
+        audit.traits |= TRAIT_TEXT_REWRITTEN;
+    return audit_entries(&audit, &results, options->jobs) == OUTCOME_CLEAN;
 }
+
+bool (*const cli_results_are_clean)(const struct rewrite_options *, const strings *) = results_are_clean;

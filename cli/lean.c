@@ -2,7 +2,6 @@
  * takes longer than a small rewrite. */
 #include "cli/cli.h"
 #include "common/os/path.h"
-#include "common/os/process.h"
 
 #include <unistd.h>
 
@@ -28,21 +27,4 @@ bool cli_become_full(char **arguments)
     return fail_errno("cannot run %s, which is a part of rbpath", full);
 }
 
-bool cli_are_clean(const strings *files, const strings *roots, unsigned jobs)
-{
-    (void)jobs;
-    struct command audit = {0};
-    int status = 0;
-    if (!files->count)
-        return true;
-    vec_push(&audit.words, full_program());
-    vec_push(&audit.words, "audit");
-    vec_each(root, roots)
-        vec_push(&audit.words, text_format("--root=%s", *root));
-    vec_push(&audit.words, "--");
-    strings_append(&audit.words, files);
-    if (process_run(&audit, &status))
-        return status == 0;
-    error_print("rbpath");
-    return false;
-}
+bool (*const cli_results_are_clean)(const struct rewrite_options *, const strings *) = NULL;

@@ -8,6 +8,8 @@ struct request {
     struct rewrite_options options;
     map staging;
     bool sorts;
+    bool for_wrapper; /* rbcc asks, after a link. It wants no word on what remains, so no audit need be
+                         loaded. */
 };
 
 static bool add_directory(map *rules, const char *option, const char *directory)
@@ -38,9 +40,11 @@ static bool take_option(struct request *request, int found)
     const struct {
         int letter;
         bool *is_on;
-    } switches[] = {{'s', &options->strings}, {'t', &request->sorts},         {'n', &options->new_split_ids},
-                    {'c', &options->check},   {'k', &options->keep_build_id}, {'d', &options->drop_maps},
-                    {'x', &options->text},    {'p', &options->keep_times},    {'q', &options->quiet}};
+    } switches[] = {{'s', &options->strings},       {'t', &request->sorts},
+                    {'n', &options->new_split_ids}, {'c', &options->check},
+                    {'k', &options->keep_build_id}, {'d', &options->drop_maps},
+                    {'x', &options->text},          {'p', &options->keep_times},
+                    {'q', &options->quiet},         {'W', &request->for_wrapper}};
     for (size_t i = 0; i < COUNT(switches); i++)
         *switches[i].is_on |= found == switches[i].letter;
     switch (found) {
@@ -68,23 +72,16 @@ static bool take_option(struct request *request, int found)
 
 static bool read_options(int argc, char **argv, struct request *request)
 {
-    static const struct option known[] = {{"root", required_argument, NULL, 'r'},
-                                          {"map", required_argument, NULL, 'm'},
-                                          {"destdir", required_argument, NULL, 'D'},
-                                          {"text", no_argument, NULL, 'x'},
-                                          {"strings", no_argument, NULL, 's'},
-                                          {"check", no_argument, NULL, 'c'},
-                                          {"output", required_argument, NULL, 'o'},
-                                          {"jobs", required_argument, NULL, 'j'},
-                                          {"sort", no_argument, NULL, 't'},
-                                          {"new-split-ids", no_argument, NULL, 'n'},
-                                          {"drop-maps", no_argument, NULL, 'd'},
-                                          {"keep-build-id", no_argument, NULL, 'k'},
-                                          {"keep-times", no_argument, NULL, 'p'},
-                                          {"list-sources", required_argument, NULL, 'l'},
-                                          {"quiet", no_argument, NULL, 'q'},
-                                          {"exclude", required_argument, NULL, 'X'},
-                                          {0}};
+    static const struct option known[] = {
+        {"root", required_argument, NULL, 'r'},    {"map", required_argument, NULL, 'm'},
+        {"destdir", required_argument, NULL, 'D'}, {"text", no_argument, NULL, 'x'},
+        {"strings", no_argument, NULL, 's'},       {"check", no_argument, NULL, 'c'},
+        {"output", required_argument, NULL, 'o'},  {"jobs", required_argument, NULL, 'j'},
+        {"sort", no_argument, NULL, 't'},          {"new-split-ids", no_argument, NULL, 'n'},
+        {"drop-maps", no_argument, NULL, 'd'},     {"keep-build-id", no_argument, NULL, 'k'},
+        {"keep-times", no_argument, NULL, 'p'},    {"list-sources", required_argument, NULL, 'l'},
+        {"quiet", no_argument, NULL, 'q'},         {"exclude", required_argument, NULL, 'X'},
+        {"for-wrapper", no_argument, NULL, 'W'},   {0}};
     for (int found; (found = cli_option(argc, argv, ":o:j:l:pq", known)) != OPTIONS_END;)
         if (!take_option(request, found))
             return false;
@@ -114,15 +111,6 @@ static bool read_environment(struct request *request)
     return true;
 }
 
-/* Any file but ELF and ar may be a package, which only the audit can call clean. */
-static bool may_need_audit(const struct rewrite_options *options, const strings *paths)
-{
-    vec_each(path, paths)
-        if (path_is_directory(*path))
-            return true;
-    return options->text;
-}
-
 static int rewrite(int argc, char **argv)
 {
     struct request request = {0};
@@ -130,16 +118,16 @@ static int rewrite(int argc, char **argv)
         return cli_usage_error("rewrite");
     strings paths = strings_of(argv + optind);
     struct rewrite_options *options = &request.options;
-    if (may_need_audit(options, &paths) && !cli_become_full(argv))
+    if (!request.for_wrapper && !cli_become_full(argv))
         return cli_error();
     if (!read_environment(&request))
         return cli_error();
     enum outcome outcome = rewrite_paths(options, &paths);
-    bool is_clean =
-        process_interrupted() || cli_are_clean(&options->to_audit, &options->roots, options->jobs);
-    if (!is_clean && outcome == OUTCOME_CLEAN)
-        outcome = OUTCOME_FINDINGS;
-    return process_interrupted() ? process_exit_code(0) : (int)outcome;
+    if (process_interrupted())
+        return process_exit_code(0);
+    if (!request.for_wrapper && !cli_results_are_clean(options, &paths))
+        outcome = outcome_worst(outcome, OUTCOME_FINDINGS);
+    return (int)outcome;
 }
 
 const struct subcommand rewrite_subcommand = {

@@ -4,6 +4,7 @@
 #include "common/os/file.h"
 #include "common/os/namespace.h"
 #include "common/os/path.h"
+#include "common/os/tree.h"
 #include "common/project/evidence.h"
 #include "common/project/moved.h"
 #include "machine/stand_in.h"
@@ -63,6 +64,85 @@ static bool check_covered(const struct fixed_path *fixed, const char *directory)
     return true;
 }
 
+/* From the tree's top, ../../build leads through / to the place's parent, and that is the tree's real parent.
+ * A build that means a directory two levels up would write into that parent, or empty it. */
+static bool climbs_into_place(const struct fixed_path *fixed, const char *directory, struct span text)
+{
+    const char *inside = path_inside(directory, fixed->tree);
+    if (!inside)
+        return false;
+    const char *way = path_join(path_relative("/", path_normal(path_join(fixed->place, inside))),
+                                text_copy(fixed->place + 1, strcspn(fixed->place + 1, "/")));
+    while (span_find(text, way)) {
+        struct span line = span_take_line(&text);
+        const char *found = span_find(line, way);
+        /* After a change of directory, it starts from somewhere else. */
+        if (!found || span_find(line, "cd ") || span_find(line, " -C"))
+            continue;
+        struct span before = {line.data, (size_t)(found - line.data)},
+                    after = span_from(line, before.size + strlen(way));
+        bool follows_a_name = before.size > 1 && found[-1] == '/' && map_is_name_byte(found[-2]);
+        if (!follows_a_name && !(after.size && map_is_name_byte(after.data[0])))
+            return true;
+    }
+    return false;
+}
+
+static bool file_climbs(const struct fixed_path *fixed, const char *path)
+{
+    enum { LARGEST_SCRIPT = 256 << 10 };
+    static const char scripts[] = ".sh .bash .mk .cmake .in .am .py .build .toml";
+    const char *extension = path_extension(path);
+    if (*extension && !text_among(extension, scripts) && !text_equal(path_base(path), "CMakeLists.txt"))
+        return false;
+    struct pool_scope *scope = pool_open();
+    bool climbs = climbs_into_place(fixed, path_directory(path), file_head(path, LARGEST_SCRIPT));
+    pool_close(scope);
+    return climbs;
+}
+
+/* The build's own scripts: those at the top, or all of them if the directory that they may mean is really
+ * there. */
+static strings scripts_of(const struct fixed_path *fixed)
+{
+    const char *top = text_copy(fixed->place + 1, strcspn(fixed->place + 1, "/"));
+    const char *meant = path_normal(path_join(path_join(fixed->tree, path_relative("/", fixed->place)), top));
+    const char *const directories[] = {fixed->tree, fixed->root, fixed->here};
+    strings paths = {0};
+    tree entries = {0};
+    if (path_exists(meant) && !path_inside(fixed->tree, meant) && !text_equal(path_directory(meant), "/"))
+        tree_add(&entries, fixed->tree);
+    vec_each(entry, &entries)
+        vec_push(&paths, entry->path);
+    for (size_t i = 0; i < COUNT(directories); i++) {
+        strings names = {0};
+        file_list(directories[i], &names);
+        vec_each(name, &names)
+            vec_push(&paths, path_join(directories[i], *name));
+    }
+    strings_sort_unique(&paths);
+    return paths;
+}
+
+static bool check_climbs(const struct fixed_path *fixed, const strings *command)
+{
+    strings words = strings_of(environ), paths = scripts_of(fixed);
+    const char *culprit = NULL;
+    strings_append(&words, command);
+    vec_each(word, &words)
+        if (climbs_into_place(fixed, fixed->here, span_of(*word)))
+            culprit = text_format("'%s'", *word);
+    vec_each(path, &paths)
+        if (file_climbs(fixed, *path))
+            culprit = *path;
+    if (!culprit)
+        return true;
+    return fail(
+        "%s names a directory two levels above the tree, which from %s would be the tree's own parent; name "
+        "it by its full path, or choose another place with --at",
+        culprit, fixed->place);
+}
+
 static bool check_place(const struct fixed_path *fixed)
 {
     const char *above = path_directory(fixed->place), *existing = above;
@@ -97,7 +177,8 @@ static void list_renamings(struct fixed_path *fixed, const struct roots *roots)
     }
 }
 
-bool fixed_path_plan(struct fixed_path *fixed, const struct roots *roots, const char *place)
+bool fixed_path_plan(struct fixed_path *fixed, const struct roots *roots, const char *place,
+                     const strings *command)
 {
     if (place[0] != '/')
         return fail("--at %s: expected an absolute path, such as " ROOTS_PINNED_PLACE, place);
@@ -110,7 +191,9 @@ bool fixed_path_plan(struct fixed_path *fixed, const struct roots *roots, const 
     if (!fixed_path_moves(fixed))
         return true;
     list_renamings(fixed, roots);
-    return check_place(fixed);
+    if (!check_place(fixed))
+        return false;
+    return check_climbs(fixed, command);
 }
 
 bool fixed_path_prepare(struct fixed_path *fixed, mount_points *held)
@@ -133,14 +216,14 @@ bool fixed_path_mount(const struct fixed_path *fixed)
     if (!stand_in_provide(above, fixed->tree))
         return false;
     /* The mounts below may cover the real paths. */
-    const char *tree = namespace_hold(fixed->tree), *parent = namespace_hold(path_directory(fixed->tree));
-    if (!tree || !parent)
+    const char *source = namespace_hold(fixed->tree), *parent = namespace_hold(path_directory(fixed->tree));
+    if (!source || !parent)
         return false;
     if (fixed->has_mount_point && !namespace_bind(parent, above))
         return false;
     if (!fixed->has_mount_point && !stand_in_mount(parent, above, path_base(fixed->place)))
         return false;
-    return namespace_bind(tree, fixed->place);
+    return namespace_bind(source, fixed->place);
 }
 
 static const char *seen_as(const struct fixed_path *fixed, const char *path)
@@ -150,6 +233,16 @@ static const char *seen_as(const struct fixed_path *fixed, const char *path)
         return path_join(fixed->place, path_inside(path, fixed->tree));
     if (path_inside(path, parent))
         return path_join(path_directory(fixed->place), path_inside(path, parent));
+    return path;
+}
+
+const char *fixed_path_outside(const struct fixed_path *fixed, const char *path)
+{
+    const char *above = path_directory(fixed->place);
+    if (path_inside(path, fixed->place))
+        return path_join(fixed->tree, path_inside(path, fixed->place));
+    if (path_inside(path, above))
+        return path_join(path_directory(fixed->tree), path_inside(path, above));
     return path;
 }
 
@@ -166,7 +259,7 @@ static void keep_git_trusting(const struct fixed_path *fixed)
     setenv("GIT_CONFIG_COUNT", text_format("%lu", count + 1), 1);
 }
 
-/* Unless the user maps it, the tree maps to itself, and so does what lies beside it. */
+/* Unless the user maps it, the tree maps to itself. */
 static bool map_to_itself(const struct fixed_path *fixed)
 {
     struct roots roots;
@@ -176,9 +269,7 @@ static bool map_to_itself(const struct fixed_path *fixed)
     map_decode(roots.settings.prefix_map, &given);
     if (map_find(&given, span_of(roots.source)))
         return true;
-    const char *above = path_directory(fixed->place);
     strings items = strings_split(roots.settings.prefix_map, ":"), all = {0};
-    vec_push(&all, map_encode_rule(above, above));
     vec_push(&all, map_encode_rule(fixed->place, fixed->place));
     strings_append(&all, &items);
     setenv(MAP_VARIABLE, strings_join(&all, ":"), 1);

@@ -15,7 +15,8 @@ struct fixed_path {
 };
 
 /* Refuses a place that would hide something, or give the tree a name that means something else. */
-bool fixed_path_plan(struct fixed_path *fixed, const struct roots *roots, const char *place);
+bool fixed_path_plan(struct fixed_path *fixed, const struct roots *roots, const char *place,
+                     const strings *command);
 /* False if the tree lies at its place already. */
 bool fixed_path_moves(const struct fixed_path *fixed);
 /* Outside the namespace, before it is made. */
@@ -24,6 +25,8 @@ bool fixed_path_prepare(struct fixed_path *fixed, mount_points *held);
 bool fixed_path_mount(const struct fixed_path *fixed);
 /* After all mounts: enters the working directory, and has the variables and `words` name the place. */
 bool fixed_path_enter(const struct fixed_path *fixed, strings *words);
+/* The name outside the namespace of a path that the build saw. */
+const char *fixed_path_outside(const struct fixed_path *fixed, const char *path);
 /* The path at which the build sees the tree under its real name, which differs between builders; or NULL. */
 const char *fixed_path_other_name(const struct fixed_path *fixed);
 

@@ -5,7 +5,8 @@
 
 #include <strings.h>
 
-bool pins_plan(struct pins *pins, const strings *words, const char *place, const struct roots *roots)
+bool pins_plan(struct pins *pins, const strings *words, const char *place, const struct roots *roots,
+               const strings *command)
 {
     strings each = strings_split(strings_join(words, ","), ", \t");
     vec_each(word, &each) {
@@ -13,7 +14,7 @@ bool pins_plan(struct pins *pins, const strings *words, const char *place, const
             return fail("'%s' is not a pin; expected path", *word);
         pins->has_path = **word != '-';
     }
-    if (pins->has_path && !fixed_path_plan(&pins->path, roots, place ? place : ROOTS_PINNED_PLACE))
+    if (pins->has_path && !fixed_path_plan(&pins->path, roots, place ? place : ROOTS_PINNED_PLACE, command))
         return fail_in("cannot pin path");
     return true;
 }

@@ -11,7 +11,8 @@ struct pins {
 };
 
 /* `words` are those of the settings, then those of the command line. `place` is that of --at, or NULL. */
-bool pins_plan(struct pins *pins, const strings *words, const char *place, const struct roots *roots);
+bool pins_plan(struct pins *pins, const strings *words, const char *place, const struct roots *roots,
+               const strings *command);
 /* In a process that stays outside the build's namespaces, before the build and after its last process. */
 bool pins_prepare(struct pins *pins);
 void pins_release(const struct pins *pins);

@@ -2,11 +2,9 @@
 
 #include "common/base/error.h"
 #include "common/base/hash.h"
-#include "formats/bitcode.h"
 #include "formats/elf/known.h"
 #include "rewriter/build_ids.h"
 #include "rewriter/debug.h"
-#include "rewriter/leftovers.h"
 #include "rewriter/loaded.h"
 #include "rewriter/sort/sort_elf.h"
 
@@ -70,6 +68,12 @@ static bool edit(struct batch_file *files, images *group, const struct rewrite_o
         struct digest after = hash_parts(group->at[i].contents.at, group->at[i].contents.count);
         group->at[i].changed = group->at[i].changed && memcmp(&before[i], &after, sizeof after) != 0;
     }
+    vec_each(image, group) {
+        const char *partner = build_ids_absent_partner(group, *culprit = image);
+        if (partner)
+            return fail("it would no longer match its %s; rewrite both in one run, or add --keep-build-id",
+                        partner);
+    }
     vec_each(image, group)
         if ((*culprit = image)->changed && elf_is_signed(&image->elf))
             return fail("offset 0x%zx: a signed module; rewrite it before it is signed",
@@ -79,13 +83,6 @@ static bool edit(struct batch_file *files, images *group, const struct rewrite_o
 
 static bool assemble_archive(struct batch_file *file, const struct rewrite_options *options)
 {
-    vec_each(member, &file->archive.members) {
-        if (!options->rules.count || member->kind > MEMBER_UNKNOWN || elf_is(member->data))
-            continue;
-        leftovers_in_bytes(text_format("%s(%s)", file->path, member->name), member->data, options,
-                           &file->leftovers);
-        file->needs_audit |= !bitcode_is(member->data); /* It may be compressed. */
-    }
     if (file->changed)
         return ar_write(&file->archive, options->latest_date, &file->contents) || fail_in("%s", file->path);
     vec_push(&file->contents, file->bytes);
@@ -114,14 +111,10 @@ bool batch_rewrite(struct batch_file *files, size_t count, const struct rewrite_
         file->changed |= image->changed;
         file->new_path = build_ids_new_path(image);
         file->hidden_strings += image->hidden_strings;
-        const char *partner = build_ids_absent_partner(&group, image);
-        if (partner)
-            buffer_format(&file->leftovers.messages,
-                          "rbpath: warning: %s %s its %s; rewrite both in one run\n",
-                          text_printable(image->name),
-                          options->check ? "would no longer match" : "no longer matches", partner);
-        if (options->rules.count)
-            leftovers_in_image(image, options, &file->leftovers);
+        if (!image->member && !span_equal(image->id, image->old_id)) {
+            file->old_id = image->old_id;
+            file->new_id = image->id;
+        }
         *(image->member ? &image->member->replacement : &file->contents) = image->contents;
     }
     for (*culprit = 0; *culprit < count; ++*culprit)

@@ -13,8 +13,8 @@ struct batch_file {
     size_t hidden_strings;
     struct sorting sorting;
     bool changed;
-    bool needs_audit; /* Only the audit can tell what it holds. */
-    struct report leftovers;
+    struct report notes; /* What is said of it besides that it changed. */
+    struct span old_id, new_id;
 };
 
 /* Appends the images in one file: itself, or an archive's ELF members. */

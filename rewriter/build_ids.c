@@ -4,6 +4,7 @@
 #include "common/os/path.h"
 #include "formats/compress.h"
 #include "formats/elf/write.h"
+#include "rewriter/appended.h"
 
 static bool is_debug_file_of(const struct image *image, struct image *other)
 {
@@ -128,7 +129,7 @@ static uint8_t *linked_checksum(const struct image *image)
     return image_debug_link(image, &name);
 }
 
-static const char *hexadecimal(struct span id)
+const char *build_ids_text(struct span id)
 {
     struct buffer text = {0};
     for (size_t i = 0; i < id.size; i++)
@@ -140,15 +141,15 @@ static const char *hexadecimal(struct span id)
 static void rename_debug_link(const struct image *image, struct span from, struct span to)
 {
     const char *name;
-    if (from.size > 1 && image_debug_link(image, &name) && text_after(name, hexadecimal(from) + 2))
-        memcpy((char *)name, hexadecimal(to) + 2, to.size * 2 - 2);
+    if (from.size > 1 && image_debug_link(image, &name) && text_after(name, build_ids_text(from) + 2))
+        memcpy((char *)name, build_ids_text(to) + 2, to.size * 2 - 2);
 }
 
 const char *build_ids_new_path(const struct image *image)
 {
     if (image->member || image->id.size < 2 || span_equal(image->id, image->old_id))
         return NULL;
-    const char *old = hexadecimal(image->old_id), *new = hexadecimal(image->id),
+    const char *old = build_ids_text(image->old_id), *new = build_ids_text(image->id),
                *physical = path_physical(image->path);
     const char *name = text_format("/.build-id/%.2s/%s", old, old + 2),
                *place = physical ? strstr(physical, name) : NULL;
@@ -203,7 +204,7 @@ static bool seal_some(images *group, bool shared, bool keep_build_id, struct ima
         }
         if (!image->changed && !image->spoilt)
             vec_push(&image->contents, image->elf.file);
-        else if (!elf_write(&image->elf, &image->contents))
+        else if (!elf_write(&image->elf, &image->contents) || !appended_follow(image))
             return false;
     }
     vec_each(image, group)
@@ -224,7 +225,8 @@ const char *build_ids_absent_partner(const images *group, const struct image *im
         if (other->debug_file == image ||
             (image->id.size && span_equal(other->old_id, image->old_id) && !elf_is_debug_only(&other->elf)))
             return NULL;
-    return elf_is_debug_only(&image->elf) ? "program" : NULL;
+    bool keeps_its_id = image->id.size && span_equal(image->id, image->old_id);
+    return elf_is_debug_only(&image->elf) && !keeps_its_id ? "program" : NULL;
 }
 
 bool build_ids_seal(images *group, bool keep_build_id, struct image **culprit)

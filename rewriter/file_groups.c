@@ -5,10 +5,10 @@
 #include "common/os/file.h"
 #include "common/os/path.h"
 #include "common/os/tree.h"
+#include "common/project/globs.h"
 #include "rewriter/batch.h"
 #include "rewriter/build_ids.h"
 
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <sys/stat.h>
@@ -91,8 +91,7 @@ static struct subject subject_of(const struct tree_entry *entry)
                               .error = entry->error,
                               .is_named = entry->named,
                               .stands_alone = true,
-                              .times = {entry->times[0], entry->times[1]},
-                              .inner_name = entry->named ? "" : entry->path + entry->inside};
+                              .times = {entry->times[0], entry->times[1]}};
     if (entry->error)
         return subject;
     if (S_ISLNK(entry->mode)) {
@@ -145,24 +144,49 @@ static void protect_nested_archives(const char *path, subjects *files)
     file_unmap(bytes);
 }
 
-static bool is_excluded(const char *path, const struct rewrite_options *options)
+/* A glob starts from the working directory, or from the path that was named. */
+static bool is_excluded(const struct tree_entry *entry, const struct rewrite_options *options)
 {
-    vec_each(glob, &options->excluded)
-        if (fnmatch(*glob, path, 0) == 0)
-            return true;
-    return false;
+    const char *path = entry->path, *inner = path + entry->inside;
+    if (text_after(path, "./"))
+        path++;
+    if (globs_match(&options->excluded, path + (*path == '/')))
+        return true;
+    return !entry->named && globs_match(&options->excluded, inner + (*inner == '/'));
+}
+
+tree file_groups_list(const strings *paths, const struct rewrite_options *options)
+{
+    tree entries = {0}, kept = {0};
+    vec_each(path, paths)
+        add_path(&entries, *path, options);
+    vec_each(entry, &entries)
+        if (!is_excluded(entry, options))
+            vec_push(&kept, *entry);
+    return kept;
+}
+
+/* False if there was nothing to finish. */
+static bool finish_earlier_run(const tree *entries)
+{
+    bool any = false;
+    vec_each(entry, entries) {
+        if (text_ends(entry->path, REPLACE_SPARE))
+            any |= replace_finish(text_copy(entry->path, strlen(entry->path) - strlen(REPLACE_SPARE)));
+        else if (entry->named)
+            any |= replace_finish(entry->path);
+    }
+    return any;
 }
 
 static subjects list_files(const strings *paths, const struct rewrite_options *options)
 {
-    tree entries = {0};
+    tree entries = file_groups_list(paths, options);
     subjects files = {0};
     struct table by_inode = {0};
-    vec_each(path, paths)
-        add_path(&entries, *path, options);
+    if (!options->check && finish_earlier_run(&entries))
+        entries = file_groups_list(paths, options);
     vec_each(entry, &entries) {
-        if (is_excluded(entry->path, options))
-            continue;
         struct subject subject = subject_of(entry);
         const char *physical = S_ISREG(entry->mode) ? path_physical(entry->path) : NULL;
         if (subject.error || !physical) {

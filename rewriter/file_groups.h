@@ -2,6 +2,7 @@
 #ifndef RBCC_FILE_GROUPS_H
 #define RBCC_FILE_GROUPS_H
 
+#include "common/os/tree.h"
 #include "rewriter/rewrite.h"
 
 #include <time.h>
@@ -14,11 +15,11 @@ struct subject {
     strings other_names; /* Hard links among the paths. */
     bool has_unseen_names, is_thin_archive;
     bool is_named;            /* It is one of the paths, not inside one. */
-    bool needs_audit;         /* Set once it is rewritten, if only the audit can tell what it holds. */
+    bool is_settled;          /* Set once it is on the disk as the rewrite leaves it. */
     bool stands_alone;        /* Its group can go on without it. */
     struct timespec times[2]; /* From before it was read. */
     enum subject_kind kind;   /* SUBJECT_ELF covers archives. */
-    const char *inner_name;   /* The part of the path below the one that was given. */
+    char *old_id, *new_id; /* Its build ID in hexadecimal digits, if the rewrite changed it. On the heap. */
 };
 
 typedef VEC(struct subject) subjects;
@@ -26,5 +27,7 @@ typedef VEC(subjects) groups;
 
 /* The groups are in the order of their first files. `others` receives what is not of SUBJECT_ELF. */
 groups file_groups_find(const strings *paths, const struct rewrite_options *options, subjects *others);
+/* The files that the paths name or hold, without those that are excluded. */
+tree file_groups_list(const strings *paths, const struct rewrite_options *options);
 
 #endif

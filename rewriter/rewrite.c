@@ -5,8 +5,9 @@
 #include "common/os/path.h"
 #include "common/os/process.h"
 #include "rewriter/batch.h"
+#include "rewriter/build_ids.h"
+#include "rewriter/installed/id_links.h"
 #include "rewriter/installed/installed.h"
-#include "rewriter/leftovers.h"
 #include "rewriter/source_list.h"
 #include "rewriter/store.h"
 
@@ -49,9 +50,19 @@ static void describe(const struct batch_file *file, const struct rewrite_options
             "rbpath: %s: %zu loaded string%s %spadded; this hides the path but keeps its length, so "
             "it does not make builds identical\n",
             name, file->hidden_strings, file->hidden_strings == 1 ? "" : "s", check ? "would be " : "");
-    buffer_text(&report->messages, buffer_string(&file->leftovers.messages));
-    buffer_text(&report->results, buffer_string(&file->leftovers.results));
-    report_raise(report, check && rewritten ? OUTCOME_FINDINGS : file->leftovers.outcome);
+    buffer_text(&report->messages, buffer_string(&file->notes.messages));
+    buffer_text(&report->results, buffer_string(&file->notes.results));
+    report_raise(report, check && rewritten ? OUTCOME_FINDINGS : file->notes.outcome);
+}
+
+static void settle(struct subject *subject, const struct batch_file *file,
+                   const struct rewrite_options *options)
+{
+    subject->is_settled = !(file->changed && options->check);
+    if (!file->old_id.size || options->output)
+        return;
+    subject->old_id = strdup(build_ids_text(file->old_id));
+    subject->new_id = strdup(build_ids_text(file->new_id));
 }
 
 static bool rewrite_together(const subjects *group, struct rewrite_options *options, struct report *report,
@@ -72,37 +83,23 @@ static bool rewrite_together(const subjects *group, struct rewrite_options *opti
             describe_sorting(&files[i], options, group->at[i].is_named && !options->rules.count, report);
         if (done)
             describe(&files[i], options, report);
-        bool seems_clean =
-            files[i].leftovers.outcome == OUTCOME_CLEAN && !(files[i].changed && options->check);
-        group->at[i].needs_audit = done && files[i].needs_audit && seems_clean;
+        if (done)
+            settle(&group->at[i], &files[i], options);
         file_unmap(files[i].bytes);
     }
     return done;
-}
-
-/* A tree that was installed with a root as its prefix. The highest such directory stands for all in it. */
-static void report_name(const struct subject *subject, const struct rewrite_options *options,
-                        struct report *report)
-{
-    struct report above = {0};
-    if (!*subject->inner_name)
-        return;
-    leftovers_in_name("", "", path_directory(subject->inner_name), options, &above);
-    if (above.outcome == OUTCOME_CLEAN)
-        leftovers_in_name(subject->path, "its own name", subject->inner_name, options, report);
 }
 
 static void rewrite_group(void *context, size_t index, struct report *report)
 {
     const struct run *run = context;
     subjects group = run->all.at[index];
-    vec_each(subject, &group)
-        report_name(subject, run->options, report);
     for (size_t culprit = 0; group.count && !process_interrupted() &&
                              !rewrite_together(&group, run->options, report, &culprit);) {
         struct subject failed = group.at[culprit];
         report_error(report);
         memmove(&group.at[culprit], &group.at[culprit + 1], (--group.count - culprit) * sizeof failed);
+        group.at[group.count] = failed;
         if (failed.stands_alone)
             continue;
         vec_each(partner, &group) {
@@ -131,13 +128,14 @@ static bool rewrite_other_file(struct subject *subject, const struct rewrite_opt
     bool done = true;
     if (subject->is_named && !options->text)
         done = refuse_named(subject, options);
-    else if (options->rules.count)
+    else if (options->text)
         done = installed_rewrite(&file, options);
     if (done && !options->check)
         done = store_group(&(subjects){subject, 1, 1}, &file, options, &(size_t){0});
     if (done)
         describe(&file, options, report);
-    subject->needs_audit = done && file.needs_audit;
+    if (done)
+        settle(subject, &file, options);
     file_unmap(file.bytes);
     return done;
 }
@@ -148,23 +146,48 @@ static void rewrite_other(void *context, size_t index, struct report *report)
     struct subject *subject = &run->others.at[index];
     if (process_interrupted())
         return;
-    report_name(subject, run->options, report);
     if (subject->error) {
         error_set("%s", subject->error);
         report_error(report);
     } else if (subject->kind == SUBJECT_LINK) {
-        installed_rewrite_link(subject->path, run->options, report);
-    } else if (subject->kind == SUBJECT_OTHER_FILE && !rewrite_other_file(subject, run->options, report)) {
+        subject->is_settled = installed_rewrite_link(subject->path, run->options, report);
+    } else if (subject->kind == SUBJECT_DIRECTORY) {
+        subject->is_settled = true;
+    } else if (!rewrite_other_file(subject, run->options, report)) {
         report_error(report);
     }
 }
 
-static void gather_for_audit(const subjects *files, struct rewrite_options *options)
+static void gather_unsettled(const subjects *files, struct rewrite_options *options)
 {
-    bool has_copy = options->output && !options->check;
-    vec_each(subject, files)
-        if (subject->needs_audit)
-            vec_push(&options->to_audit, has_copy ? options->output : subject->path);
+    vec_each(subject, files) {
+        if (subject->is_settled)
+            continue;
+        vec_push(&options->unsettled, subject->path);
+        strings_append(&options->unsettled, &subject->other_names);
+    }
+}
+
+static enum outcome follow_build_ids(const struct run *run)
+{
+    id_changes changes = {0};
+    strings links = {0};
+    vec_each(group, &run->all) {
+        vec_each(subject, group) {
+            if (subject->old_id && subject->new_id)
+                vec_push(&changes, (struct id_change){text_format("%s", subject->old_id),
+                                                      text_format("%s", subject->new_id)});
+            free(subject->old_id);
+            free(subject->new_id);
+        }
+    }
+    vec_each(subject, &run->others)
+        if (subject->kind == SUBJECT_LINK)
+            vec_push(&links, subject->path);
+    if (run->options->check || id_links_follow(&changes, &links))
+        return OUTCOME_CLEAN;
+    error_print("rbpath");
+    return OUTCOME_ERROR;
 }
 
 static bool list_sources(const struct run *run)
@@ -217,8 +240,24 @@ enum outcome rewrite_paths(struct rewrite_options *options, const strings *paths
     /* After the ELF files, whose sizes a thin archive records. */
     enum outcome second = parallel_run(
         &(struct parallel){rewrite_other, &run, run.others.count, options->jobs, "rewriting", NULL});
+    enum outcome third = follow_build_ids(&run);
     vec_each(group, &run.all)
-        gather_for_audit(group, options);
-    gather_for_audit(&run.others, options);
-    return first > second ? first : second;
+        gather_unsettled(group, options);
+    gather_unsettled(&run.others, options);
+    strings_sort(&options->unsettled);
+    return outcome_worst(outcome_worst(first, second), third);
+}
+
+tree rewrite_results(const struct rewrite_options *options, const strings *paths)
+{
+    tree results = {0}, all = file_groups_list(paths, options);
+    vec_each(entry, &all) {
+        if (entry->error || strings_have_sorted(&options->unsettled, entry->path))
+            continue;
+        if (options->output && !options->check)
+            tree_add(&results, options->output);
+        else
+            vec_push(&results, *entry);
+    }
+    return results;
 }

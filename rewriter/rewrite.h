@@ -3,6 +3,7 @@
 #define RBCC_REWRITE_H
 
 #include "common/os/parallel.h"
+#include "common/os/tree.h"
 #include "common/project/map.h"
 #include "common/search/search.h"
 #include "rewriter/sort/order.h"
@@ -29,10 +30,12 @@ struct rewrite_options {
     /* Set by rewrite_paths. */
     strings roots; /* The rules' left sides. */
     const struct search *search;
-    strings to_audit; /* Files that may still hold a root, in a form that the rewriter does not read. */
+    strings unsettled; /* Sorted. Files that were refused, or that --check would change. */
 };
 
-/* Prints a line for each file that changes and each path that stays. */
+/* Prints a line for each file that changes. What remains is for the audit to say. */
 enum outcome rewrite_paths(struct rewrite_options *options, const strings *paths);
+/* After that: the files that the audit is to read. */
+tree rewrite_results(const struct rewrite_options *options, const strings *paths);
 
 #endif

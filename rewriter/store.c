@@ -51,9 +51,14 @@ static bool commit(struct replacement *replacement, const struct subject *subjec
                    const struct batch_file *file, const char *output, const struct rewrite_options *options)
 {
     const char *path = output ? output : file->path;
-    bool in_place = subject->has_unseen_names && !output;
-    if (replace_escapes_fakeroot() && path_exists(path))
-        in_place = true;
+    bool in_place = replace_escapes_fakeroot() && path_exists(path);
+    /* Elsewhere a new file takes the name, so that a hard link from outside the named trees keeps the old
+     * one. */
+    if (in_place && subject->has_unseen_names && !output)
+        return fail(
+            "%s: it has a hard link outside these paths, which a static rbpath cannot part with under "
+            "fakeroot; rewrite outside it",
+            path);
     bool done;
     if (in_place)
         done = replace_commit_in_place(replacement);

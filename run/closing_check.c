@@ -1,8 +1,10 @@
 #include "run/closing_check.h"
 
-#include "audit/containers/container.h"
+#include "audit/contents.h"
+#include "common/os/file.h"
 #include "common/os/parallel.h"
 #include "common/os/path.h"
+#include "common/project/cache.h"
 #include "common/project/evidence.h"
 #include "run/products.h"
 
@@ -40,8 +42,12 @@ static strings sought_directories(const struct closing_check *check)
         if (fixed_path_other_name(fixed))
             vec_push(&sought, fixed_path_other_name(fixed));
     }
-    strings_sort_unique(&sought);
-    return sought;
+    strings kept = {0};
+    vec_each(directory, &sought)
+        if (!check->pins->has_path || !path_inside(fixed->place, *directory))
+            vec_push(&kept, *directory);
+    strings_sort_unique(&kept);
+    return kept;
 }
 
 static void add_directory(strings *directories, const char *path)
@@ -70,6 +76,43 @@ static void add_named_directories(const strings *command, strings *directories)
             add_directory(directories, getenv(*name));
 }
 
+static const char *as_outside(const struct closing_check *check, const char *path)
+{
+    if (check->pins->has_path)
+        return fixed_path_outside(&check->pins->path, path);
+    return path;
+}
+
+/* A build that is run again after a failed check makes nothing new, and must not pass for that. */
+static const char *key_of_leaks(const struct closing_check *check)
+{
+    return text_format("files that leaked in %s", check->roots->source);
+}
+
+static void add_known_files(const struct closing_check *check, strings *files)
+{
+    const char *earlier = cache_get(key_of_leaks(check));
+    strings known = strings_split(earlier ? earlier : "", "\n"),
+            linked = journal_entries(check->journal, JOURNAL_PRODUCT);
+    vec_each(path, &linked)
+        vec_push(&known, as_outside(check, *path));
+    vec_each(path, &known)
+        if (file_head(*path, 1).size)
+            vec_push(files, *path);
+    strings_sort_unique(files);
+}
+
+static void remember_leaks(const struct closing_check *check, const struct search_job *job)
+{
+    enum { ROOM = 4096 };
+    struct buffer list = {0};
+    for (size_t i = 0; i < job->files.count && list.size < ROOM; i++)
+        if (job->verdicts[i])
+            buffer_format(&list, "%s\n", job->files.at[i]);
+    if (check->roots->settings.strict && !check->artifacts && list.size)
+        cache_put(key_of_leaks(check), list.data);
+}
+
 static strings files_to_search(const struct closing_check *check)
 {
     strings directories = {0}, builds = journal_entries(check->journal, JOURNAL_BUILD_DIRECTORY);
@@ -81,9 +124,11 @@ static strings files_to_search(const struct closing_check *check)
         if (path_inside(rule->to, "./build"))
             add_directory(&directories, rule->from);
     vec_each(build, &builds)
-        add_directory(&directories, *build);
+        add_directory(&directories, as_outside(check, *build));
     add_named_directories(check->command, &directories);
-    return products_find(&directories, check->journal->start);
+    strings files = products_find(&directories, check->journal->start);
+    add_known_files(check, &files);
+    return files;
 }
 
 static void search_file(void *context, size_t index, struct report *report)
@@ -94,7 +139,7 @@ static void search_file(void *context, size_t index, struct report *report)
     (void)report;
     tree_add(&entries, job->files.at[index]);
     scan_start(&scan, &job->options, job->files.at[index]);
-    container_scan_entry(&scan, &entries.at[0]);
+    contents_scan_entry(&scan, &entries.at[0]);
     vec_each(entry, &scan.entries) {
         /* The file lies in the root, so its own name is no leak. */
         if (entry->cause->is_note || entry->listed.at[0].holder == HELD_IN_FILE_NAME)
@@ -165,6 +210,7 @@ bool closing_check_run(const struct closing_check *check)
     job.verdicts = pool_alloc(job.files.count, sizeof *job.verdicts);
     scan_prepare(&job.options);
     parallel_run(&(struct parallel){search_file, &job, job.files.count, .label = "checking"});
+    remember_leaks(check, &job);
     bool is_clean = true;
     for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
         strings files = {0};

@@ -13,6 +13,24 @@ static const char tool_variables[] = "CC CXX FC F77 HOSTCC HOSTCXX CC_FOR_BUILD 
                                      "CMAKE RAGEL LEMON RPCGEN CYTHON VALAC SWIG MOC RCC -DCMAKE_C_COMPILER "
                                      "-DCMAKE_CXX_COMPILER -DCMAKE_Fortran_COMPILER";
 
+/* Where in the map a run put the rules that it guessed: the number of the first, and how many. */
+#define GUESSED_RULES "RBCC_GUESSED_RULES"
+
+void environment_forget_guesses(void)
+{
+    const char *place = getenv(GUESSED_RULES), *value = getenv(MAP_VARIABLE);
+    char *rest;
+    if (!place || !value)
+        return;
+    size_t first = strtoul(place, &rest, 10), count = strtoul(rest, NULL, 10);
+    strings items = strings_split(value, ":"), kept = {0};
+    for (size_t i = 0; i < items.count; i++)
+        if (i < first || i - first >= count || !text_after(items.at[i], "."))
+            vec_push(&kept, items.at[i]);
+    setenv(MAP_VARIABLE, strings_join(&kept, ":"), 1);
+    unsetenv(GUESSED_RULES);
+}
+
 /* Producers append, and the rightmost rule wins, so the new rules go last, in their own order. */
 static void export_map(const struct roots *roots)
 {
@@ -34,6 +52,8 @@ static void export_map(const struct roots *roots)
         if (added.count && roots->source && path_inside(rule->from, roots->source))
             vec_push(&added, items.at[i]);
     }
+    if (added.count && !getenv(GUESSED_RULES))
+        setenv(GUESSED_RULES, text_format("%zu %zu", items.count, added.count), 1);
     strings_append(&items, &added);
     setenv(MAP_VARIABLE, strings_join(&items, ":"), 1);
 }

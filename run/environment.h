@@ -8,5 +8,7 @@
 /* Exports the map and puts the links on PATH. Tools that `words` or variables name by their paths are
  * rerouted. */
 bool environment_prepare(const struct role *roles, const struct roots *roots, strings *words);
+/* Takes the rules that an outer run guessed out of the map, and leaves those that the user gave. */
+void environment_forget_guesses(void);
 
 #endif

@@ -13,6 +13,7 @@
 static const char passed_over[] = ". .. .git .hg .svn .jj .bzr CMakeFiles meson-private .sconf_temp";
 /* Most files of a tree have such names, and no program does, so they are not even looked up. */
 static const char source_extensions[] = ".c .h .cc .cpp .hpp .S .rs .go .py .d .txt .md .json .html .rst";
+static const char package_extensions[] = ".whl .zip .jar .tar .tgz .gz .xz .zst .bz2 .deb .rpm";
 
 static const char *const magic_numbers[] = {
     ELFMAG, "!<arch>\n", "!<thin>\n", "MZ", "\xcf\xfa\xed\xfe", "\xce\xfa\xed\xfe", "BC\xc0\xde",
@@ -20,7 +21,7 @@ static const char *const magic_numbers[] = {
 
 struct finder {
     struct timespec start;
-    strings products, objects;
+    strings products, others;
 };
 
 /* Some file systems keep whole seconds, or even pairs of them. */
@@ -47,9 +48,11 @@ static bool is_machine_code(const char *path)
 static void consider(struct finder *finder, const char *path)
 {
     if (text_among(path_extension(path), ".o .obj .lo .dwo"))
-        vec_push(&finder->objects, path);
+        vec_push(&finder->others, path);
     else if (is_machine_code(path))
         vec_push(&finder->products, path);
+    else if (text_among(path_extension(path), package_extensions))
+        vec_push(&finder->others, path);
 }
 
 /* This runs after every build, so it asks for as little as it can; fts would look up and keep every entry. */
@@ -87,7 +90,7 @@ strings products_find(const strings *directories, struct timespec start)
     vec_each(directory, directories)
         if (!lies_in_another(directories, *directory))
             walk(&finder, open(*directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC), *directory);
-    strings found = finder.products.count ? finder.products : finder.objects;
+    strings found = finder.products.count ? finder.products : finder.others;
     strings_sort_unique(&found);
     return found;
 }

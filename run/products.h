@@ -6,8 +6,8 @@
 
 #include <time.h>
 
-/* Those in these directories that were written at `start` or later, sorted. Objects count only where there is
- * nothing else, since a program holds what its objects do. */
+/* Those in these directories that were written at `start` or later, sorted. Objects and packages count
+ * only where there is no program, which holds the same. */
 strings products_find(const strings *directories, struct timespec start);
 
 #endif

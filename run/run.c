@@ -45,6 +45,7 @@ static int become_pinned_build(void *context)
     const struct run *run = context;
     struct command command = {0};
     strings_append(&command.words, &run->request->command);
+    environment_forget_guesses();
     if (!pins_apply(&run->pins, &command.words) || !wrap_tools(&command.words))
         return OUTCOME_ERROR;
     process_exec(&command);
@@ -118,14 +119,14 @@ static bool plan(struct run *run)
     }
     strings_append(&words, &run->roots.settings.pins);
     strings_append(&words, &run->request->pins);
-    return pins_plan(&run->pins, &words, run->request->place, &run->roots);
+    return pins_plan(&run->pins, &words, run->request->place, &run->roots, &run->request->command);
 }
 
 int run_build(const struct run_request *request)
 {
     struct run run = {.request = request};
     int status = W_EXITCODE(OUTCOME_ERROR, 0);
-    if (!plan(&run) || !journal_start(&run.journal)) {
+    if (!plan(&run) || !journal_start(&run.journal, run.roots.source)) {
         error_print("rbpath");
         return status;
     }

@@ -200,3 +200,26 @@ hashing_project() {
     PLACE=$WORK/base/src
     equal "$(DEP=$WORK/base/job/dep at 'cat $DEP')" found
 }
+
+@test "a build that names ../../build, which would be the tree's parent, is refused" {
+    put ../sibling kept
+    refuses "'../../build' names a directory two levels above" rbpath run --pin path -- rm -rf ../../build
+    put Makefile 'OUT = ../../build' 'clean: ; rm -rf $(OUT)'
+    refuses "$ROOT/Makefile names a directory two levels above" rbpath run --pin path -- make clean
+    put Makefile 'all: ; cd a/b && ../../build/tool' 'X = $(top)/a/b/../../build ../../builder'
+    rbpath run --pin path -- true
+    equal "$(<../sibling)" kept
+}
+
+@test "a build directory beside the tree loses its own name" {
+    put m.c 'const char *name = __FILE__;'
+    beside() { rbpath run --pin path -- sh -ec 'mkdir ../$0-b; cd ../$0-b; cp ../source-tree/m.c .; cc -g -c $PWD/m.c -o ../source-tree/m.o' "${PWD##*/}"; }
+    twice beside
+    agree m.o
+}
+
+@test "the tree maps to itself inside a plain run, and where the environment is cleared" {
+    put m.c 'const char *name = __FILE__;'
+    rbpath run -- rbpath run --pin path -- sh -ec 'cc -c $PWD/m.c; env -i PATH=$PATH cc -c $PWD/m.c -o bare.o'
+    holds /build/source-tree/m.c m.o bare.o
+}

@@ -108,3 +108,16 @@ rbpath: cure: build from clean under 'RBCC_DISABLE=1 rbpath run --pin path'"
     rbpath run -- cmake --workflow --preset d 2>said
     holds '  b/main' said
 }
+
+@test "it sees a program outside every root, one that was packed and removed, and a retry" {
+    put p.c "char *place = \"$PWD\"; int main(void) { return 0; }"
+    mkdir ../out
+    run -0 rbpath run -- cc p.c -o ../out/p
+    equal "${lines[1]}" "  $WORK/out/p"
+    run -0 rbpath run -- sh -c 'cc p.c -o p; tar -czf p.tgz p; rm p'
+    equal "${lines[1]}" '  p.tgz'
+    RBCC_STRICT=1 run -1 rbpath run -- make -s p
+    RBCC_STRICT=1 run -1 rbpath run -- make -s p
+    rm p
+    RBCC_STRICT=1 rbpath run -- true
+}

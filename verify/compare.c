@@ -1,7 +1,7 @@
 #include "verify/compare.h"
 
 #include "audit/attribution.h"
-#include "audit/containers/container.h"
+#include "audit/contents.h"
 #include "audit/headers.h"
 #include "common/base/error.h"
 #include "common/os/file.h"
@@ -188,8 +188,8 @@ static struct difference explain_pair(const struct pair *pair, const struct rebu
     } else {
         scan_start(&difference.leaks, options, name);
         if (variations_have(builds[1].varied, VARY_PATH))
-            container_scan_entry(&difference.leaks, &(struct tree_entry){rebuild_path(&builds[0], name),
-                                                                         .mode = pair->modes[0]});
+            contents_scan_entry(&difference.leaks,
+                                &(struct tree_entry){rebuild_path(&builds[0], name), .mode = pair->modes[0]});
         compare_explain(pair->sides, &difference);
     }
     return difference;

@@ -1,10 +1,10 @@
 #include "verify/diff.h"
 
-#include "audit/containers/container.h"
-#include "audit/containers/magic.h"
+#include "audit/contents.h"
 #include "common/base/error.h"
 #include "common/os/file.h"
 #include "common/os/path.h"
+#include "formats/archive/magic.h"
 #include "verify/summary.h"
 
 #include <sys/stat.h>
@@ -28,7 +28,7 @@ static void audit(struct scan *scan, const struct walk *walk, bool is_link, stru
     }
     /* The audit applies an object's relocations where they lie. */
     char *copy = memcpy(pool_alloc(bytes.size + 1, 1), bytes.data, bytes.size);
-    container_scan_memory(scan, (struct span){copy, bytes.size});
+    contents_scan_memory(scan, (struct span){copy, bytes.size});
     pool_free(copy);
 }
 

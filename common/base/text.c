@@ -254,6 +254,16 @@ void strings_sort_unique(strings *list)
     list->count = kept;
 }
 
+static int by_text(const void *key, const void *element)
+{
+    return strcmp(key, *(const char *const *)element);
+}
+
+bool strings_have_sorted(const strings *list, const char *text)
+{
+    return list->count && bsearch(text, list->at, list->count, sizeof *list->at, by_text);
+}
+
 const char *strings_join(const strings *list, const char *separator)
 {
     struct buffer out = {0};

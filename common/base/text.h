@@ -92,6 +92,8 @@ void strings_add_once(strings *list, const char *text);
 void strings_sort(strings *list);
 /* Sorts, and keeps one of each. */
 void strings_sort_unique(strings *list);
+/* strings_contain, for a list that is sorted. */
+bool strings_have_sorted(const strings *list, const char *text);
 const char *strings_join(const strings *list, const char *separator);
 /* The words of a command, quoted for a shell. */
 const char *strings_command(const strings *list);

@@ -95,6 +95,12 @@ bool file_map_descriptor(int descriptor, const char *name, struct span *out)
     return map_whole(descriptor, &status, name, out);
 }
 
+void file_forget_pages(struct span part)
+{
+    size_t into_page = (uintptr_t)part.data % (size_t)getpagesize();
+    madvise((char *)part.data - into_page, part.size + into_page, MADV_DONTNEED);
+}
+
 void file_unmap(struct span mapping)
 {
     if (mapping.size)
@@ -236,6 +242,17 @@ const char *file_temporary_root(void)
     const char *chosen = getenv("TMPDIR");
     return chosen && chosen[0] == '/' && !strchr(chosen, '=') && access(chosen, W_OK | X_OK) == 0 ? chosen
                                                                                                   : "/tmp";
+}
+
+int file_temporary(void)
+{
+    char *path = text_format("%s/rbcc.XXXXXX", file_temporary_root());
+    int descriptor = mkostemp(path, O_CLOEXEC);
+    if (descriptor < 0)
+        error_set_errno("cannot make a file in %s", file_temporary_root());
+    else
+        unlink(path);
+    return descriptor;
 }
 
 const char *file_temporary_directory(void)

@@ -14,6 +14,8 @@ struct span file_head(const char *path, size_t size);
 bool file_map(const char *path, struct span *out);
 /* `name` is for messages. */
 bool file_map_descriptor(int descriptor, const char *name, struct span *out);
+/* Gives back the memory of pages in a mapping that was only read. They are read again if they are needed. */
+void file_forget_pages(struct span part);
 void file_unmap(struct span mapping);
 
 bool file_write(const char *path, struct span bytes);
@@ -41,6 +43,8 @@ bool file_make_writable_directory(const char *path);
  * it. */
 const char *file_private_directory(const char *parent, const char *name, bool create);
 const char *file_temporary_root(void);
+/* The descriptor of a file without a name in that directory, or -1. */
+int file_temporary(void);
 /* A new directory that only this user can enter, or NULL. */
 const char *file_temporary_directory(void);
 void file_remove_tree(const char *path);

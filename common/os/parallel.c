@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
+#include <time.h>
 #include <unistd.h>
 
 /* Outside the pool, because it outlives its task and changes threads. */
@@ -34,9 +35,38 @@ void report_error(struct report *report)
     report_raise(report, OUTCOME_ERROR);
 }
 
+static _Atomic bool shows_part;
+
+void parallel_show_progress(const char *label, const char *part)
+{
+    enum { TICKS_A_SECOND = 4, WIDTH = 60 };
+    static _Atomic int64_t last_tick;
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    int64_t tick = now.tv_sec * TICKS_A_SECOND + now.tv_nsec / (1000000000 / TICKS_A_SECOND),
+            before = last_tick;
+    if (tick == before)
+        return;
+    last_tick = tick;
+    if (!before || !isatty(STDERR_FILENO)) /* A quick job shows nothing. */
+        return;
+    if (strlen(part) > WIDTH)
+        part += strlen(part) - WIDTH;
+    fprintf(stderr, "\r\033[K%s %.*s", label, WIDTH, text_printable(part));
+    shows_part = true;
+}
+
+void parallel_end_progress(void)
+{
+    if (shows_part)
+        fputs("\r\033[K", stderr);
+    shows_part = false;
+}
+
 static void print_ready(struct crew *crew)
 {
     const struct parallel *work = crew->work;
+    parallel_end_progress();
     if (crew->shows_progress)
         fputs("\r\033[K", stderr);
     for (; crew->printed < work->count && crew->finished[crew->printed].done; crew->printed++) {

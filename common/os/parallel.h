@@ -6,6 +6,11 @@
 
 enum outcome { OUTCOME_CLEAN, OUTCOME_FINDINGS, OUTCOME_ERROR };
 
+static inline enum outcome outcome_worst(enum outcome one, enum outcome other)
+{
+    return one > other ? one : other;
+}
+
 struct report {
     struct buffer results, messages; /* For stdout and stderr. */
     enum outcome outcome;
@@ -25,6 +30,10 @@ struct parallel {
 
 /* Returns the worst outcome. */
 enum outcome parallel_run(const struct parallel *work);
+/* On a terminal, says which part of a long task is at hand. The next output of parallel_run takes the line
+ * away. */
+void parallel_show_progress(const char *label, const char *part);
+void parallel_end_progress(void);
 void report_raise(struct report *report, enum outcome outcome);
 /* Adds the error that is set. */
 void report_error(struct report *report);

@@ -147,22 +147,18 @@ static bool overwrite(const char *path, struct span contents, bool *begun)
                                  errno == EOPNOTSUPP);
     bool done = (*begun || fail_errno("cannot write")) && file_write_descriptor(descriptor, contents) &&
                 (ftruncate(descriptor, (off_t)contents.size) == 0 || fail_errno("cannot write")) &&
-                copy_extended_attributes(text_format("%s.rbcc-new", path), descriptor);
+                copy_extended_attributes(text_format("%s" REPLACE_SPARE, path), descriptor);
     close(descriptor);
     chmod(path, status.st_mode);
     return done;
 }
 
-bool replace_commit_in_place(struct replacement *replacement)
+static bool copy_spare(const char *path, const char *spare)
 {
-    const char *path = replacement->path, *spare = replacement->path = text_format("%s.rbcc-new", path);
     struct span contents;
-    if (path_exists(spare))
-        return fail("%s: %s is in the way; if a rewrite was cut short, it holds the good contents", path,
-                    spare);
-    if (!replace_commit(replacement, &(strings){0}) || !file_map(spare, &contents))
-        return false;
     sigset_t all, old;
+    if (!file_map(spare, &contents))
+        return false;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &old);
     bool begun = false, done = overwrite(path, contents, &begun);
@@ -170,8 +166,31 @@ bool replace_commit_in_place(struct replacement *replacement)
         unlink(spare);
     sigprocmask(SIG_SETMASK, &old, NULL);
     file_unmap(contents);
-    return done || (begun ? fail("%s: %s; its new contents are in %s", path, error_text(), spare)
-                          : fail_in("%s", path));
+    if (done)
+        return true;
+    if (begun)
+        return fail("%s: %s; its new contents are in %s", path, error_text(), spare);
+    return fail_in("%s", path);
+}
+
+bool replace_commit_in_place(struct replacement *replacement)
+{
+    const char *path = replacement->path, *spare = text_format("%s" REPLACE_SPARE, path);
+    replacement->path = spare;
+    if (!replace_commit(replacement, &(strings){0}))
+        return false;
+    return copy_spare(path, spare);
+}
+
+bool replace_finish(const char *path)
+{
+    const char *spare = text_format("%s" REPLACE_SPARE, path);
+    struct stat status;
+    if (!path_exists(spare) || lstat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    if (replace_escapes_fakeroot())
+        return copy_spare(path, spare);
+    return rename(spare, path) == 0;
 }
 
 bool replace_escapes_fakeroot(void)

@@ -20,9 +20,12 @@ bool replace_prepare(struct replacement *replacement, const char *path, const ch
                      const pieces *contents);
 /* `links` are other names of the old file, which become names of the new one. */
 bool replace_commit(struct replacement *replacement, const strings *links);
-/* For a file with hard links that are not all known, which only a copy into the old file can keep. That is
- * not atomic, so until it is complete the new contents stand beside the file, as NAME.rbcc-new. */
+/* Where replace_escapes_fakeroot says so, the contents are copied into the old file. That is not atomic, so
+ * until it is complete the new contents stand beside the file, under its name with this ending. */
+#define REPLACE_SPARE ".rbcc-new"
 bool replace_commit_in_place(struct replacement *replacement);
+/* Completes such a copy, if one was cut short. False if there is none, or if that fails. */
+bool replace_finish(const char *path);
 /* fakeroot and pseudo keep owners and modes by inode, and cannot see a static program free one. The next new
  * file would inherit them, so a user's file must then be changed in place. */
 bool replace_escapes_fakeroot(void);

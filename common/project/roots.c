@@ -134,6 +134,8 @@ static bool cover_enclosing(struct roots *roots, const char *inner, struct evide
 {
     if (!project.directory || !inner || !path_inside(inner, project.directory))
         return false;
+    if (is_fixed(roots, inner))
+        return true;
     const char *up = path_relative(project.directory, inner), *root = map_path(&roots->rules, inner);
     cover(roots, project.directory, text_equal(root, ".") ? up : path_join(*root ? root : ".", up),
           project.why);
@@ -363,6 +365,8 @@ bool roots_find(struct roots *roots, const struct mentions *mentions)
         return false;
     add_recorded_map(roots, search.record.prefix_map);
     add_physical_names(&roots->rules);
+    if (path_inside(search.here, ROOTS_PINNED_PLACE)) /* Also where the build has cleared its environment. */
+        cover(roots, ROOTS_PINNED_PLACE, ROOTS_PINNED_PLACE, "the pinned place");
     cover_rust_directories(roots, mentions);
 
     const char *given = roots->settings.root;
@@ -378,7 +382,7 @@ bool roots_find(struct roots *roots, const struct mentions *mentions)
         cover(roots, search.record.source, "./external", search.record.why);
     cover_build_directory(&search);
     /* A source can include a sibling's header by its full name, with no trace on the command line. */
-    if (search.record.source && roots->source && !is_fixed(roots, roots->source))
+    if (search.record.source && roots->source)
         cover_enclosing(roots, roots->source, evidence_checkout(roots->source));
     cover_other_projects(&search);
     cover_temporaries(&search, mentions);

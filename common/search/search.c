@@ -9,7 +9,7 @@
 #include <ctype.h>
 #include <strings.h>
 
-enum { LONGEST_RUN = 4096 };
+enum { LONGEST_RUN = 4096, LONGEST_INDENT = 100 };
 
 /* What stands for a root's slashes. */
 static const struct form {
@@ -74,6 +74,8 @@ static bool ends_a_path(struct span bytes, size_t offset)
     if (offset < bytes.size && bytes.data[offset] == '.')
         return offset + 1 == bytes.size ||
                (!name_character(bytes, offset + 1) && bytes.data[offset + 1] != '/');
+    if (offset < bytes.size && span_starts(span_from(bytes, offset), "\\-"))
+        return false;
     return offset >= bytes.size || !name_character(bytes, offset);
 }
 
@@ -95,6 +97,38 @@ static bool take(struct edge *edge, const char *text, size_t size, bool any_case
     return true;
 }
 
+/* A help text may be folded after a hyphen, and its next line indented. */
+static void take_fold(struct edge *edge)
+{
+    struct edge ahead = *edge;
+    bool has_break = false;
+    for (size_t run = 0; run < LONGEST_INDENT; run++) {
+        if (take(&ahead, "\n", 1, false))
+            has_break = true;
+        else if (!take(&ahead, " ", 1, false) && !take(&ahead, "\t", 1, false) &&
+                 !take(&ahead, "\r", 1, false))
+            break;
+    }
+    if (has_break)
+        *edge = ahead;
+}
+
+/* roff, shells and patterns put a backslash before punctuation. roff also has \& for nothing. */
+static bool take_punctuation(struct edge *edge, const char *character)
+{
+    struct edge ahead = *edge;
+    bool may_fold = *character == '-';
+    if (may_fold && ahead.goes_left)
+        take_fold(&ahead);
+    if (!take(&ahead, (char[]){'\\', '&', *character}, 3, false) &&
+        !take(&ahead, (char[]){'\\', *character}, 2, false) && !take(&ahead, character, 1, false))
+        return false;
+    if (may_fold && !ahead.goes_left && character[1])
+        take_fold(&ahead);
+    *edge = ahead;
+    return true;
+}
+
 static bool take_character(struct edge *edge, const struct form *form, const char *character)
 {
     static const char digits[] = "0123456789ABCDEF";
@@ -107,6 +141,9 @@ static bool take_character(struct edge *edge, const struct form *form, const cha
         /* In a name, one underscore may stand for several bytes. */
         return run || (in_name && !isalnum((unsigned char)character[edge->goes_left ? 1 : -1]));
     }
+    if (form->spelling == SPELLED_PLAINLY && byte < 0x80 && !isalnum(byte) &&
+        take_punctuation(edge, character))
+        return true;
     if (take(edge, character, 1, in_name || form->needs_drive || form->spelling == SPELLED_WITH_BACKSLASHES))
         return true;
     return !isalnum(byte) && take(edge, (char[]){'%', digits[byte >> 4], digits[byte & 15]}, 3, true);

@@ -3,11 +3,10 @@
 #include "common/base/error.h"
 #include "common/os/path.h"
 #include "common/project/link_directory.h"
-#include "formats/gzip.h"
+#include "formats/archive/gzip.h"
 #include "formats/pyc.h"
 #include "rewriter/installed/references.h"
 #include "rewriter/installed/text.h"
-#include "rewriter/leftovers.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -25,7 +24,7 @@ static void set_contents(struct batch_file *file, struct span contents)
 static struct span edit_text(struct batch_file *file, const char *name, struct span text,
                              const struct rewrite_options *options)
 {
-    return installed_edit_text(name, text, options, options->check ? &file->leftovers.results : NULL);
+    return installed_edit_text(name, text, options, &file->notes);
 }
 
 static bool rewrite_plain_text(struct batch_file *file, const struct rewrite_options *options)
@@ -88,27 +87,15 @@ static const struct {
     {installed_is_text, rewrite_plain_text},
 };
 
-static void point_to_option(struct batch_file *file, const struct rewrite_options *options)
-{
-    hits found = {0};
-    search_run(options->search, file->bytes, false, &found);
-    if (found.count)
-        buffer_format(&file->leftovers.messages, "rbpath: %s: text that holds %s; --text rewrites it\n",
-                      text_printable(file->path), text_printable(found.at[0].root));
-}
-
 bool installed_rewrite(struct batch_file *file, const struct rewrite_options *options)
 {
-    if (!options->text && installed_is_text(file->bytes)) {
-        point_to_option(file, options);
-        return true;
+    for (size_t i = 0; i < COUNT(handlers); i++) {
+        if (!handlers[i].is(file->bytes))
+            continue;
+        if (!handlers[i].rewrite(file, options))
+            return fail_in("%s", file->path);
+        break;
     }
-    size_t i = 0;
-    while (i < COUNT(handlers) && !handlers[i].is(file->bytes))
-        i++;
-    if (options->text && i < COUNT(handlers) && !handlers[i].rewrite(file, options))
-        return fail_in("%s", file->path);
-    file->needs_audit = !(file->changed && options->check);
     return true;
 }
 
@@ -129,27 +116,30 @@ static bool replace_link(const char *path, const char *target, const struct rewr
     return true;
 }
 
-void installed_rewrite_link(const char *path, const struct rewrite_options *options, struct report *report)
+bool installed_rewrite_link(const char *path, const struct rewrite_options *options, struct report *report)
 {
     char old[PATH_MAX] = "";
-    const char *new = old, *name = text_printable(path);
+    const char *name = text_printable(path);
+    if (!options->text)
+        return true;
     if (readlink(path, old, sizeof old - 1) < 0) {
         error_set_errno("%s", path);
         report_error(report);
-        return;
+        return false;
     }
-    if (options->text)
-        new = references_link_target(path, link_directory_undo(old), &options->rules);
-    leftovers_in_name(path, options->text ? "a link into the build tree" : "a link, which --text may mend",
-                      new, options, report);
+    const char *new = references_link_target(path, link_directory_undo(old), &options->rules);
     if (text_equal(new, old))
-        return;
+        return true;
     if (options->check) {
         buffer_format(&report->results, "%s: would lead to %s\n", name, text_printable(new));
         report_raise(report, OUTCOME_FINDINGS);
-    } else if (!replace_link(path, new, options)) {
-        report_error(report);
-    } else if (!options->quiet) {
-        buffer_format(&report->results, "%s: rewritten\n", name);
+        return false;
     }
+    if (!replace_link(path, new, options)) {
+        report_error(report);
+        return false;
+    }
+    if (!options->quiet)
+        buffer_format(&report->results, "%s: rewritten\n", name);
+    return true;
 }

@@ -4,9 +4,9 @@
 
 #include "rewriter/batch.h"
 
-/* With --text, fills in the file's new contents. In any case it reports what stays, or sets `needs_audit`. */
+/* Fills in the file's new contents. */
 bool installed_rewrite(struct batch_file *file, const struct rewrite_options *options);
-/* Replaces a symbolic link, or reports it. */
-void installed_rewrite_link(const char *path, const struct rewrite_options *options, struct report *report);
+/* Replaces a symbolic link if it needs that. False if it does, and still stands as it was. */
+bool installed_rewrite_link(const char *path, const struct rewrite_options *options, struct report *report);
 
 #endif

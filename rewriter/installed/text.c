@@ -3,9 +3,11 @@
 #include "common/base/encoding.h"
 #include "common/os/path.h"
 #include "common/project/link_directory.h"
+#include "rewriter/installed/context.h"
 #include "rewriter/installed/flags.h"
 
 #include <ctype.h>
+#include <sys/stat.h>
 
 /* These look like text, but count or sign their bytes. */
 static const char *const measured_starts[] = {"%PDF-", "!<arch>", "!<thin>", "-----BEGIN PGP SIGNED",
@@ -13,10 +15,16 @@ static const char *const measured_starts[] = {"%PDF-", "!<arch>", "!<thin>", "--
 static const char *const measured_marks[] = {"\n# SIG # Begin signature block", "\nCRCsum=\"",
                                              "\n\037\nTag Table:"};
 
+/* By convention, no system has this directory. */
+#define NOWHERE "/nonexistent"
+
 struct editing {
     const struct rewrite_options *options;
     map rules; /* Also with escaped spaces. */
     bool is_libtool, is_cmake;
+    struct context context;
+    struct span line_above;
+    bool breaks_line; /* A path that the line uses now leads nowhere. */
 };
 
 /* UTF-8 stands for every encoding in which ASCII is itself. */
@@ -25,6 +33,21 @@ static enum encoding encoding_of(struct span bytes)
     if (span_starts(bytes, "\xff\xfe"))
         return ENCODING_UTF16LE;
     return span_starts(bytes, "\xfe\xff") ? ENCODING_UTF16BE : ENCODING_UTF8;
+}
+
+/* As in s:3:"abc". Such a string may have several lines, so nothing in the file is safe to change. */
+static bool has_php_strings(struct span text)
+{
+    for (const char *at; (at = span_find(text, "s:"));) {
+        text = span_from(text, (size_t)(at - text.data) + strlen("s:"));
+        size_t digits = 0;
+        while (digits < text.size && isdigit((unsigned char)text.data[digits]))
+            digits++;
+        struct span rest = span_from(text, digits);
+        if (digits && (span_starts(rest, ":\"") || span_starts(rest, ":\\\"")))
+            return true;
+    }
+    return false;
 }
 
 bool installed_is_text(struct span bytes)
@@ -45,7 +68,7 @@ bool installed_is_text(struct span bytes)
     for (size_t i = 0; i < COUNT(measured_marks); i++)
         if (span_find(bytes, measured_marks[i]))
             return false;
-    return true;
+    return !has_php_strings(bytes);
 }
 
 /* Each language has its own way to quote the other bytes. */
@@ -80,25 +103,63 @@ static bool is_in_property(const struct editing *editing, struct span text, cons
     return start >= strlen(lead) && span_starts(span_from(text, start - strlen(lead)), lead);
 }
 
-/* In a command, `/` alone in place of the staging directory could do great harm. */
-static bool would_name_system_root(const struct line_edit *edit)
+/* Without its staging directory, a path names a part of the real system. That is what a reader of the
+ * installed file wants, but a command that cleared the stage must not clear the system. */
+static bool may_cut_staging(const struct editing *editing, const struct line_edit *edit, struct span line)
 {
-    struct span after = span_from(edit->rest, strlen(edit->rule->from)), before = buffer_span(&edit->done);
-    if (!edit->rule->is_staging ||
-        (after.size > 1 && after.data[0] == '/' && (map_is_name_byte(after.data[1]) || after.data[1] == '/')))
+    struct span after = span_from(edit->rest, strlen(edit->rule->from));
+    const struct context *context = &editing->context;
+    struct stat status;
+    bool names_more =
+        after.size > 1 && after.data[0] == '/' && (map_is_name_byte(after.data[1]) || after.data[1] == '/');
+    if (!names_more)
+        return context->describes_build && !context->is_script;
+    if (context_removes_files(line))
         return false;
-    while (before.size && strchr(" \"'", before.data[before.size - 1]))
-        before.size--;
-    return !before.size || before.data[before.size - 1] != '=';
+    if (!context->removes_files || span_starts(line, "#!"))
+        return true;
+    return stat(text_copy(edit->rest.data, flags_path_size(edit)), &status) == 0 && S_ISREG(status.st_mode);
+}
+
+/* A root of one part, such as /build or /app, also starts URLs and the paths of other systems. */
+static bool is_surely_a_path(const struct editing *editing, const struct line_edit *edit)
+{
+    struct span before = buffer_span(&edit->done);
+    if (strchr(edit->rule->from + 1, '/') || editing->context.describes_build)
+        return true;
+    return span_starts(before, "#!") || span_starts(before, "#line ");
+}
+
+/* A relative name would mean the directory of whoever runs or reads the file. */
+static const char *nowhere(const char *relative)
+{
+    const char *name = path_normal(path_join(NOWHERE, relative));
+    return path_inside(name, NOWHERE) ? name : NOWHERE;
+}
+
+static void replace_root(struct editing *editing, struct line_edit *edit)
+{
+    struct span before = buffer_span(&edit->done);
+    const struct rule *rule = edit->rule;
+    size_t length = strlen(rule->from);
+    if (rule->is_staging || rule->to[0] == '/' || context_is_remark(&editing->context, before)) {
+        buffer_text(&edit->done, rule_replacement(rule, edit->rest, &length));
+    } else {
+        editing->breaks_line |= context_is_used(&editing->context, before);
+        buffer_text(&edit->done, nowhere(rule->to));
+    }
+    edit->rest = span_from(edit->rest, length);
 }
 
 /* False if the path is to stay, and be reported. */
-static bool edit_path(const struct editing *editing, struct line_edit *edit)
+static bool edit_path(struct editing *editing, struct line_edit *edit, struct span line)
 {
     struct span before = buffer_span(&edit->done);
     bool is_gone = !edit->rule->is_staging;
-    size_t length;
     if (text_equal(edit->rule->from, edit->rule->to))
+        return false;
+    if (!context_is_remark(&editing->context, before) &&
+        context_is_counted(editing->line_above, before, edit->rest, flags_path_size(edit)))
         return false;
     if (flags_remove(edit))
         return true;
@@ -109,10 +170,11 @@ static bool edit_path(const struct editing *editing, struct line_edit *edit)
         return name_library(edit);
     if (is_gone && is_in_property(editing, before, "_DIRECTORIES"))
         return flags_remove_item(edit, ';');
-    if (!needs_no_quoting(edit->rule->to) || would_name_system_root(edit))
+    if (!needs_no_quoting(edit->rule->to) || !is_surely_a_path(editing, edit))
         return false;
-    buffer_text(&edit->done, rule_replacement(edit->rule, edit->rest, &length));
-    edit->rest = span_from(edit->rest, length);
+    if (!is_gone && !may_cut_staging(editing, edit, line))
+        return false;
+    replace_root(editing, edit);
     return true;
 }
 
@@ -132,14 +194,14 @@ static bool follows_expansion(struct span before)
     return false;
 }
 
-static struct span edit_paths(const struct editing *editing, struct span line)
+static struct span edit_paths(struct editing *editing, struct span line)
 {
     struct line_edit edit = {.rest = line};
     buffer_extend(&edit.done, 0);
     while (edit.rest.size) {
         size_t at = line.size - edit.rest.size;
         edit.rule = map_find_in_text(&editing->rules, line, at);
-        if (edit.rule && !follows_expansion((struct span){line.data, at}) && edit_path(editing, &edit))
+        if (edit.rule && !follows_expansion((struct span){line.data, at}) && edit_path(editing, &edit, line))
             continue;
         size_t length = edit.rule ? strlen(edit.rule->from) : 1;
         buffer_add(&edit.done, edit.rest.data, length);
@@ -170,7 +232,7 @@ static struct span edit_guards(const struct editing *editing, struct span line)
     return buffer_span(&out);
 }
 
-static struct span edit_line(const struct editing *editing, struct span line)
+static struct span edit_line(struct editing *editing, struct span line)
 {
     if (span_find(line, LINK_DIRECTORY_MARK))
         line = span_of(link_directory_undo(text_copy(line.data, line.size)));
@@ -190,10 +252,11 @@ static void show_line(struct buffer *out, const char *name, size_t number, char 
 }
 
 struct span installed_edit_text(const char *name, struct span bytes, const struct rewrite_options *options,
-                                struct buffer *lines)
+                                struct report *notes)
 {
     struct editing editing = {options, map_escaped(&options->rules),
-                              text_among(path_extension(name), ".la .lai"), text_ends(name, ".cmake")};
+                              text_among(path_extension(name), ".la .lai"),
+                              .is_cmake = text_ends(name, ".cmake"), .line_above = span_of("")};
     struct buffer narrow = {0}, out = {0}, wide = {0};
     enum encoding encoding = encoding_of(bytes);
     struct span rest = bytes;
@@ -206,13 +269,23 @@ struct span installed_edit_text(const char *name, struct span bytes, const struc
         return bytes;
     buffer_add(&out, rest.data, rest.size - span_without_bom(rest).size);
     rest = span_without_bom(rest);
+    editing.context = context_of(name, rest);
     for (size_t number = 1; rest.size; number++) {
         struct span old = span_take_line(&rest), new = edit_line(&editing, old);
         buffer_add(&out, new.data, new.size);
-        if (lines && !span_equal(old, new)) {
-            show_line(lines, name, number, '-', old);
-            show_line(lines, name, number, '+', new);
+        if (options->check && !span_equal(old, new)) {
+            show_line(&notes->results, name, number, '-', old);
+            show_line(&notes->results, name, number, '+', new);
         }
+        if (editing.breaks_line) {
+            buffer_format(
+                &notes->results,
+                "%s:%zu: this line uses a path in the build tree, so it cannot work once installed\n",
+                text_printable(name), number);
+            report_raise(notes, OUTCOME_FINDINGS);
+        }
+        editing.breaks_line = false;
+        editing.line_above = old;
     }
     if (encoding == ENCODING_UTF8)
         return buffer_span(&out);

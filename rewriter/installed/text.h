@@ -6,8 +6,9 @@
 
 /* True for text in which no offset, length or signature is known to depend on the bytes. */
 bool installed_is_text(struct span bytes);
-/* `name` tells the dialect. `lines`, if given, receives each line that changes, before and after. */
+/* `name` tells the dialect. `notes` receives each path that the file can no longer use, and with --check each
+ * line that changes, before and after. */
 struct span installed_edit_text(const char *name, struct span bytes, const struct rewrite_options *options,
-                                struct buffer *lines);
+                                struct report *notes);
 
 #endif

@@ -1,5 +1,5 @@
 /* Audits any file: ELF, bitcode, and packages with those inside. */
-#include "audit/containers/container.h"
+#include "audit/contents.h"
 #include "audit/report.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -11,7 +11,7 @@ FUZZ(bytes)
     struct buffer out = {0};
     scan_prepare(&options);
     scan_start(&scan, &options, "input");
-    container_scan_memory(&scan, bytes);
+    contents_scan_memory(&scan, bytes);
     vec_each(entry, &scan.entries) {
         report_entry_text(&out, "", "input", entry, false);
         json_decref(report_entry_json("input", entry, true));

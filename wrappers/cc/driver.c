@@ -109,6 +109,8 @@ static bool run(const void *data, int *status)
     const struct planned_call *planned = data;
     const struct call *call = &planned->call;
     journal_add_roots(&call->roots);
+    if (planned->plan.facts.links && !call_is_probe(call))
+        journal_add_product(cmdline_product(&call->line));
     if (!plan_implies(&planned->plan, EFFECT_NEEDS_PARENT)) {
         describe(planned, false);
         return run_by_exec(call, &planned->plan);

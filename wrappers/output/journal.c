@@ -38,13 +38,23 @@ void journal_add_roots(const struct roots *roots)
     }
 }
 
-bool journal_start(struct journal *journal)
+void journal_add_product(const char *path)
 {
-    char *path = text_format("%s/rbcc-journal.XXXXXX", file_temporary_root());
+    const char *directory = getenv(VARIABLE) ? path_physical(path_directory(path)) : NULL;
+    if (directory)
+        journal_add(JOURNAL_PRODUCT, path_join(directory, path_base(path)));
+}
+
+bool journal_start(struct journal *journal, const char *root)
+{
+    const char *directory = file_temporary_root();
+    if (root && path_inside(directory, root))
+        directory = "/tmp";
+    char *path = text_format("%s/rbcc-journal.XXXXXX", directory);
     struct stat status;
     int descriptor = mkostemp(path, O_CLOEXEC);
     if (descriptor < 0 || fstat(descriptor, &status) != 0)
-        return fail_errno("cannot make a file in %s", file_temporary_root());
+        return fail_errno("cannot make a file in %s", directory);
     close(descriptor);
     *journal = (struct journal){.path = path, .start = status.st_ctim};
     setenv(VARIABLE, path, 1);

@@ -11,6 +11,7 @@ enum journal_entry {
     JOURNAL_SHORTFALL = 's',       /* What a call had to leave undone. */
     JOURNAL_ROOT = 'r',            /* A directory that a call mapped, and that the run did not know of. */
     JOURNAL_BUILD_DIRECTORY = 'b', /* Such a directory in which products may lie. */
+    JOURNAL_PRODUCT = 'p',         /* A file that a link writes. */
 };
 
 struct journal {
@@ -22,9 +23,11 @@ struct journal {
 /* For wrappers. False if no run is listening. */
 bool journal_add(enum journal_entry kind, const char *text);
 void journal_add_roots(const struct roots *roots);
+void journal_add_product(const char *path);
 
-/* For `rbpath run`. Programs that start after this write to the journal. */
-bool journal_start(struct journal *journal);
+/* For `rbpath run`. Programs that start after this write to the journal. It lies outside `root`, which may be
+ * NULL. */
+bool journal_start(struct journal *journal, const char *root);
 /* Reads the file and removes it. */
 void journal_end(struct journal *journal);
 /* The entries of one kind, sorted, each once. */

@@ -64,6 +64,8 @@ void postlink_clean(const struct postlink *pass, const strings *files, struct sh
     strings words = strings_split("rewrite --drop-maps", " "), maps = map_options(&pass->rules, shortfalls);
     if (!maps.count)
         return;
+    if (!log)
+        vec_push(&words, "--for-wrapper");
     if (pass->keeps_build_id)
         vec_push(&words, "--keep-build-id");
     if (pass->renews_split_ids)

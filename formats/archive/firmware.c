@@ -1,4 +1,4 @@
-#include "formats/firmware.h"
+#include "formats/archive/firmware.h"
 
 #include "common/base/error.h"
 #include "formats/cursor.h"
@@ -6,7 +6,7 @@
 #include <ctype.h>
 
 enum { LONGEST_RECORD = 260, UF2_BLOCK = 512, UF2_ROOM = 476 };
-enum { INTEL_DATA = 0, INTEL_SEGMENT = 2, INTEL_UPPER_HALF = 4 };
+enum { INTEL_DATA = 0, INTEL_SEGMENT = 2, INTEL_UPPER_HALF = 4, MICROBIT_DATA = 13 };
 #define HEADER_ADDRESS ((uint64_t)1 << 40)
 
 struct record {
@@ -43,12 +43,18 @@ static struct span trimmed(struct span line)
     return line;
 }
 
-/* Some programmers' tools end a line with a carriage return alone. */
+/* Some programmers' tools end a line with a carriage return alone, and some write no line ends at all. */
 static struct span take_line(struct span *rest)
 {
     struct span line = {rest->data, 0};
-    while (line.size < rest->size && rest->data[line.size] != '\n' && rest->data[line.size] != '\r')
+    bool is_intel = rest->size && rest->data[0] == ':';
+    while (line.size < rest->size && rest->data[line.size] != '\n' && rest->data[line.size] != '\r') {
+        if (is_intel && line.size && rest->data[line.size] == ':') {
+            *rest = span_from(*rest, line.size);
+            return trimmed(line);
+        }
         line.size++;
+    }
     *rest = span_from(*rest, line.size + (line.size < rest->size));
     return trimmed(line);
 }
@@ -83,7 +89,7 @@ static bool parse_record(struct span line, struct record *record)
     return record->size == record->bytes[0] + (record->is_intel ? 5U : 1U);
 }
 
-bool firmware_is_text(struct span head)
+static bool starts_with_record(struct span head)
 {
     enum { TRIES = 2 }; /* The first record may be the damaged one. */
     struct record record;
@@ -108,6 +114,39 @@ bool firmware_is_text(struct span head)
     return false;
 }
 
+static bool is_sound_record(struct span line)
+{
+    struct record record;
+    if (!starts_record(line) || !parse_record(line, &record))
+        return false;
+    return record.sum == (record.is_intel ? 0 : UINT8_MAX);
+}
+
+/* Where two sound records in a row follow a title of a few lines; or else the end. */
+static struct span past_title(struct span text)
+{
+    enum { LONGEST_TITLE = 40 };
+    for (int number = 0; number < LONGEST_TITLE && text.size; number++) {
+        struct span rest = text;
+        if (is_sound_record(take_line(&rest))) {
+            struct span after = trimmed(rest);
+            if (is_sound_record(take_line(&after)))
+                return text;
+        }
+        text = rest;
+    }
+    return span_from(text, text.size);
+}
+
+bool firmware_is_text(struct span head)
+{
+    enum { TITLE_AND_RECORDS = 4096 };
+    if (starts_with_record(head))
+        return true;
+    head.size = strnlen(head.data, head.size < TITLE_AND_RECORDS ? head.size : TITLE_AND_RECORDS);
+    return past_title(head).size;
+}
+
 bool firmware_is_uf2(struct span head)
 {
     return span_starts(head, "UF2\nWQ]\x9e");
@@ -125,7 +164,7 @@ static void add_record(struct image *image, const struct record *record)
         return;
     }
     uint64_t address = cursor_number(&fields, 2), type = cursor_number(&fields, 1);
-    if (type == INTEL_DATA)
+    if (type == INTEL_DATA || type == MICROBIT_DATA)
         add_chunk(image, image->base + address, cursor_rest(fields));
     else if (type == INTEL_SEGMENT || type == INTEL_UPPER_HALF)
         image->base = cursor_number(&fields, 2) << (type == INTEL_SEGMENT ? 4 : 16);
@@ -133,6 +172,8 @@ static void add_record(struct image *image, const struct record *record)
 
 static bool read_text(struct span rest, struct image *image)
 {
+    if (!starts_with_record(rest))
+        rest = past_title(rest);
     for (size_t number = 1; rest.size;) {
         struct record record;
         struct span line = take_line(&rest);

@@ -1,4 +1,4 @@
-#include "formats/decoder.h"
+#include "formats/archive/decoder.h"
 
 #define ZLIB_CONST
 #include <bzlib.h>
@@ -111,6 +111,8 @@ static bool start(struct decoder *decoder, uint64_t memory)
     switch (decoder->kind) {
     case DECODER_GZIP:
         return inflateInit2(&decoder->gzip, MAX_WBITS + WITH_GZIP_FRAME) == Z_OK;
+    case DECODER_ZLIB:
+        return inflateInit(&decoder->gzip) == Z_OK;
     case DECODER_XZ:
         return lzma_stream_decoder(&decoder->xz, memory, 0) == LZMA_OK;
     case DECODER_LZMA:
@@ -146,8 +148,9 @@ void decoder_free(struct decoder *decoder)
 enum decoded decoder_step(struct decoder *decoder, struct span *input, char *out, size_t *size)
 {
     static enum decoded (*const steps[])(struct decoder *, struct step *) = {
-        [DECODER_GZIP] = step_gzip, [DECODER_XZ] = step_xz,       [DECODER_LZMA] = step_xz,
-        [DECODER_ZSTD] = step_zstd, [DECODER_BZIP2] = step_bzip2, [DECODER_LZ4] = step_lz4};
+        [DECODER_GZIP] = step_gzip, [DECODER_ZLIB] = step_gzip, [DECODER_XZ] = step_xz,
+        [DECODER_LZMA] = step_xz,   [DECODER_ZSTD] = step_zstd, [DECODER_BZIP2] = step_bzip2,
+        [DECODER_LZ4] = step_lz4};
     size_t offered = input->size < LARGEST_STEP ? input->size : LARGEST_STEP;
     struct step step = {input->data, NULL, offered, *size};
     step.out = out;

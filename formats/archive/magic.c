@@ -1,7 +1,7 @@
-#include "audit/containers/magic.h"
+#include "formats/archive/magic.h"
 
+#include "formats/archive/firmware.h"
 #include "formats/compress.h"
-#include "formats/firmware.h"
 #include "formats/foreign.h"
 
 #include <archive.h>
@@ -38,6 +38,27 @@ static bool is_lzma(struct span head)
     uint64_t dictionary = cursor_number(&cursor, 4), size = cursor_number(&cursor, 8);
     return dictionary >= 4096 && dictionary / (dictionary & -dictionary) <= 3 &&
            (size == UINT64_MAX || (size && size >> 38 == 0)) && !cursor_number(&cursor, 1);
+}
+
+static bool is_compress(struct span head)
+{
+    enum { WIDTH = 0x1f, RESERVED = 0x60 };
+    uint8_t flags = head.size > 3 ? (uint8_t)head.data[2] : 0;
+    return !(flags & RESERVED) && (flags & WIDTH) >= 9 && (flags & WIDTH) <= 16;
+}
+
+/* A PNG's chunk has its type and a keyword, and then a byte for the method. */
+static size_t png_text_lead(struct span head)
+{
+    struct cursor cursor = cursor_on(head, true);
+    cursor_string(&cursor);
+    cursor_skip(&cursor, 1);
+    if (head.data[0] == 'i') { /* It also has a flag, a language and a translated keyword. */
+        cursor_skip(&cursor, 1);
+        cursor_string(&cursor);
+        cursor_string(&cursor);
+    }
+    return cursor.at;
 }
 
 static uint64_t number_at(struct span head, size_t offset, size_t size)
@@ -155,6 +176,8 @@ static size_t tried_extent(const struct format *format, struct span bytes)
     char out[CONVINCING];
     struct decoder *decoder = decoder_new(format->decoder, (uint64_t)1 << 30);
     struct span input = {bytes.data, bytes.size < MOST_READ ? bytes.size : MOST_READ};
+    if (format->lead)
+        input = span_from(input, format->lead(input));
     size_t size = sizeof out;
     enum decoded result = decoder_step(decoder, &input, out, &size);
     decoder_free(decoder);
@@ -164,6 +187,25 @@ static size_t tried_extent(const struct format *format, struct span bytes)
     if (result == DECODED_MORE && !input.size && size >= CONVINCING_IF_CUT)
         return bytes.size;
     return size == sizeof out || result == DECODED_ALL || result == DECODED_BAD_CHECKSUM ? bytes.size : 0;
+}
+
+/* With other properties than the usual, nothing but the decoder can tell it from other bytes. */
+static bool is_any_lzma(struct span head)
+{
+    enum { PROPERTIES = 9 * 5 * 5 };
+    if (!head.size || (uint8_t)head.data[0] >= PROPERTIES || !is_lzma(head))
+        return false;
+    return tried_extent(&(struct format){.decoder = DECODER_LZMA}, head);
+}
+
+static bool is_any_zlib(struct span head)
+{
+    enum { DEFLATE = 8, METHOD = 0x8f };
+    if (head.size < 2 || (head.data[0] & METHOD) != DEFLATE)
+        return false;
+    if (number_load((const uint8_t *)head.data, 2, true) % 31)
+        return false;
+    return tried_extent(&(struct format){.decoder = DECODER_ZLIB}, head);
 }
 
 /* Its stream is lzma's, behind another header. */
@@ -216,6 +258,10 @@ static bool is_uimage(struct span head)
 #define ARCHIVE(name) PACKED_ARCHIVE, .enable = archive_read_support_format_##name
 #define FILTER(name) PACKED_FILTER, .enable = archive_read_support_filter_##name
 #define STREAM(name) PACKED_STREAM, .decoder = DECODER_##name
+#define EMBEDDED_ZLIB(magic, lead_of)                                                                        \
+    {                                                                                                        \
+        "zlib", 0, MAGIC(magic), STREAM(ZLIB), .extent = tried_extent, .lead = (lead_of), .is_guess = true   \
+    }
 
 static const struct format formats[] = {
     {"ELF", 0, MAGIC(ELFMAG), PACKED_BINARY, .extent = elf_extent},
@@ -242,12 +288,13 @@ static const struct format formats[] = {
     {"lz4", 0, MAGIC("\x02\x21\x4c\x18"), FILTER(lz4), .extent = legacy_lz4_extent},
     {"lzip", 0, MAGIC("LZIP\1"), FILTER(lzip), .extent = lzip_extent},
     {"lzma", 0, MAGIC("\x5d\0\0"), STREAM(LZMA), .confirm = is_lzma, .extent = tried_extent},
-    {"compress", 0, MAGIC("\x1f\x9d\x90"), FILTER(compress)},
+    {"lzma", 0, MAGIC("\x6d\0\0"), STREAM(LZMA), .confirm = is_lzma, .extent = tried_extent},
+    {"compress", 0, MAGIC("\x1f\x9d"), FILTER(compress), .confirm = is_compress},
     {"7-Zip", 0, MAGIC("7z\xbc\xaf\x27\x1c"), PACKED_INDEXED_ARCHIVE, archive_read_support_format_7zip,
      .extent = seven_zip_extent},
     {"SquashFS", 0, MAGIC("hsqs"), PACKED_SQUASHFS, .confirm = is_squashfs, .extent = sure_extent},
     {"ISO", 32768, MAGIC("\1CD001\1"), PACKED_INDEXED_ARCHIVE, .enable = archive_read_support_format_iso9660},
-    {"uImage", 0, MAGIC("\x27\x05\x19\x56"), PACKED_UIMAGE, .confirm = is_uimage},
+    {"uImage", 0, MAGIC("\x27\x05\x19\x56"), PACKED_UIMAGE, .confirm = is_uimage, .extent = sure_extent},
     {"firmware", 0, MAGIC(""), PACKED_FIRMWARE, .confirm = firmware_is_text},
     {"firmware", 0, MAGIC(""), PACKED_FIRMWARE, .confirm = firmware_is_uf2},
     {"RAR", 0, MAGIC("Rar!\x1a\x07"), .packing = PACKED_OPAQUELY},
@@ -261,6 +308,14 @@ static const struct format formats[] = {
     {"EROFS", 1024, MAGIC("\xe2\xe1\xf5\xe0"), .packing = PACKED_OPAQUELY},
     {"cabinet", 0, MAGIC("MSCF\0\0\0\0"), .packing = PACKED_OPAQUELY},
     {"xar", 0, MAGIC("xar!\0"), .packing = PACKED_OPAQUELY},
+    {"lzma", 0, MAGIC(""), STREAM(LZMA), .confirm = is_any_lzma},
+    {"zlib", 0, MAGIC(""), STREAM(ZLIB), .confirm = is_any_zlib, .is_guess = true},
+    EMBEDDED_ZLIB("\x78\x01", NULL),
+    EMBEDDED_ZLIB("\x78\x5e", NULL),
+    EMBEDDED_ZLIB("\x78\x9c", NULL),
+    EMBEDDED_ZLIB("\x78\xda", NULL),
+    EMBEDDED_ZLIB("zTXt", png_text_lead),
+    EMBEDDED_ZLIB("iTXt", png_text_lead),
 };
 
 static bool fits(const struct format *format, struct span head)
@@ -275,9 +330,17 @@ static bool fits(const struct format *format, struct span head)
 const struct format *magic_format(struct span head)
 {
     for (const struct format *format = formats; format < formats + COUNT(formats); format++)
-        if (fits(format, head))
+        if (!(format->is_guess && format->extent) && fits(format, head))
             return format;
     return NULL;
+}
+
+const struct format *magic_named(const char *name)
+{
+    const struct format *format = formats;
+    while (!text_equal(format->name, name))
+        format++;
+    return format;
 }
 
 void magic_add_marks(struct search *search)

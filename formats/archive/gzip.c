@@ -1,4 +1,4 @@
-#include "formats/gzip.h"
+#include "formats/archive/gzip.h"
 
 #include "common/base/error.h"
 #include "formats/compress.h"

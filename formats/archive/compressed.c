@@ -1,11 +1,11 @@
 /* Compressed streams. Members that follow each other are one stream, as they are for gzip -d. */
-#include "audit/containers/openers.h"
-#include "formats/gzip.h"
+#include "formats/archive/gzip.h"
+#include "formats/archive/openers.h"
 
 enum { STEP = 1 << 17 };
 
 struct expansion {
-    struct scan *scan;
+    struct walker *walker;
     struct stream *input;
     const struct format *format;
     struct decoder *decoder; /* NULL between members. */
@@ -20,18 +20,20 @@ static bool start_member(struct expansion *state)
     stream_consume(state->input, state->used);
     state->used = 0;
     struct span head = stream_fill(state->input, ANY_MAGIC);
-    if (state->has_begun && magic_embedded_format(head) != format)
+    if (state->has_begun && (format->is_guess || magic_embedded_format(head) != format))
         return false;
     if (format->decoder == DECODER_GZIP)
-        scan_bytes(state->scan, gzip_header(stream_fill(state->input, LONGEST_HEADER)),
-                   &(struct finding){.holder = HELD_IN_METADATA});
-    state->decoder = decoder_new(format->decoder, state->scan->options->size_limit);
+        state->walker->visitor->metadata(state->walker,
+                                         gzip_header(stream_fill(state->input, LONGEST_HEADER)));
+    state->decoder = decoder_new(format->decoder, state->walker->limit);
     return state->has_begun = true;
 }
 
 static ssize_t damaged(struct stream *stream, const char *cause)
 {
     const struct expansion *state = stream->source;
+    if (state->format->is_guess)
+        return 0;
     stream->failure = state->input->failure ? state->input->failure
                                             : text_format("damaged %s data: %s", state->format->name, cause);
     return -1;
@@ -52,6 +54,8 @@ static ssize_t expand(struct stream *stream, char *out, size_t room)
         size_t size = room, offered = input.size;
         enum decoded result = decoder_step(state->decoder, &input, out, &size);
         state->used += offered - input.size;
+        if (size && state->format->is_guess && result != DECODED_ALL) /* A failure will come again. */
+            return (ssize_t)size;
         if (result == DECODED_BAD_CHECKSUM || result == DECODED_DAMAGE)
             return damaged(stream, result == DECODED_DAMAGE ? "it does not decode" : "bad checksum");
         if (result == DECODED_ALL) {
@@ -65,22 +69,24 @@ static ssize_t expand(struct stream *stream, char *out, size_t room)
     }
 }
 
-void compressed_open(struct scan *scan, struct stream *stream, const struct format *format)
+void compressed_open(struct walker *walker, struct stream *stream, const struct format *format)
 {
-    struct expansion state = {scan, stream, format, NULL, 0, false};
-    struct stream inner = {.read = expand, .source = &state, .budget = &scan->budget};
+    struct expansion state = {walker, stream, format, NULL, 0, false};
+    struct stream inner = {.read = expand, .source = &state, .budget = &walker->budget};
     uint64_t *budget = stream->budget;
+    if (format->lead)
+        stream_consume(stream, format->lead(stream_fill(stream, MAGIC_HEAD)));
     stream->budget = NULL; /* Only the innermost bytes count. */
-    container_enter(scan, NULL, &inner);
+    walker->visitor->member(walker, format, &(struct member_header){0}, &inner);
+    stream_close(&inner);
     stream->budget = budget;
     stream->failure = NULL; /* The inner stream has reported it. */
     pool_free(inner.window.data);
-    if (!state.decoder && state.has_begun) {
-        stream_consume(stream, state.used);
-        return;
-    }
+    bool is_whole = !state.decoder && state.has_begun;
     if (state.decoder)
         decoder_free(state.decoder);
-    stream_consume(stream, stream->window.size);
-    stream->ended = true;
+    if (is_whole || format->is_guess)
+        stream_consume(stream, state.used);
+    else
+        stream_abandon(stream);
 }

@@ -6,8 +6,8 @@
 
 #include <sys/types.h>
 
-/* No more than this of a member is held in memory. */
-enum { STREAM_LARGEST_HELD = 96 << 20 };
+/* No more than this of a member is held in memory. The rest goes to a temporary file. */
+enum { STREAM_LARGEST_HELD = 64 << 20 };
 
 struct stream {
     /* Gives 0 at the end; or -1, and sets `failure`. NULL for memory and files. */
@@ -15,6 +15,7 @@ struct stream {
     void *source;
     struct span memory; /* All of it. */
     bool is_file, has_holes;
+    bool is_spilled; /* The file is a temporary one, which stream_close takes away. */
     int descriptor;
     uint64_t *budget; /* Bytes that may still be expanded; NULL for no limit. */
 
@@ -32,8 +33,10 @@ void stream_consume(struct stream *stream, size_t size);
 void stream_advance(struct stream *stream, uint64_t position);
 /* If the window holds only zeros and a hole follows, moves it to the hole's end. */
 void stream_skip_hole(struct stream *stream);
-/* What lies from a position in the window to the end, or else at least STREAM_LARGEST_HELD bytes of it. The
- * window may move in memory. */
-struct span stream_ahead(struct stream *stream, uint64_t position, bool *is_all);
+/* Gives what lies from a position in the window to the end. The window may move in memory. */
+bool stream_ahead(struct stream *stream, uint64_t position, struct span *bytes);
+/* Gives up on the rest. */
+void stream_abandon(struct stream *stream);
+void stream_close(struct stream *stream);
 
 #endif

@@ -1,5 +1,6 @@
-#include "audit/containers/stream.h"
+#include "formats/archive/stream.h"
 
+#include "common/base/error.h"
 #include "common/os/file.h"
 
 #include <errno.h>
@@ -77,15 +78,68 @@ void stream_skip_hole(struct stream *stream)
         stream->position += (uint64_t)(next - here);
 }
 
-struct span stream_ahead(struct stream *stream, uint64_t position, bool *is_all)
+static bool copy_rest(struct stream *stream, int descriptor)
+{
+    struct stream rest = *stream;
+    rest.window = (struct buffer){0};
+    rest.position += stream->window.size;
+    bool done = file_write_descriptor(descriptor, buffer_span(&stream->window));
+    while (done && stream_fill(&rest, STEP).size) {
+        done = file_write_descriptor(descriptor, buffer_span(&rest.window));
+        stream_consume(&rest, rest.window.size);
+    }
+    stream->failure = rest.failure;
+    pool_free(rest.window.data);
+    return done;
+}
+
+/* Makes it the stream of a temporary file, in which each byte has its old position. */
+static bool spill(struct stream *stream)
+{
+    int descriptor = file_temporary();
+    if (descriptor < 0)
+        return false;
+    lseek(descriptor, (off_t)stream->position, SEEK_SET);
+    if (!copy_rest(stream, descriptor) || !file_map_descriptor(descriptor, "", &stream->memory)) {
+        close(descriptor);
+        return fail_in("a large member needs room in %s", file_temporary_root());
+    }
+    lseek(descriptor, (off_t)(stream->position + stream->window.size), SEEK_SET);
+    stream->read = NULL;
+    stream->budget = NULL;
+    stream->descriptor = descriptor;
+    stream->is_file = stream->is_spilled = true;
+    return true;
+}
+
+bool stream_ahead(struct stream *stream, uint64_t position, struct span *bytes)
 {
     if (stream->is_file && !stream->memory.size)
         file_map_descriptor(stream->descriptor, "", &stream->memory); /* A pipe has no size. */
-    *is_all = true;
-    if (position < stream->memory.size)
-        return span_from(stream->memory, (size_t)position);
-    size_t offset = (size_t)(position - stream->position);
-    struct span window = stream_fill(stream, offset + STREAM_LARGEST_HELD);
-    *is_all = stream->ended;
-    return span_from(window, offset);
+    if (!stream->memory.size) {
+        size_t offset = (size_t)(position - stream->position);
+        *bytes = span_from(stream_fill(stream, offset + STREAM_LARGEST_HELD), offset);
+        if (stream->ended)
+            return true;
+        if (!spill(stream))
+            return false;
+    }
+    *bytes =
+        span_from(stream->memory, position < stream->memory.size ? (size_t)position : stream->memory.size);
+    return true;
+}
+
+void stream_abandon(struct stream *stream)
+{
+    stream_consume(stream, stream->window.size);
+    stream->ended = true;
+}
+
+void stream_close(struct stream *stream)
+{
+    if (!stream->is_spilled)
+        return;
+    file_unmap(stream->memory);
+    close(stream->descriptor);
+    *stream = (struct stream){.ended = true, .position = stream->position, .failure = stream->failure};
 }

@@ -7,6 +7,7 @@
 enum decoder_kind {
     DECODER_NONE,
     DECODER_GZIP,
+    DECODER_ZLIB,
     DECODER_XZ,
     DECODER_LZMA,
     DECODER_ZSTD,

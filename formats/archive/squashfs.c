@@ -1,12 +1,14 @@
 /* SquashFS images, through libsquashfs. */
-#include "audit/containers/openers.h"
 #include "common/base/error.h"
+#include "common/os/file.h"
+#include "formats/archive/openers.h"
 
 #include <sqfs/compressor.h>
 #include <sqfs/data_reader.h>
 #include <sqfs/dir.h>
 #include <sqfs/dir_reader.h>
 #include <sqfs/error.h>
+#include <sqfs/id_table.h>
 #include <sqfs/inode.h>
 #include <sqfs/io.h>
 #include <sqfs/xattr.h>
@@ -19,7 +21,10 @@ enum { DEEPEST_DIRECTORY = 256, COST_OF_ENTRY = 4096 };
 struct image {
     sqfs_file_t file; /* First, so that the library's pointer to it leads here. */
     struct span bytes;
-    struct scan *scan;
+    struct walker *walker;
+    const struct format *format;
+    bool is_mapped;
+    sqfs_id_table_t *ids;
     sqfs_super_t super;
     sqfs_compressor_t *compressor;
     sqfs_dir_reader_t *directories;
@@ -39,6 +44,8 @@ static int read_at(sqfs_file_t *file, sqfs_u64 offset, void *out, size_t size)
     if (offset > bytes.size || size > bytes.size - offset)
         return SQFS_ERROR_OUT_OF_BOUNDS;
     memcpy(out, bytes.data + offset, size);
+    if (((struct image *)file)->is_mapped)
+        file_forget_pages((struct span){bytes.data + offset, size});
     return 0;
 }
 
@@ -60,7 +67,8 @@ static ssize_t read_contents(struct stream *stream, char *out, size_t size)
     return got;
 }
 
-static bool scan_attributes(const struct image *image, const sqfs_inode_generic_t *inode)
+static bool read_attributes(const struct image *image, const sqfs_inode_generic_t *inode,
+                            struct member_header *header)
 {
     sqfs_u32 index = UINT32_MAX;
     sqfs_xattr_id_t list;
@@ -77,49 +85,62 @@ static bool scan_attributes(const struct image *image, const sqfs_inode_generic_
         done = !sqfs_xattr_reader_read_key(image->attributes, &key) &&
                !sqfs_xattr_reader_read_value(image->attributes, key, &value);
         if (done)
-            scan_bytes(image->scan, (struct span){(const char *)value->value, value->size},
-                       &(struct finding){.holder = HELD_IN_METADATA});
+            vec_push(&header->attributes,
+                     (struct attribute){text_format("%s", (const char *)key->key),
+                                        {text_copy((const char *)value->value, value->size), value->size}});
         free(key);
         free(value);
     }
     return done;
 }
 
-static bool scan_directory(const struct image *image, const sqfs_inode_generic_t *inode, const char *path,
-                           int depth);
+static bool visit_directory(const struct image *image, const sqfs_inode_generic_t *inode, const char *path,
+                            int depth);
 
-static bool scan_entry(const struct image *image, const sqfs_inode_generic_t *inode, const char *path,
-                       int depth)
+static int64_t id_at(const struct image *image, sqfs_u16 index)
 {
-    struct scan *scan = image->scan;
-    const char *outer = container_begin_member(scan, path);
-    bool done = scan_attributes(image, inode);
-    if (S_ISLNK(inode->base.mode))
-        scan_bytes(scan, (struct span){(const char *)inode->extra, inode->data.slink.target_size},
-                   &(struct finding){.holder = HELD_IN_LINK_TARGET});
-    else if (S_ISREG(inode->base.mode))
-        container_enter(scan, NULL,
-                        &(struct stream){.read = read_contents,
-                                         .source = &(struct contents){image, inode, 0},
-                                         .budget = &scan->budget});
-    scan->member = outer;
-    if (done && S_ISDIR(inode->base.mode))
-        return scan_directory(image, inode, text_format("%s/", path), depth + 1);
+    sqfs_u32 id = 0;
+    sqfs_id_table_index_to_id(image->ids, index, &id);
+    return id;
+}
+
+static bool visit_entry(const struct image *image, const sqfs_inode_generic_t *inode, const char *path,
+                        int depth)
+{
+    struct walker *walker = image->walker;
+    mode_t mode = inode->base.mode;
+    struct member_header header = {path,
+                                   .mode = mode,
+                                   .time = inode->base.mod_time,
+                                   .user = id_at(image, inode->base.uid_idx),
+                                   .group = id_at(image, inode->base.gid_idx),
+                                   .inode = inode->base.inode_number};
+    struct stream contents = {
+        .read = read_contents, .source = &(struct contents){image, inode, 0}, .budget = &walker->budget};
+    bool done = read_attributes(image, inode, &header);
+    if (S_ISLNK(mode))
+        header.symbolic_link = text_copy((const char *)inode->extra, inode->data.slink.target_size);
+    if (S_ISCHR(mode) || S_ISBLK(mode))
+        header.device = inode->data.dev.devno;
+    walker->visitor->member(walker, image->format, &header, S_ISREG(mode) ? &contents : NULL);
+    stream_close(&contents);
+    if (done && S_ISDIR(mode))
+        return visit_directory(image, inode, text_format("%s/", path), depth + 1);
     return done;
 }
 
 /* The reader has one position, so a directory is listed whole before any entry is entered. */
-static bool scan_directory(const struct image *image, const sqfs_inode_generic_t *inode, const char *path,
-                           int depth)
+static bool visit_directory(const struct image *image, const sqfs_inode_generic_t *inode, const char *path,
+                            int depth)
 {
     struct child {
         const char *path;
         sqfs_inode_generic_t *inode;
     };
     VEC(struct child) children = {0};
-    struct scan *scan = image->scan;
+    struct walker *walker = image->walker;
     int status = depth > DEEPEST_DIRECTORY ? -1 : sqfs_dir_reader_open_dir(image->directories, inode, 0);
-    for (sqfs_dir_entry_t *entry; !status && scan_spend(scan, COST_OF_ENTRY) &&
+    for (sqfs_dir_entry_t *entry; !status && walker_spend(walker, COST_OF_ENTRY) &&
                                   !(status = sqfs_dir_reader_read(image->directories, &entry));) {
         struct child child = {text_format("%s%.*s", path, entry->size + 1, (const char *)entry->name), NULL};
         free(entry);
@@ -130,15 +151,15 @@ static bool scan_directory(const struct image *image, const sqfs_inode_generic_t
     bool done = status >= 0;
     vec_each(child, &children) {
         struct pool_scope *scope = pool_open();
-        if (done && scan->budget && !scan->stopped)
-            done = scan_entry(image, child->inode, child->path, depth);
+        if (done && walker->budget && !walker->stopped)
+            done = visit_entry(image, child->inode, child->path, depth);
         pool_close(scope);
         free(child->inode);
     }
     return done;
 }
 
-static bool scan_image(struct image *image)
+static bool visit_image(struct image *image)
 {
     static const char damaged[] = "damaged SquashFS data";
     const sqfs_super_t *super = &image->super;
@@ -154,28 +175,34 @@ static bool scan_image(struct image *image)
     image->directories = sqfs_dir_reader_create(super, image->compressor, &image->file, 0);
     image->data = sqfs_data_reader_create(&image->file, super->block_size, image->compressor, 0);
     image->attributes = sqfs_xattr_reader_create(0);
-    if (!image->directories || !image->data || !image->attributes)
+    image->ids = sqfs_id_table_create(0);
+    if (!image->ids || !image->directories || !image->data || !image->attributes)
+        return fail("%s", damaged);
+    if (sqfs_id_table_read(image->ids, &image->file, super, image->compressor))
         return fail("%s", damaged);
     if (sqfs_data_reader_load_fragment_table(image->data, super) ||
         sqfs_xattr_reader_load(image->attributes, super, &image->file, image->compressor) ||
         sqfs_dir_reader_get_root_inode(image->directories, &top))
         return fail("%s", damaged);
-    bool done = scan_directory(image, top, "", 0);
+    bool done = visit_directory(image, top, "", 0);
     free(top);
     return done || fail("%s", damaged);
 }
 
-void squashfs_open(struct scan *scan, struct stream *stream, const struct format *format)
+void squashfs_open(struct walker *walker, struct stream *stream, const struct format *format)
 {
     struct image image = {.file = {.read_at = read_at, .get_size = size_of},
-                          .bytes = container_hold(scan, stream, format),
-                          .scan = scan};
+                          .bytes = walker_hold(walker, stream),
+                          .walker = walker,
+                          .format = format};
+    image.is_mapped = stream->is_spilled;
     if (!image.bytes.size)
         return;
-    bool done = scan_image(&image);
+    bool done = visit_image(&image);
     if (!done)
-        scan_error(scan);
+        walker->visitor->damage(walker);
     sqfs_destroy(image.attributes);
+    sqfs_destroy(image.ids);
     sqfs_destroy(image.data);
     sqfs_destroy(image.directories);
     sqfs_destroy(image.compressor);
