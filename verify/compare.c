@@ -121,14 +121,11 @@ static bool has_leaks(const struct scan *scan)
 
 void compare_explain(struct sides sides, struct difference *difference)
 {
-    differences_find(sides, has_leaks(&difference->leaks), &difference->others);
+    contrast_find(sides, has_leaks(&difference->leaks), &difference->others);
     /* A blanked run path is reason enough for other bytes. */
     if (difference->leaks.entries.count && difference->others.count == 1 &&
         text_among(difference->others.at[0].reason->kind, "data text"))
         difference->others.count = 0;
-    vec_each(contrast, &difference->others)
-        if (contrast->section) /* It lies in a file that is about to be unmapped. */
-            contrast->section = text_format("%s", contrast->section);
 }
 
 /* One name in two builds. A mode of 0 is for a file that is not there. */
@@ -182,9 +179,9 @@ static struct difference explain_pair(const struct pair *pair, const struct rebu
 {
     struct difference difference = {.name = name};
     if (!pair->modes[0] || !pair->modes[1]) {
-        vec_push(&difference.others, differences_missing(pair->modes[0]));
+        vec_push(&difference.others, contrast_missing(pair->modes[0]));
     } else if (span_equal(pair->sides.bytes[0], pair->sides.bytes[1])) {
-        vec_push(&difference.others, differences_modes(pair->modes[0] & 07777, pair->modes[1] & 07777));
+        vec_push(&difference.others, contrast_modes(pair->modes[0] & 07777, pair->modes[1] & 07777));
     } else {
         scan_start(&difference.leaks, options, name);
         if (variations_have(builds[1].varied, VARY_PATH))
@@ -230,17 +227,12 @@ static void find_origins(const struct comparison *comparison, struct difference 
     }
 }
 
-static bool is_selected(const strings *globs, const char *name)
-{
-    return globs_match(globs, name) || globs_match(globs, path_base(name));
-}
-
 static bool each_glob_selects(const strings *globs, const strings *names)
 {
     vec_each(glob, globs) {
         bool any = false;
         vec_each(name, names)
-            any = any || is_selected(&(strings){glob, 1, 0}, *name);
+            any = any || globs_match(&(strings){glob, 1, 0}, *name);
         if (!any)
             return fail("the command made nothing that --artifact %s selects", *glob);
     }
@@ -277,7 +269,7 @@ bool compare_builds(const struct rebuild builds[2], const strings *globs, struct
     for (int objects = 1; objects >= 0; objects--) {
         vec_each(name, &names) {
             if ((name > names.at && text_equal(*name, name[-1])) || is_object(*name) != objects ||
-                (globs->count && !is_selected(globs, *name)))
+                (globs->count && !globs_match(globs, *name)))
                 continue;
             bool counts =
                 globs->count || !(is_bookkeeping(&builds[0], *name) || is_bookkeeping(&builds[1], *name));

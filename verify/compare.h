@@ -3,7 +3,7 @@
 #define RBCC_COMPARE_H
 
 #include "audit/scan.h"
-#include "verify/differences.h"
+#include "verify/contrast/contrast.h"
 #include "verify/rebuild.h"
 
 struct difference {

@@ -46,41 +46,49 @@ json_t *summary_strings_json(const strings *list)
     return array;
 }
 
-static void print_difference(const struct difference *difference, bool colour)
+static void add_contrast(struct buffer *out, const struct difference *difference, const struct contrast *contrast)
+{
+    strings where = {0};
+    if (contrast->member)
+        vec_push(&where, contrast->member);
+    if (contrast->section)
+        vec_push(&where, contrast->section);
+    if (contrast->one)
+        vec_push(&where, text_format("\"%s\" against \"%s\"", contrast->one, contrast->two));
+    buffer_format(out, "  %s: %s\n", contrast->reason->kind, contrast->reason->description);
+    if (where.count)
+        buffer_format(out, "      %s\n", text_printable(strings_join(&where, ": ")));
+    buffer_format(out, "      cure: %s\n", cure_of(difference, contrast));
+}
+
+void summary_print_difference(const struct difference *difference)
 {
     struct buffer out = {0};
     buffer_format(&out, "%s differs\n", text_printable(difference->name));
+    vec_each(contrast, &difference->others)
+        if (contrast->reason == &reason_compiler)
+            add_contrast(&out, difference, contrast);
     add_blame(&out, difference);
     vec_each(entry, &difference->leaks.entries)
         if (!difference->only_inherits)
-            report_entry_text(&out, "  ", "", entry, colour);
+            report_entry_text(&out, "  ", "", entry, report_wants_colour());
     if (difference->objects.count)
         buffer_format(&out, "  from %s\n", text_printable(strings_join(&difference->objects, ", ")));
-    vec_each(contrast, &difference->others) {
-        strings where = {0};
-        if (contrast->member)
-            vec_push(&where, contrast->member);
-        if (contrast->section)
-            vec_push(&where, contrast->section);
-        if (contrast->one)
-            vec_push(&where, text_format("\"%s\" against \"%s\"", contrast->one, contrast->two));
-        buffer_format(&out, "  %s: %s\n", contrast->reason->kind, contrast->reason->description);
-        if (where.count)
-            buffer_format(&out, "      %s\n", text_printable(strings_join(&where, ": ")));
-        buffer_format(&out, "      cure: %s\n", cure_of(difference, contrast));
-    }
+    vec_each(contrast, &difference->others)
+        if (contrast->reason != &reason_compiler)
+            add_contrast(&out, difference, contrast);
     fputs(out.data, stdout);
 }
 
-static json_t *difference_json(const struct difference *difference)
+json_t *summary_difference_json(const struct difference *difference)
 {
     json_t *causes = json_array();
     strings guilty = variations_names(difference->guilty | difference->guilty_together);
     vec_each(entry, &difference->leaks.entries)
         json_array_append_new(causes, report_entry_json(difference->name, entry, false));
     vec_each(contrast, &difference->others)
-        json_array_append_new(
-            causes, json_pack("{ss ss ss so so so so}", "kind", contrast->reason->kind, "cause",
+        json_array_insert_new(
+            causes, contrast->reason == &reason_compiler ? 0 : json_array_size(causes), json_pack("{ss ss ss so so so so}", "kind", contrast->reason->kind, "cause",
                               contrast->reason->description, "cure", cure_of(difference, contrast), "member",
                               report_string(contrast->member), "section", report_string(contrast->section),
                               "first", report_string(contrast->one), "second", report_string(contrast->two)));
@@ -92,13 +100,13 @@ static json_t *difference_json(const struct difference *difference)
 void summary_print_differences(const struct comparison *comparison)
 {
     vec_each(difference, &comparison->differences)
-        print_difference(difference, report_wants_colour());
+        summary_print_difference(difference);
 }
 
 json_t *summary_differences_json(const struct comparison *comparison)
 {
     json_t *differences = json_array();
     vec_each(difference, &comparison->differences)
-        json_array_append_new(differences, difference_json(difference));
+        json_array_append_new(differences, summary_difference_json(difference));
     return differences;
 }

@@ -279,3 +279,8 @@ const char *strings_command(const strings *list)
         vec_push(&quoted, text_quoted(*item));
     return strings_join(&quoted, " ");
 }
+
+const char *text_counted(size_t count, const char *noun)
+{
+    return text_format("%zu %s%s", count, noun, count == 1 ? "" : "s");
+}

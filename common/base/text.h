@@ -27,6 +27,8 @@ typedef VEC(const char *) strings;
 char *text_copy(const char *text, size_t length) __attribute__((returns_nonnull));
 char *text_format(const char *format, ...) PRINTF(1) __attribute__((returns_nonnull));
 char *text_vformat(const char *format, va_list values) __attribute__((format(printf, 1, 0)));
+/* "1 file", "2 files". */
+const char *text_counted(size_t count, const char *noun);
 /* Returns what follows the prefix, or NULL. */
 const char *text_after(const char *text, const char *prefix);
 bool text_ends(const char *text, const char *suffix);

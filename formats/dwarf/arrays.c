@@ -7,6 +7,8 @@ struct listener {
     bool (*is_wanted)(void *context, const char *name);
     void (*visit)(void *context, const struct dwarf_array *array);
     void *context;
+    bool unit_has_code; /* Of the unit that is being walked. */
+    const char *producer;
 };
 
 /* The entries that one question opens, which are freed together. */
@@ -58,18 +60,31 @@ static Dwarf_Die kept(struct reader *reader, bool found, const Dwarf_Die *entry)
     return found ? *entry : NULL;
 }
 
+static bool has(struct reader *reader, Dwarf_Die entry, Dwarf_Half which)
+{
+    Dwarf_Bool present = false;
+    return ASK(reader, dwarf_hasattr, entry, which, &present) && present;
+}
+
+/* The entry that an attribute refers to, or NULL. */
+static Dwarf_Die follow(struct reader *reader, Dwarf_Die entry, Dwarf_Half which)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Off offset;
+    if (!ASK(reader, dwarf_attr, entry, which, &attribute))
+        return NULL;
+    bool found = ASK(reader, dwarf_global_formref, attribute, &offset);
+    dwarf_dealloc_attribute(attribute);
+    if (!found)
+        return NULL;
+    return kept(reader, ASK(reader, dwarf_offdie_b, reader->walk->debug, offset, true, &entry), &entry);
+}
+
 /* Past typedefs and qualifiers. */
 static Dwarf_Die type_of(struct reader *reader, Dwarf_Die entry)
 {
     for (int step = 0; entry && step < LONGEST_TYPE_CHAIN; step++) {
-        Dwarf_Attribute attribute;
-        Dwarf_Off offset;
-        if (!ASK(reader, dwarf_attr, entry, DW_AT_type, &attribute))
-            return NULL;
-        bool found = ASK(reader, dwarf_global_formref, attribute, &offset);
-        dwarf_dealloc_attribute(attribute);
-        entry = kept(reader, found && ASK(reader, dwarf_offdie_b, reader->walk->debug, offset, true, &entry),
-                     &entry);
+        entry = follow(reader, entry, DW_AT_type);
         Dwarf_Half tag = tag_of(reader, entry);
         if (tag != DW_TAG_typedef && tag != DW_TAG_const_type && tag != DW_TAG_volatile_type &&
             tag != DW_TAG_restrict_type)
@@ -161,17 +176,41 @@ static bool read_array(struct reader *reader, Dwarf_Die type, struct dwarf_array
     return array->row_size && array->row_size < LARGEST_ROW;
 }
 
-static bool visit_variable(const struct dwarf_walk *walk, Dwarf_Die entry)
+static void note_unit(struct reader *reader, Dwarf_Die unit, struct listener *listener)
 {
-    const struct listener *listener = walk->context;
-    struct reader reader = {.walk = walk};
-    const char *name = tag_of(&reader, entry) == DW_TAG_variable ? name_of(&reader, entry) : "";
+    char *producer;
+    listener->unit_has_code = has(reader, unit, DW_AT_high_pc) || has(reader, unit, DW_AT_ranges);
+    listener->producer = "";
+    if (ASK(reader, dwarf_die_text, unit, DW_AT_producer, &producer))
+        listener->producer = text_format("%s", producer);
+}
+
+static void visit_variable(struct reader *reader, Dwarf_Die entry, const struct listener *listener)
+{
+    Dwarf_Die declaration = follow(reader, entry, DW_AT_specification);
+    if (!declaration)
+        declaration = entry;
+    const char *name = name_of(reader, declaration);
     if (!*name || !listener->is_wanted(listener->context, name))
-        return true;
-    struct dwarf_array array = {.name = text_format("%s", name)};
-    Dwarf_Die type = type_of(&reader, entry);
-    if (type && (tag_of(&reader, type) != DW_TAG_array_type || read_array(&reader, type, &array)))
+        return;
+    struct dwarf_array array = {.name = text_format("%s", name),
+                                .is_defined = has(reader, entry, DW_AT_location),
+                                .is_external = has(reader, declaration, DW_AT_external),
+                                .unit_has_code = listener->unit_has_code,
+                                .producer = listener->producer};
+    Dwarf_Die type = type_of(reader, declaration);
+    if (type && (tag_of(reader, type) != DW_TAG_array_type || read_array(reader, type, &array)))
         listener->visit(listener->context, &array);
+}
+
+static bool visit_entry(const struct dwarf_walk *walk, Dwarf_Die entry)
+{
+    struct reader reader = {.walk = walk};
+    Dwarf_Half tag = tag_of(&reader, entry);
+    if (tag == DW_TAG_compile_unit || tag == DW_TAG_partial_unit)
+        note_unit(&reader, entry, walk->context);
+    else if (tag == DW_TAG_variable)
+        visit_variable(&reader, entry, walk->context);
     vec_each(opened, &reader.opened)
         dwarf_dealloc_die(*opened);
     return true;
@@ -184,5 +223,5 @@ void dwarf_query_arrays(const struct elf *elf, bool (*is_wanted)(void *context, 
     struct span bytes = {elf->type == ET_REL ? text_copy(elf->file.data, elf->file.size) : elf->file.data,
                          elf->file.size};
     if (elf_open(&copy, bytes))
-        dwarf_walk(&copy, REACH_ALL_ENTRIES, visit_variable, &(struct listener){is_wanted, visit, context});
+        dwarf_walk(&copy, REACH_ALL_ENTRIES, visit_entry, &(struct listener){is_wanted, visit, context, true, ""});
 }

@@ -32,7 +32,14 @@ struct dwarf_array {
     const char *name, *type;
     size_t row_size;
     dwarf_members members;
+
+    bool is_defined;  /* This entry gives the variable's place, and does not merely declare it. */
+    bool is_external; /* Other units may name it. */
+    bool unit_has_code;
+    const char *producer; /* The compiler of its unit, and perhaps the options. */
 };
+
+typedef VEC(struct dwarf_array) dwarf_arrays;
 
 /* Visits the variables whose names are wanted. One that is no array has a row size of 0. The file is not
  * changed. */

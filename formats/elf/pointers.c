@@ -17,6 +17,9 @@ static const struct machine {
     {EM_PPC64, R_PPC64_RELATIVE, R_PPC64_IRELATIVE},
     {EM_S390, R_390_RELATIVE, R_390_IRELATIVE},
     {EM_RISCV, R_RISCV_RELATIVE, R_RISCV_IRELATIVE},
+    {EM_SPARCV9, R_SPARC_RELATIVE, R_SPARC_IRELATIVE},
+    {EM_68K, R_68K_RELATIVE, R_68K_RELATIVE},
+    {258, 3, 12}, /* LoongArch, which older headers lack. */
 };
 
 static bool is_relr(const struct section *section)
@@ -79,7 +82,7 @@ static uint64_t target_of(const struct elf *elf, const struct machine *machine, 
 {
     bool implicit = table->type == SHT_REL, was_applied = elf->type != ET_REL && !(table->flags & SHF_ALLOC);
     /* Elsewhere the addend is spread over an instruction. */
-    bool readable = pointer->is_word || (elf->machine == EM_386 && !was_applied);
+    bool readable = pointer->is_word;
     uint64_t addend = relocation.addend;
     if (implicit && readable)
         addend = word_at(elf, pointer->place);
@@ -87,10 +90,9 @@ static uint64_t target_of(const struct elf *elf, const struct machine *machine, 
         (implicit && was_applied && readable))
         return addend;
     uint64_t symbol = memory_symbol(elf, elf_section(elf, table->link), relocation.symbol);
-    /* The processor counts from the end of the instruction. */
-    bool from_end = elf->machine == EM_X86_64 && relocation.type == R_X86_64_PC32 &&
-                    memory_section(elf, pointer->place)->flags & SHF_EXECINSTR;
-    return symbol ? symbol + (elf->wide ? addend : (uint64_t)(int32_t)addend) + (from_end ? 4 : 0) : 0;
+    if (!symbol)
+        return 0;
+    return symbol + (elf->wide ? addend : (uint64_t)(int32_t)addend);
 }
 
 static void read_table(struct memory *memory, const struct machine *machine, struct section *table)
@@ -144,12 +146,13 @@ static int by_place(const void *a, const void *b)
 
 bool memory_open(struct memory *memory, struct elf *elf)
 {
-    const struct machine *machine = NULL;
+    /* On any other machine, a row that holds a relocation of an unknown kind is refused when it would move. */
+    static const struct machine other = {0};
+    const struct machine *machine = &other;
     *memory = (struct memory){elf, {0}};
     for (size_t i = 0; i < COUNT(machines); i++)
-        machine = machines[i].number == elf->machine ? &machines[i] : machine;
-    if (!machine)
-        return fail("offset 0x12: the relocations of machine %" PRIu64 " are not known", elf->machine);
+        if (machines[i].number == elf->machine)
+            machine = &machines[i];
     vec_each(section, &elf->sections) {
         if (section->type == SHT_CREL || section->type == SHT_ANDROID_REL ||
             section->type == SHT_ANDROID_RELA ||

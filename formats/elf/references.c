@@ -1,6 +1,5 @@
 #include "formats/elf/references.h"
 
-#include "formats/elf/x86.h"
 
 #include <ctype.h>
 
@@ -18,45 +17,6 @@ static void note(struct finder *finder, uint64_t place, uint64_t target)
     if (target >= finder->low && target <= finder->high)
         vec_push(&finder->found,
                  (struct reference){place, target, finder->among_constants || target % PAGE == 0});
-}
-
-static void scan_x86(struct finder *finder, const struct section *section)
-{
-    const struct elf *elf = finder->elf;
-    const struct section *got = elf_find(elf, elf_find(elf, ".got.plt") ? ".got.plt" : ".got");
-    for (struct cursor code = cursor_on(section->stored, false); cursor_more(&code);) {
-        uint64_t place = section->address + code.at;
-        struct x86_instruction found = x86_decode(&code, elf->machine == EM_X86_64);
-        uint64_t displacement = (uint64_t)found.displacement;
-        if (found.base == X86_FROM_NEXT)
-            note(finder, place, section->address + code.at + displacement);
-        else if (found.base == X86_ABSOLUTE && elf->type == ET_EXEC)
-            note(finder, place, (uint32_t)displacement);
-        else if (found.base == X86_FROM_REGISTER && elf->machine == EM_386 && elf->type == ET_DYN && got)
-            note(finder, place, (uint32_t)(got->address + displacement));
-        if (elf->type == ET_EXEC)
-            note(finder, place, found.loaded);
-    }
-}
-
-/* adrp, and then an add or a load with the rest of the address. */
-static void scan_aarch64(struct finder *finder, const struct section *section)
-{
-    enum { REGISTERS = 32, REACH = 64 };
-    uint64_t pages[REGISTERS] = {0}, set_at[REGISTERS] = {0};
-    for (struct cursor code = cursor_on(section->stored, false); cursor_more(&code);) {
-        uint64_t place = section->address + code.at, word = cursor_number(&code, 4), base = word >> 5 & 31;
-        bool adds = (word & 0xffc00000) == 0x91000000, loads = (word & 0x3f000000) == 0x39000000;
-        if ((adds || loads) && pages[base] && place - set_at[base] < REACH)
-            note(finder, place, pages[base] + ((word >> 10 & 0xfff) << (loads ? word >> 30 : 0)));
-        if (adds || (loads && word & 0x00c00000))
-            pages[word & 31] = 0;
-        if ((word & 0x9f000000) == 0x90000000) {
-            uint64_t pages_away = ((word >> 3 & 0x1ffffc) | (word >> 29 & 3)) ^ 0x100000;
-            pages[word & 31] = (place & ~(uint64_t)0xfff) + ((pages_away - 0x100000) << 12);
-            set_at[word & 31] = place;
-        }
-    }
 }
 
 /* A short string, or the end of one, can look like an address. */
@@ -111,15 +71,9 @@ references references_find(const struct elf *elf)
             section->address + section->size > finder.high ? section->address + section->size : finder.high;
     }
     vec_each(section, &elf->sections) {
-        bool is_code = section->flags & SHF_EXECINSTR;
-        if (elf->type == ET_REL || section->type != SHT_PROGBITS || !(section->flags & SHF_ALLOC) ||
-            text_after(section->name, ".eh_frame"))
-            continue;
-        if (is_code && (elf->machine == EM_X86_64 || elf->machine == EM_386))
-            scan_x86(&finder, section);
-        else if (is_code && elf->machine == EM_AARCH64)
-            scan_aarch64(&finder, section);
-        else if (elf->type == ET_EXEC && (!is_code || elf->machine == EM_ARM))
+        bool is_data = (section->flags & (SHF_ALLOC | SHF_EXECINSTR)) == SHF_ALLOC;
+        if (elf->type == ET_EXEC && is_data && section->type == SHT_PROGBITS &&
+            !text_after(section->name, ".eh_frame"))
             scan_words(&finder, section);
     }
     return finder.found;

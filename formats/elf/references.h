@@ -1,4 +1,4 @@
-/* The addresses in a linked file that no relocation marks. Finding them takes guesses, which err towards
+/* The addresses in the data of a program that no relocation marks. Finding them takes guesses, which err towards
  * finding too many. */
 #ifndef RBCC_ELF_REFERENCES_H
 #define RBCC_ELF_REFERENCES_H
@@ -12,8 +12,6 @@ struct reference {
 
 typedef VEC(struct reference) references;
 
-/* Code is decoded for x86 and AArch64; elsewhere only whole
- * addresses are seen. */
 references references_find(const struct elf *elf);
 
 #endif

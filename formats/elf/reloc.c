@@ -28,6 +28,7 @@ static const struct {
     {EM_RISCV, R_RISCV_SUB64, {RELOC_SUBTRACT, 8}},
     {EM_BPF, 2, {RELOC_SET, 8}}, /* R_BPF_64_ABS64 and ABS32, which older headers lack. */
     {EM_BPF, 3, {RELOC_SET, 4}},
+    {EM_68K, R_68K_32, {RELOC_SET, 4}},
     {EM_MIPS, R_MIPS_32, {RELOC_SET, 4}},
     {EM_MIPS, R_MIPS_64, {RELOC_SET, 8}},
     {EM_SPARC, R_SPARC_32, {RELOC_SET, 4}},

@@ -51,7 +51,7 @@ elf_tables elf_tables_find(const struct elf *elf, const orders *rules)
             continue;
         struct elf_table table = {source_name(elf_string(elf_section(elf, symbols->link), symbol.name)),
                                   .address = memory_symbol(elf, symbols, i), .size = symbol.size,
-                                  .is_local = ELF64_ST_BIND(symbol.info) == STB_LOCAL};
+                                  .binding = ELF64_ST_BIND(symbol.info)};
         if (table.address && memory_bytes(elf, table.address).size >= table.size &&
             (table.order = orders_find(&active, table.name)))
             vec_push(&all, table);

@@ -13,7 +13,9 @@ struct elf_table {
     size_t row_size;
     dwarf_members keys;
     size_t movable_rows, *places;
-    bool is_local, moves;
+    unsigned binding; /* Of its symbol. */
+    bool moves;
+    dwarf_arrays definitions; /* What DWARF says of the variables of this name. Empty if it misses one. */
 };
 
 typedef VEC(struct elf_table) elf_tables;

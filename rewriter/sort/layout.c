@@ -123,6 +123,8 @@ struct survey {
     struct known {
         struct dwarf_array array;
         bool ambiguous;
+        dwarf_arrays definitions;
+        size_t symbols;
     } * known;
 };
 
@@ -140,6 +142,8 @@ static bool is_wanted(void *context, const char *name)
 static void note_array(void *context, const struct dwarf_array *array)
 {
     struct known *known = known_as(context, array->name);
+    if (array->is_defined)
+        vec_push(&known->definitions, *array);
     if (!array->row_size && known->array.name)
         return;
     known->ambiguous |= known->array.row_size && !same_layout(&known->array, array);
@@ -170,9 +174,14 @@ bool layout_tables(const struct memory *memory, elf_tables *tables)
     elf_tables kept = {0};
     vec_each(table, tables)
         table_put(&survey.by_name, hash_bytes(span_of(table->name)), (uint64_t)(table - tables->at) + 1);
+    vec_each(table, tables)
+        known_as(&survey, table->name)->symbols++;
     dwarf_query_arrays(memory->elf, is_wanted, note_array, &survey);
     vec_each(table, tables) {
-        const struct dwarf_array *array = &known_as(&survey, table->name)->array;
+        const struct known *known = known_as(&survey, table->name);
+        const struct dwarf_array *array = &known->array;
+        if (known->definitions.count >= known->symbols)
+            table->definitions = known->definitions;
         const struct sort_rule *rule = &table->order->rule;
         if (array->name ? array->row_size && (!rule->row_type || text_equal(array->type, rule->row_type))
                         : table->size >= table->order->row_size + rule->key_word * elf_word(memory->elf))

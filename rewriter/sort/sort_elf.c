@@ -1,91 +1,28 @@
 #include "rewriter/sort/sort_elf.h"
 
 #include "common/base/error.h"
-#include "common/base/table.h"
 #include "formats/elf/references.h"
 #include "rewriter/sort/layout.h"
 #include "rewriter/sort/rearrange.h"
+#include "rewriter/sort/isolation.h"
 
 #include <inttypes.h>
 
-static bool refuse(const struct elf *elf, const struct elf_table *table, struct reference reference,
-                   const char *how)
+/* Data may point to the start of a table, but must not single out a row. */
+static bool check_reference(const struct elf *elf, const elf_tables *tables, uint64_t place, uint64_t target)
 {
-    const struct section *from = memory_section(elf, reference.place);
-    return fail("%s: %s+0x%" PRIx64 " %s; sort the source instead", table->name, from->name,
-                reference.place - memory_address(elf, from), how);
-}
-
-/* Code that walks a table reaches for the first row's fields, but nothing else may single out a row. */
-static bool check_reference(const struct elf *elf, const elf_tables *tables, struct reference reference,
-                            struct table *from_code)
-{
-    const struct elf_table *table = elf_tables_at(tables, reference.target);
-    const struct section *from = memory_section(elf, reference.place);
-    bool is_code = from && from->flags & SHF_EXECINSTR;
-    if (is_code)
-        table_put(from_code, table ? table->address : reference.target, reference.place);
-    if (!from || !table || !table->moves)
+    const struct elf_table *table = elf_tables_at(tables, target);
+    const struct section *from = memory_section(elf, place);
+    if (!from || from->flags & SHF_EXECINSTR || !table || !table->moves)
         return true;
-    uint64_t offset = reference.target - table->address, row = offset / table->row_size;
-    if (row >= table->movable_rows ||
-        (is_code ? row == 0 : offset == 0 && elf_tables_at(tables, reference.place) != table))
+    uint64_t offset = target - table->address, row = offset / table->row_size;
+    if (row >= table->movable_rows)
         return true;
-    return refuse(elf, table, reference,
-                  text_format("points into the middle of the table, at row %" PRIu64, row + 1));
-}
-
-/* An optimiser that sees a constant table may build the first row into the loop that walks it. */
-static bool check_first_row(const struct memory *memory, const struct elf_table *table,
-                            const struct table *from_code)
-{
-    enum { SAME_FUNCTION = 256 };
-    uint64_t walker = table_get(from_code, table->address), target;
-    for (size_t offset = 0; walker && table->places[0] && offset < table->row_size;
-         offset += elf_word(memory->elf)) {
-        uint64_t user = memory_follow(memory, table->address + offset, &target) && target
-                            ? table_get(from_code, target)
-                            : 0;
-        if (user && user - walker + SAME_FUNCTION < 2 * (uint64_t)SAME_FUNCTION)
-            return refuse(memory->elf, table, (struct reference){user, target, false},
-                          "seems to have a copy of the first row compiled in");
-    }
-    return true;
-}
-
-static bool note_optimiser(void *found, const struct dwarf_string *string)
-{
-    const char *level = text_equal(string->attribute, "DW_AT_producer") ? strstr(string->text, " -O") : NULL;
-    return !(*(bool *)found = level && level[3] != '0');
-}
-
-/* Outside x86 the same has to be told from the circumstances: only optimised code beside it uses the table.
- */
-static bool check_circumstances(const struct memory *memory, const elf_tables *tables)
-{
-    const struct elf *elf = memory->elf;
-    struct table listed = {0};
-    struct elf copy;
-    bool optimised = true; /* Unless DWARF says otherwise. */
-    vec_each(pointer, &memory->pointers) {
-        const struct section *from = memory_section(elf, pointer->place);
-        if (from && (text_after(from->name, ".data") || text_after(from->name, ".rodata")))
-            table_put(&listed, pointer->target, 1);
-    }
-    vec_each(table, tables) {
-        const struct section *section = memory_section(elf, table->address);
-        if (elf->machine == EM_X86_64 || elf->machine == EM_386 || !table->moves || !table->places[0] ||
-            !table->is_local || table->order->rule.row_type ||
-            (section->flags & SHF_WRITE && !text_after(section->name, ".data.rel.ro")) ||
-            table_get(&listed, table->address))
-            continue;
-        if (elf_open(&copy, (struct span){text_copy(elf->file.data, elf->file.size), elf->file.size}))
-            dwarf_query_strings(&copy, false, note_optimiser, &optimised);
-        return !optimised || fail("%s: it is static and constant, so the optimiser may have compiled its "
-                                  "first row in; sort the source instead",
-                                  table->name);
-    }
-    return true;
+    if (offset == 0 && elf_tables_at(tables, place) != table)
+        return true;
+    return fail("%s: %s+0x%" PRIx64 " points into the middle of the table, at row %" PRIu64
+                "; sort the source instead",
+                table->name, from->name, place - memory_address(elf, from), row + 1);
 }
 
 static bool check_symbols(const struct elf *elf, const elf_tables *tables)
@@ -106,27 +43,31 @@ static bool check_symbols(const struct elf *elf, const elf_tables *tables)
     return true;
 }
 
+/* A guess that falls between fields is a wrong one. */
+static bool is_believable(const elf_tables *tables, const struct reference *reference)
+{
+    const struct elf_table *table = elf_tables_at(tables, reference->target);
+    if (!table)
+        return false;
+    uint64_t offset = reference->target - table->address;
+    if (reference->is_doubtful)
+        return offset % table->row_size == 0;
+    return table->row_size % 4 || offset % 4 == 0;
+}
+
 static bool check_references(const struct memory *memory, const elf_tables *tables)
 {
     const struct elf *elf = memory->elf;
-    struct table from_code = {0};
     references unmarked = references_find(elf);
+    if (!isolation_check(elf, tables))
+        return false;
     vec_each(pointer, &memory->pointers)
-        if (!check_reference(elf, tables, (struct reference){pointer->place, pointer->target, false},
-                             &from_code))
+        if (!check_reference(elf, tables, pointer->place, pointer->target))
             return false;
-    vec_each(reference, &unmarked) {
-        const struct elf_table *table = elf_tables_at(tables, reference->target);
-        /* A guess that falls between fields is a wrong one. */
-        size_t step = !table ? 1 : reference->is_doubtful ? table->row_size : table->row_size % 4 ? 1 : 4;
-        if ((!table || (reference->target - table->address) % step == 0) &&
-            !check_reference(elf, tables, *reference, &from_code))
+    vec_each(reference, &unmarked)
+        if (is_believable(tables, reference) && !check_reference(elf, tables, reference->place, reference->target))
             return false;
-    }
-    vec_each(table, tables)
-        if (table->moves && !check_first_row(memory, table, &from_code))
-            return false;
-    return check_symbols(elf, tables) && check_circumstances(memory, tables);
+    return check_symbols(elf, tables);
 }
 
 static bool move_pointers(struct memory *memory, const elf_tables *tables)

@@ -23,6 +23,7 @@ struct found_table {
 
 struct sorter {
     struct c_source source;
+    struct constants constants;
     VEC(struct found_table) tables;
     char *copy; /* A copy of the text, in which things move. */
     struct sorting *result;
@@ -85,7 +86,7 @@ static bool sort_rows(struct sorter *sorter, struct found_table *table, const st
     const struct c_source *source = &sorter->source;
     c_ranges rows = {0};
     size_t *places = c_table_rows(source, &table->at, &rows)
-                         ? source_keys_order(source, table->order, &rows, members, &table->movable_rows)
+                         ? source_keys_order(source, &sorter->constants, table->order, &rows, members, &table->movable_rows)
                          : NULL;
     if (!places)
         return false;
@@ -246,6 +247,7 @@ bool sort_source(struct span text, const orders *rules, struct buffer *out, stru
         return true;
     buffer_add(out, text.data, text.size);
     sorter.copy = out->data;
+    sorter.constants = source_constants(&sorter.source);
     if (!sort_all_rows(&sorter) || !check_uses(&sorter))
         return false;
     vec_each(order, &active)

@@ -4,43 +4,11 @@
 #include "common/base/hash.h"
 #include "common/base/table.h"
 
-/* What is no literal is compared by its spelling. */
-static struct key key_of(const struct c_source *source, struct c_range value)
+static bool is_null_character(const struct c_source *source, size_t token)
 {
-    const struct token *tokens = source->tokens.at;
     struct buffer text = {0};
-    size_t at = value.first;
-    /* A cast, or braces around a single value. */
-    while (at < value.end && tokens[at].partner > at && tokens[at].mark != '[') {
-        bool wraps = tokens[at].partner + 1 == value.end;
-        at = wraps ? at + 1 : tokens[at].partner + 1;
-        value.end -= wraps;
-    }
-    if (at >= value.end)
-        return (struct key){0};
-    bool negative = tokens[at].mark == '-', alone = at + negative + 1 == value.end;
-    if (alone && (c_token_is(source, at, "NULL") || c_token_is(source, at, "nullptr") ||
-                  c_token_is(source, at, "false")))
-        return (struct key){0};
-    if (alone && tokens[at].kind == TOKEN_CHARACTER) {
-        c_token_decode(source, at, &text);
-        return (struct key){.number = (uint8_t)*buffer_string(&text)};
-    }
-    if (alone && tokens[at + negative].kind == TOKEN_NUMBER) {
-        struct span digits = c_token_text(source, at + negative);
-        char *end;
-        uint64_t number = strtoull(text_copy(digits.data, digits.size), &end, 0);
-        if (!end[strspn(end, "uUlL")])
-            return (struct key){
-                negative && number ? KEY_NEGATIVE : KEY_NUMBER, negative ? -number : number, {0}};
-    }
-    for (; at < value.end; at++) {
-        if (tokens[at].kind == TOKEN_STRING)
-            c_token_decode(source, at, &text);
-        else
-            buffer_add(&text, c_token_text(source, at).data, c_token_text(source, at).size);
-    }
-    return (struct key){KEY_TEXT, 0, span_of(buffer_string(&text))};
+    c_token_decode(source, token, &text);
+    return !*buffer_string(&text);
 }
 
 static bool is_null_word(const struct c_source *source, size_t token)
@@ -63,7 +31,7 @@ static enum content content_of(const struct c_source *source, struct c_range val
         else if (token->kind == TOKEN_STRING)
             content = text.size > 2 ? HOLDS_STRING : HOLDS_NULL;
         else if (token->kind == TOKEN_CHARACTER)
-            content = key_of(source, (struct c_range){at, at + 1}).number ? HOLDS_NUMBER : HOLDS_ZERO;
+            content = is_null_character(source, at) ? HOLDS_ZERO : HOLDS_NUMBER;
         else if (token->kind == TOKEN_NUMBER)
             content = strtod(text_copy(text.data, text.size), NULL) != 0 || span_find(text, "1")
                           ? HOLDS_NUMBER
@@ -90,7 +58,7 @@ struct habits {
     size_t rows, minus_ones;
 };
 
-static uint64_t build_ids_of(const struct c_field *field)
+static uint64_t identity_of(const struct c_field *field)
 {
     return field->name.size ? hash_bytes(field->name) : field->number;
 }
@@ -108,11 +76,11 @@ static void note_habits(const struct c_source *source, const c_fields *fields, s
     vec_each(field, fields) {
         enum content content = content_of(source, field->value);
         if (content == HOLDS_STRING)
-            table_put(&habits->strings, build_ids_of(field),
-                      table_get(&habits->strings, build_ids_of(field)) + 1);
+            table_put(&habits->strings, identity_of(field),
+                      table_get(&habits->strings, identity_of(field)) + 1);
         if (content > HOLDS_NULL)
-            table_put(&habits->filled, build_ids_of(field),
-                      table_get(&habits->filled, build_ids_of(field)) + 1);
+            table_put(&habits->filled, identity_of(field),
+                      table_get(&habits->filled, identity_of(field)) + 1);
     }
 }
 
@@ -124,9 +92,9 @@ static void judge_last(const struct c_source *source, const c_fields *last, cons
         usual_strings += others->strings.slots[i].value == others->rows;
     vec_each(field, last) {
         enum content content = content_of(source, field->value);
-        bool is_string_elsewhere = table_get(&others->strings, build_ids_of(field)) == others->rows,
+        bool is_string_elsewhere = table_get(&others->strings, identity_of(field)) == others->rows,
              is_missing = content == HOLDS_NULL
-                              ? table_get(&others->filled, build_ids_of(field)) == others->rows
+                              ? table_get(&others->filled, identity_of(field)) == others->rows
                               : content == HOLDS_ZERO && is_string_elsewhere;
         shape->last_lacks_first |= is_missing && field == last->at;
         shape->last_is_unusual |= is_missing;
@@ -178,7 +146,21 @@ static bool find_key(const c_fields *fields, const char *name, const struct c_fi
                name);
 }
 
-size_t *source_keys_order(const struct c_source *source, const struct order *order, const c_ranges *rows,
+static bool read_key(const struct c_source *source, const struct constants *constants, const c_fields *fields,
+                     const char *name, struct key *key, bool *seen)
+{
+    const struct c_field *field;
+    if (!find_key(fields, name, &field))
+        return false;
+    if (!field)
+        return true;
+    *seen = true;
+    if (!source_value(source, constants, field->value, key))
+        return fail("the key '%s' is no literal, nor a plain constant of an enum in this file, so its order is not known", name);
+    return true;
+}
+
+size_t *source_keys_order(const struct c_source *source, const struct constants *constants, const struct order *order, const c_ranges *rows,
                           const strings *members, size_t *movable)
 {
     const strings *names = &order->rule.keys;
@@ -191,13 +173,10 @@ size_t *source_keys_order(const struct c_source *source, const struct order *ord
     for (size_t row = 0; row < *movable; row++) {
         c_row_fields(source, rows->at[row], members, &fields);
         for (size_t i = 0; i < names->count && !shape.blank[row]; i++) {
-            const struct c_field *field;
-            if (!find_key(&fields, names->at[i], &field)) {
+            if (!read_key(source, constants, &fields, names->at[i], &keys[row * names->count + i], &seen[i])) {
                 error_set_place("line %zu", c_token_line(source, rows->at[row].first));
                 return NULL;
             }
-            keys[row * names->count + i] = field ? key_of(source, field->value) : (struct key){0};
-            seen[i] |= field != NULL;
         }
     }
     for (size_t i = 0; i < names->count; i++) {

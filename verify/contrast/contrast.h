@@ -1,12 +1,9 @@
-/* Why two builds of a file differ, where the reason is not the build path. */
-#ifndef RBCC_DIFFERENCES_H
-#define RBCC_DIFFERENCES_H
+/* A contrast is one way in which two builds of a file differ, other than by a leak that the audit finds. */
+#ifndef RBCC_CONTRAST_H
+#define RBCC_CONTRAST_H
 
 #include "common/base/text.h"
-
-struct reason {
-    const char *kind, *description, *cure;
-};
+#include "verify/contrast/reasons.h"
 
 /* Strings that do not apply are NULL. */
 struct contrast {
@@ -28,8 +25,13 @@ struct sides {
 
 /* With `leaks`, the path has already shifted everything, so only reasons that stand on their own are given.
  */
-void differences_find(struct sides sides, bool leaks, contrasts *out);
-struct contrast differences_missing(bool in_first);
-struct contrast differences_modes(unsigned one, unsigned two);
+void contrast_find(struct sides sides, bool leaks, contrasts *out);
+struct contrast contrast_missing(bool in_first);
+struct contrast contrast_modes(unsigned one, unsigned two);
+
+static inline struct contrast contrast_of(const struct reason *reason, const char *one, const char *two)
+{
+    return (struct contrast){reason, .one = one, .two = two};
+}
 
 #endif

@@ -1,0 +1,30 @@
+/* The members of a container, as the walker shows them. Their contents wait in a temporary file. */
+#ifndef RBCC_CONTRAST_MEMBERS_H
+#define RBCC_CONTRAST_MEMBERS_H
+
+#include "formats/archive/walker.h"
+
+struct packed {
+    const char *name;       /* Empty for the contents of one compressed stream. */
+    const char *stamp;      /* Its date and owner. */
+    const char *attributes; /* Its extended ones, as text. */
+    const char *hard_link;  /* The member whose other name it is, or "". */
+    unsigned mode;
+    bool is_link; /* The contents are its target. */
+    size_t offset, size;
+};
+
+struct unpacked {
+    VEC(struct packed) members;
+    const char *format; /* Such as "tar"; NULL for one compressed stream. */
+    struct span contents;
+};
+
+/* False if the bytes are no container, are damaged, or expand past the audit's limit. */
+bool members_unpack(struct span bytes, struct unpacked *out);
+struct span members_contents(const struct unpacked *archive, const struct packed *member);
+void members_free(const struct unpacked *archive);
+/* One extended attribute as text. */
+const char *members_attribute_text(struct attribute attribute);
+
+#endif
