@@ -113,7 +113,8 @@ bool batch_rewrite(struct batch_file *files, size_t count, const struct rewrite_
         file->hidden_strings += image->hidden_strings;
         if (!image->member && !span_equal(image->id, image->old_id)) {
             file->old_id = image->old_id;
-            file->new_id = image->id;
+            /* A copy, because the mapping loses its edits when the file is stored. */
+            file->new_id = (struct span){text_copy(image->id.data, image->id.size), image->id.size};
         }
         *(image->member ? &image->member->replacement : &file->contents) = image->contents;
     }

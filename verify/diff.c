@@ -2,19 +2,19 @@
 
 #include "audit/contents.h"
 #include "common/base/error.h"
+#include "common/base/hash.h"
+#include "common/base/table.h"
 #include "common/os/file.h"
 #include "common/os/path.h"
 #include "formats/archive/magic.h"
-#include "verify/summary.h"
-#include "common/base/hash.h"
-#include "common/base/table.h"
 #include "verify/contrast/members.h"
 #include "verify/contrast/pairing.h"
+#include "verify/summary.h"
 
+#include <linux/limits.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 #include <sys/xattr.h>
-#include <linux/limits.h>
 
 enum { DEEPEST_MEMBER = 8 };
 
@@ -95,8 +95,9 @@ static void explain(struct walk walk, bool is_link, const struct span bytes[2], 
     size_t before = walk.tally->differences;
     struct sides sides = {.bytes = {bytes[0], bytes[1]}};
     if (++walk.depth < DEEPEST_MEMBER && walker_can_open(magic_format(bytes[0]))) {
-        compare_explain((struct sides){.bytes = {bytes[0], bytes[1]}, .visit_member = compare_member, .context = &walk},
-                        difference);
+        compare_explain(
+            (struct sides){.bytes = {bytes[0], bytes[1]}, .visit_member = compare_member, .context = &walk},
+            difference);
         if (walk.tally->differences > before)
             return;
         /* The audit also reads what lies between the members. */
@@ -183,7 +184,8 @@ static bool describe(const struct side *side, size_t number, struct description 
     out->hard_link = first && first != number + 1 ? side->names.at[first - 1].name : "";
     out->bytes = span_of("");
     if (S_ISCHR(entry->mode) || S_ISBLK(entry->mode))
-        out->bytes = span_of(text_format("device %u, %u", major(out->status.st_rdev), minor(out->status.st_rdev)));
+        out->bytes =
+            span_of(text_format("device %u, %u", major(out->status.st_rdev), minor(out->status.st_rdev)));
     if (S_ISREG(entry->mode) || S_ISLNK(entry->mode))
         return compare_read(path, entry->mode, &out->bytes);
     return true;
@@ -258,7 +260,8 @@ static bool list(const char *path, struct side *side)
             return fail("%s: not a file or a directory", path);
         if (strstr(entry->path, ".build-id/")) /* Only these pair up by their size. */
             lstat(entry->path, &status);
-        vec_push(&side->names, (struct candidate){inner_name(entry), (uint64_t)status.st_size, side->names.count});
+        vec_push(&side->names,
+                 (struct candidate){inner_name(entry), (uint64_t)status.st_size, side->names.count});
         if (entry->links > 1 && !S_ISDIR(entry->mode) && !table_get(&side->first_names, identity_of(entry)))
             table_put(&side->first_names, identity_of(entry), side->names.count);
     }
@@ -288,8 +291,8 @@ static bool compare_trees(struct walk walk, const char *const paths[2])
 static void end_json(const struct tally *tally, const char *error)
 {
     json_t *cause = report_string(error);
-    printf("\n  ],\n  \"identical\": %s,\n  \"files\": %zu,\n  \"error\": ", error || tally->differences ? "false" : "true",
-           tally->files);
+    printf("\n  ],\n  \"identical\": %s,\n  \"files\": %zu,\n  \"error\": ",
+           error || tally->differences ? "false" : "true", tally->files);
     json_dumpf(cause, stdout, JSON_ENCODE_ANY);
     json_decref(cause);
     puts("\n}");

@@ -46,7 +46,8 @@ json_t *summary_strings_json(const strings *list)
     return array;
 }
 
-static void add_contrast(struct buffer *out, const struct difference *difference, const struct contrast *contrast)
+static void add_contrast(struct buffer *out, const struct difference *difference,
+                         const struct contrast *contrast)
 {
     strings where = {0};
     if (contrast->member)
@@ -88,10 +89,11 @@ json_t *summary_difference_json(const struct difference *difference)
         json_array_append_new(causes, report_entry_json(difference->name, entry, false));
     vec_each(contrast, &difference->others)
         json_array_insert_new(
-            causes, contrast->reason == &reason_compiler ? 0 : json_array_size(causes), json_pack("{ss ss ss so so so so}", "kind", contrast->reason->kind, "cause",
-                              contrast->reason->description, "cure", cure_of(difference, contrast), "member",
-                              report_string(contrast->member), "section", report_string(contrast->section),
-                              "first", report_string(contrast->one), "second", report_string(contrast->two)));
+            causes, contrast->reason == &reason_compiler ? 0 : json_array_size(causes),
+            json_pack("{ss ss ss so so so so}", "kind", contrast->reason->kind, "cause",
+                      contrast->reason->description, "cure", cure_of(difference, contrast), "member",
+                      report_string(contrast->member), "section", report_string(contrast->section), "first",
+                      report_string(contrast->one), "second", report_string(contrast->two)));
     return json_pack("{so so so so sb}", "file", report_string(difference->name), "causes", causes, "objects",
                      summary_strings_json(&difference->objects), "variations", summary_strings_json(&guilty),
                      "unsteady", difference->is_unsteady);

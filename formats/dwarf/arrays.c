@@ -223,5 +223,6 @@ void dwarf_query_arrays(const struct elf *elf, bool (*is_wanted)(void *context, 
     struct span bytes = {elf->type == ET_REL ? text_copy(elf->file.data, elf->file.size) : elf->file.data,
                          elf->file.size};
     if (elf_open(&copy, bytes))
-        dwarf_walk(&copy, REACH_ALL_ENTRIES, visit_entry, &(struct listener){is_wanted, visit, context, true, ""});
+        dwarf_walk(&copy, REACH_ALL_ENTRIES, visit_entry,
+                   &(struct listener){is_wanted, visit, context, true, ""});
 }

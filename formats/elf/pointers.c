@@ -146,7 +146,8 @@ static int by_place(const void *a, const void *b)
 
 bool memory_open(struct memory *memory, struct elf *elf)
 {
-    /* On any other machine, a row that holds a relocation of an unknown kind is refused when it would move. */
+    /* On any other machine, a row that holds a relocation of an unknown kind is refused when it would move.
+     */
     static const struct machine other = {0};
     const struct machine *machine = &other;
     *memory = (struct memory){elf, {0}};

@@ -1,6 +1,5 @@
 #include "formats/elf/references.h"
 
-
 #include <ctype.h>
 
 struct finder {

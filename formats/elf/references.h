@@ -1,5 +1,5 @@
-/* The addresses in the data of a program that no relocation marks. Finding them takes guesses, which err towards
- * finding too many. */
+/* The addresses in the data of a program that no relocation marks. Finding them takes guesses, which err
+ * towards finding too many. */
 #ifndef RBCC_ELF_REFERENCES_H
 #define RBCC_ELF_REFERENCES_H
 

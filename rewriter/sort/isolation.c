@@ -40,8 +40,8 @@ static bool check_object(const struct elf *elf)
 }
 
 /* clang's ThinLTO copies a constant into the units that name it, and can leave no trace of that. */
-static bool check_clang(const struct elf *elf, const struct elf_table *table, const struct dwarf_array *definition,
-                        struct traces traces)
+static bool check_clang(const struct elf *elf, const struct elf_table *table,
+                        const struct dwarf_array *definition, struct traces traces)
 {
     if (strstr(definition->producer, " -")) /* It lists the options, and -flto is not among them. */
         return true;

@@ -1,5 +1,6 @@
-/* A table is isolated if no compiler can have seen its rows while it made code. Only then may the rows move in
- * a finished file: an optimiser copies the keys that it sees into instructions, where nothing can find them. */
+/* A table is isolated if no compiler can have seen its rows while it made code. Only then may the rows move
+ * in a finished file: an optimiser copies the keys that it sees into instructions, where nothing can find
+ * them. */
 #ifndef RBCC_SORT_ISOLATION_H
 #define RBCC_SORT_ISOLATION_H
 

@@ -2,9 +2,9 @@
 
 #include "common/base/error.h"
 #include "formats/elf/references.h"
+#include "rewriter/sort/isolation.h"
 #include "rewriter/sort/layout.h"
 #include "rewriter/sort/rearrange.h"
-#include "rewriter/sort/isolation.h"
 
 #include <inttypes.h>
 
@@ -65,7 +65,8 @@ static bool check_references(const struct memory *memory, const elf_tables *tabl
         if (!check_reference(elf, tables, pointer->place, pointer->target))
             return false;
     vec_each(reference, &unmarked)
-        if (is_believable(tables, reference) && !check_reference(elf, tables, reference->place, reference->target))
+        if (is_believable(tables, reference) &&
+            !check_reference(elf, tables, reference->place, reference->target))
             return false;
     return check_symbols(elf, tables);
 }

@@ -86,7 +86,8 @@ static bool sort_rows(struct sorter *sorter, struct found_table *table, const st
     const struct c_source *source = &sorter->source;
     c_ranges rows = {0};
     size_t *places = c_table_rows(source, &table->at, &rows)
-                         ? source_keys_order(source, &sorter->constants, table->order, &rows, members, &table->movable_rows)
+                         ? source_keys_order(source, &sorter->constants, table->order, &rows, members,
+                                             &table->movable_rows)
                          : NULL;
     if (!places)
         return false;

@@ -156,12 +156,15 @@ static bool read_key(const struct c_source *source, const struct constants *cons
         return true;
     *seen = true;
     if (!source_value(source, constants, field->value, key))
-        return fail("the key '%s' is no literal, nor a plain constant of an enum in this file, so its order is not known", name);
+        return fail("the key '%s' is no literal, nor a plain constant of an enum in this file, so its order "
+                    "is not known",
+                    name);
     return true;
 }
 
-size_t *source_keys_order(const struct c_source *source, const struct constants *constants, const struct order *order, const c_ranges *rows,
-                          const strings *members, size_t *movable)
+size_t *source_keys_order(const struct c_source *source, const struct constants *constants,
+                          const struct order *order, const c_ranges *rows, const strings *members,
+                          size_t *movable)
 {
     const strings *names = &order->rule.keys;
     struct table_shape shape = shape_of(source, order, rows, members);
@@ -173,7 +176,8 @@ size_t *source_keys_order(const struct c_source *source, const struct constants 
     for (size_t row = 0; row < *movable; row++) {
         c_row_fields(source, rows->at[row], members, &fields);
         for (size_t i = 0; i < names->count && !shape.blank[row]; i++) {
-            if (!read_key(source, constants, &fields, names->at[i], &keys[row * names->count + i], &seen[i])) {
+            if (!read_key(source, constants, &fields, names->at[i], &keys[row * names->count + i],
+                          &seen[i])) {
                 error_set_place("line %zu", c_token_line(source, rows->at[row].first));
                 return NULL;
             }

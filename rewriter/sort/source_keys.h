@@ -5,7 +5,8 @@
 #include "rewriter/sort/source_values.h"
 
 /* For each place, the row that belongs there; NULL on failure. `movable` rows come before the terminator. */
-size_t *source_keys_order(const struct c_source *source, const struct constants *constants, const struct order *order, const c_ranges *rows,
-                          const strings *members, size_t *movable);
+size_t *source_keys_order(const struct c_source *source, const struct constants *constants,
+                          const struct order *order, const c_ranges *rows, const strings *members,
+                          size_t *movable);
 
 #endif

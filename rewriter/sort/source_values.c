@@ -12,7 +12,8 @@ static struct key number_key(int64_t number)
 /* Without a cast, or the braces around a single value. */
 static struct c_range unwrapped(const struct token *tokens, struct c_range value)
 {
-    while (value.first < value.end && tokens[value.first].partner > value.first && tokens[value.first].mark != '[') {
+    while (value.first < value.end && tokens[value.first].partner > value.first &&
+           tokens[value.first].mark != '[') {
         size_t after = tokens[value.first].partner + 1;
         if (after == value.end)
             value = (struct c_range){value.first + 1, value.end - 1};
@@ -36,7 +37,8 @@ static bool word_value(struct span word, const struct constants *constants, stru
     return true;
 }
 
-static bool token_value(const struct c_source *source, const struct constants *constants, size_t at, struct key *key)
+static bool token_value(const struct c_source *source, const struct constants *constants, size_t at,
+                        struct key *key)
 {
     struct span text = c_token_text(source, at);
     struct buffer character = {0};

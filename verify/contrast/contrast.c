@@ -22,15 +22,16 @@ static struct inquiry inside(struct inquiry inquiry, const char *name)
     return inquiry;
 }
 
-static void compare_texts(const struct inquiry *inquiry, const struct reason *reason, const char *one, const char *two)
+static void compare_texts(const struct inquiry *inquiry, const struct reason *reason, const char *one,
+                          const char *two)
 {
     if (!text_equal(one, two))
         inquiry_add(inquiry, contrast_of(reason, one, two));
 }
 
 /* Returns true if their contents differ. */
-static bool compare_members(struct inquiry inquiry, const struct unpacked archives[2], const struct packed *one,
-                            const struct packed *two)
+static bool compare_members(struct inquiry inquiry, const struct unpacked archives[2],
+                            const struct packed *one, const struct packed *two)
 {
     const struct packer *packer = reasons_for_packer(archives[0].format);
     struct span contents[2] = {members_contents(&archives[0], one), members_contents(&archives[1], two)};
@@ -53,7 +54,8 @@ static bool compare_members(struct inquiry inquiry, const struct unpacked archiv
     return true;
 }
 
-static const struct packed *member_of(const struct unpacked archives[2], const struct partners *pair, int side)
+static const struct packed *member_of(const struct unpacked archives[2], const struct partners *pair,
+                                      int side)
 {
     return &archives[side].members.at[pair->sides[side]->number];
 }
@@ -64,7 +66,8 @@ static uint64_t hash_of(const struct unpacked archives[2], const struct partners
 }
 
 /* Members without a partner may still have a twin, with the same contents under another name. */
-static void compare_strays(const struct inquiry *inquiry, const struct unpacked archives[2], const pairing *pairs)
+static void compare_strays(const struct inquiry *inquiry, const struct unpacked archives[2],
+                           const pairing *pairs)
 {
     struct table by_contents[2] = {{0}};
     vec_each(pair, pairs)
@@ -78,7 +81,8 @@ static void compare_strays(const struct inquiry *inquiry, const struct unpacked 
         uint64_t twin = table_get(&by_contents[!side], hash_of(archives, pair, side));
         struct inquiry here = inside(*inquiry, pair->sides[side]->name);
         if (twin && side == 0)
-            inquiry_add(inquiry, contrast_of(&reason_renamed, pair->sides[0]->name, archives[1].members.at[twin - 1].name));
+            inquiry_add(inquiry, contrast_of(&reason_renamed, pair->sides[0]->name,
+                                             archives[1].members.at[twin - 1].name));
         else if (!twin && !inquiry->leaks)
             inquiry_add(&here, contrast_missing(side == 0));
     }
@@ -101,7 +105,8 @@ static bool compare_listings(const struct inquiry *inquiry, const struct unpacke
         }
         parallel_show_progress("comparing", pair->sides[0]->name);
         reordered |= pair->sides[0]->number != pair->sides[1]->number;
-        differ |= compare_members(*inquiry, archives, member_of(archives, pair, 0), member_of(archives, pair, 1));
+        differ |=
+            compare_members(*inquiry, archives, member_of(archives, pair, 0), member_of(archives, pair, 1));
         for (int side = 0; side < 2 && (pair - pairs.at + 1) % MEMBERS_BETWEEN_RELEASES == 0; side++)
             file_forget_pages(archives[side].contents);
     }
@@ -145,7 +150,8 @@ static void compare(struct inquiry inquiry, const struct span bytes[2])
     inquiry_compare_headers(&inquiry, bytes);
     if (*inquiry.reasons > before) /* Checksums follow from it, so what else differs cannot be told. */
         return;
-    inquiry_compare_numbers(&inquiry, &reason_source_time, source_time_in(bytes[0]), source_time_in(bytes[1]));
+    inquiry_compare_numbers(&inquiry, &reason_source_time, source_time_in(bytes[0]),
+                            source_time_in(bytes[1]));
     words_compare(&inquiry, NULL, bytes);
     if (!inquiry.leaks && *inquiry.reasons == before)
         inquiry_add(&inquiry, inquiry_first_difference(NULL, bytes));

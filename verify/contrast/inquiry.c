@@ -28,11 +28,11 @@ void inquiry_add(const struct inquiry *inquiry, struct contrast contrast)
 }
 
 void inquiry_compare_numbers(const struct inquiry *inquiry, const struct reason *reason, uint64_t one,
-                            uint64_t two)
+                             uint64_t two)
 {
     if (one != two)
         inquiry_add(inquiry, (struct contrast){reason, .one = text_format("%ju", (uintmax_t)one),
-                                     .two = text_format("%ju", (uintmax_t)two)});
+                                               .two = text_format("%ju", (uintmax_t)two)});
 }
 
 void inquiry_compare_headers(const struct inquiry *inquiry, const struct span bytes[2])
@@ -57,4 +57,3 @@ struct contrast inquiry_first_difference(const char *section, const struct span 
                           : "its end";
     return (struct contrast){&reason_data, NULL, section, shown[0], shown[1]};
 }
-

@@ -57,7 +57,8 @@ const char *members_attribute_text(struct attribute attribute)
     struct buffer text = {0};
     buffer_format(&text, "%s=", attribute.name);
     if (attribute.value.size > LONGEST_SHOWN) {
-        buffer_format(&text, "(%zu bytes with the hash %jx)", attribute.value.size, (uintmax_t)hash_bytes(attribute.value));
+        buffer_format(&text, "(%zu bytes with the hash %jx)", attribute.value.size,
+                      (uintmax_t)hash_bytes(attribute.value));
         return text.data;
     }
     for (size_t i = 0; i < attribute.value.size; i++)
@@ -96,11 +97,12 @@ static void add_member(struct unpacker *unpacker, const struct member_header *he
     const char *attributes = attributes_of(header), *owner = kept_text(header->owner);
     struct pool_scope *scope = pool_open();
     vec_push(&unpacker->out->members,
-             (struct packed){kept_text(header->name),
-                             text_format("time %jd, owner %jd:%jd%s%s", (intmax_t)header->time, (intmax_t)header->user,
-                                         (intmax_t)header->group, *owner ? " " : "", owner),
-                             kept_text(attributes), kept_text(first_name(unpacker, header)), header->mode & ALLPERMS,
-                             header->symbolic_link != NULL, offset, unpacker->size - offset});
+             (struct packed){
+                 kept_text(header->name),
+                 text_format("time %jd, owner %jd:%jd%s%s", (intmax_t)header->time, (intmax_t)header->user,
+                             (intmax_t)header->group, *owner ? " " : "", owner),
+                 kept_text(attributes), kept_text(first_name(unpacker, header)), header->mode & ALLPERMS,
+                 header->symbolic_link != NULL, offset, unpacker->size - offset});
     pool_hand_over(scope, unpacker->home);
 }
 
@@ -139,8 +141,8 @@ static void unpack_stream(struct unpacker *unpacker, struct stream *stream)
         note_damage(walker);
 }
 
-static void visit_member(struct walker *walker, const struct format *format, const struct member_header *header,
-                         struct stream *contents)
+static void visit_member(struct walker *walker, const struct format *format,
+                         const struct member_header *header, struct stream *contents)
 {
     struct unpacker *unpacker = (struct unpacker *)walker;
     size_t offset = unpacker->size;
@@ -179,7 +181,8 @@ bool members_unpack(struct span bytes, struct unpacked *out)
     *out = (struct unpacked){0};
     if (!walker_can_open(magic_format(bytes)))
         return false;
-    struct unpacker unpacker = {{&visitor, DEFAULT_SIZE_LIMIT, DEFAULT_SIZE_LIMIT, 0, false}, out, .spool = file_temporary()};
+    struct unpacker unpacker = {
+        {&visitor, DEFAULT_SIZE_LIMIT, DEFAULT_SIZE_LIMIT, 0, false}, out, .spool = file_temporary()};
     if (unpacker.spool < 0)
         return false;
     buffer_text(&unpacker.unwritten, ""); /* It starts here, so that it outlives the members' scopes. */

@@ -52,7 +52,8 @@ static void pair_equal_names(seekers sides[2], pairing *out)
         if (order)
             sides[side].at[left[side]++] = sides[side].at[at[side]++];
         else
-            vec_push(out, (struct partners){{sides[0].at[at[0]++].candidate, sides[1].at[at[1]++].candidate}});
+            vec_push(out,
+                     (struct partners){{sides[0].at[at[0]++].candidate, sides[1].at[at[1]++].candidate}});
     }
     sides[0].count = left[0];
     sides[1].count = left[1];
@@ -61,7 +62,8 @@ static void pair_equal_names(seekers sides[2], pairing *out)
 static int by_first_name(const void *a, const void *b)
 {
     const struct partners *pairs[] = {a, b};
-    const struct candidate *first = pairs[0]->sides[!pairs[0]->sides[0]], *second = pairs[1]->sides[!pairs[1]->sides[0]];
+    const struct candidate *first = pairs[0]->sides[!pairs[0]->sides[0]],
+                           *second = pairs[1]->sides[!pairs[1]->sides[0]];
     int order = strcmp(first->name, second->name);
     return order ? order : ORDER(first->number, second->number);
 }

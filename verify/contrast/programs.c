@@ -22,7 +22,8 @@ static bool note_producer(void *tools, const struct dwarf_string *string)
     if (!text_equal(string->attribute, "DW_AT_producer"))
         return true;
     const char *options = strstr(string->text, " -");
-    strings_add_once(tools, text_copy(string->text, options ? (size_t)(options - string->text) : strlen(string->text)));
+    strings_add_once(
+        tools, text_copy(string->text, options ? (size_t)(options - string->text) : strlen(string->text)));
     return true;
 }
 
@@ -64,7 +65,8 @@ static bool is_secondary(const struct section *section)
 }
 
 /* Sets `unexplained` for the first section that differs for no known reason. */
-static void compare_sections(const struct inquiry *inquiry, struct elf elf[2], bool secondary, struct contrast *unexplained)
+static void compare_sections(const struct inquiry *inquiry, struct elf elf[2], bool secondary,
+                             struct contrast *unexplained)
 {
     for (size_t i = 1; i < elf[0].sections.count && i < elf[1].sections.count; i++) {
         struct section *one = &elf[0].sections.at[i], *two = &elf[1].sections.at[i];
@@ -91,7 +93,8 @@ bool programs_compare(const struct inquiry *inquiry, const struct span bytes[2])
         return true;
     struct contrast unexplained = {0};
     size_t before = *inquiry->reasons;
-    inquiry_compare_numbers(inquiry, &reason_link_time, foreign_link_time(bytes[0]), foreign_link_time(bytes[1]));
+    inquiry_compare_numbers(inquiry, &reason_link_time, foreign_link_time(bytes[0]),
+                            foreign_link_time(bytes[1]));
     compare_sections(inquiry, elf, false, &unexplained);
     if (*inquiry->reasons > before || inquiry->leaks)
         return true;

@@ -16,7 +16,8 @@ const struct reason
     reason_gzip_date = {"date", "a date in gzip's header", REWRITE},
     reason_image_date = {"date", "a date in an image's header", "set SOURCE_DATE_EPOCH"},
     reason_renamed = {"member-name", "the same member under another name", "give it a fixed name"},
-    reason_seed = {"random-seed", "names made from a random seed", "build with CC=rbcc, or pass -frandom-seed"},
+    reason_seed = {"random-seed", "names made from a random seed",
+                   "build with CC=rbcc, or pass -frandom-seed"},
     reason_temporary = {"temporary-name", "the name of a temporary file",
                         "build with CC=rbcc, or compile and link in separate steps"},
     reason_order = {"order", "the same rows in another order",
@@ -26,7 +27,8 @@ const struct reason
     reason_path = {"text", "different paths", PIN_PATH},
     reason_text = {"text", "different text, of no known cause", SEARCH},
     reason_data = {"data", "different bytes, of no known cause", SEARCH},
-    reason_missing = {"missing", "only one build made it", "look for a name that holds a date or a random part"},
+    reason_missing = {"missing", "only one build made it",
+                      "look for a name that holds a date or a random part"},
     reason_mode = {"mode", "different permissions", "set them explicitly"},
     reason_owner = {"owner", "different owners", "set them explicitly"},
     reason_attributes = {"attributes", "different extended attributes", "set them explicitly"},
@@ -35,16 +37,24 @@ const struct reason
 
 #define SAME_PACKER "if the packers differ, use one version with the same options"
 #define TOUCH "give the files the date of SOURCE_DATE_EPOCH with touch"
-#define RPM "set SOURCE_DATE_EPOCH, and the macros use_source_date_epoch_as_buildtime, clamp_mtime_to_source_date_epoch and _buildhost"
-#define PACKER(format, stamp, mode, order, packing) \
-    {format, {"date", "a date or owner in an archive", stamp}, {"mode", "different permissions", mode}, \
-     {"order", "the same members in another order", order}, \
-     {"data", "the same members, with other headers or compression", packing}}
-#define OWN_TOOL(format, cure) PACKER(format, cure, "set them explicitly", "pack the files in sorted order", cure "; " SAME_PACKER)
+#define RPM                                                                                                  \
+    "set SOURCE_DATE_EPOCH, and the macros use_source_date_epoch_as_buildtime, "                             \
+    "clamp_mtime_to_source_date_epoch and _buildhost"
+#define PACKER(format, stamp, mode, order, packing)                                                          \
+    {                                                                                                        \
+        format, {"date", "a date or owner in an archive", stamp}, {"mode", "different permissions", mode},   \
+            {"order", "the same members in another order", order},                                           \
+        {                                                                                                    \
+            "data", "the same members, with other headers or compression", packing                           \
+        }                                                                                                    \
+    }
+#define OWN_TOOL(format, cure)                                                                               \
+    PACKER(format, cure, "set them explicitly", "pack the files in sorted order", cure "; " SAME_PACKER)
 
 /* The last row is for any other format. */
 static const struct packer packers[] = {
-    PACKER("tar zip cpio gzip", REWRITE, REWRITE "; it takes away only the write bits of group and others", REWRITE, REWRITE "; " SAME_PACKER),
+    PACKER("tar zip cpio gzip", REWRITE, REWRITE "; it takes away only the write bits of group and others",
+           REWRITE, REWRITE "; " SAME_PACKER),
     PACKER("ar", REWRITE, REWRITE, "give ar the files in sorted order", REWRITE "; " SAME_PACKER),
     OWN_TOOL("rpm", RPM),
     OWN_TOOL("ISO", TOUCH ", keep that set, and use xorriso -as mkisofs -r"),

@@ -7,9 +7,10 @@ struct reason {
     const char *description, *cure;
 };
 
-extern const struct reason reason_compiler, reason_date, reason_link_time, reason_source_time, reason_gzip_date,
-    reason_image_date, reason_renamed, reason_seed, reason_temporary, reason_order, reason_split_order, reason_path,
-    reason_text, reason_data, reason_missing, reason_mode, reason_owner, reason_attributes, reason_hard_link;
+extern const struct reason reason_compiler, reason_date, reason_link_time, reason_source_time,
+    reason_gzip_date, reason_image_date, reason_renamed, reason_seed, reason_temporary, reason_order,
+    reason_split_order, reason_path, reason_text, reason_data, reason_missing, reason_mode, reason_owner,
+    reason_attributes, reason_hard_link;
 
 /* The cures for an archive depend on what wrote it. */
 struct packer {

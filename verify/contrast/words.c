@@ -107,8 +107,10 @@ static void drop_shared(strings *words, const strings *others)
     words->count = kept;
 }
 
-/* Gives the words of each side that the other lacks. Returns whether both had the same ones in the same order. */
-static bool find_own_words(const struct inquiry *inquiry, const struct span parts[2], enum reading reading, strings words[2])
+/* Gives the words of each side that the other lacks. Returns whether both had the same ones in the same
+ * order. */
+static bool find_own_words(const struct inquiry *inquiry, const struct span parts[2], enum reading reading,
+                           strings words[2])
 {
     strings first = {0};
     for (int side = 0; side < 2; side++)
@@ -167,7 +169,8 @@ static bool show_own_words(const struct inquiry *inquiry, const char *section, c
     const char *one = first_like(&words[0], NULL), *two = first_like(&words[1], NULL);
     if (!one || !two)
         return false;
-    inquiry_add(inquiry, (struct contrast){differ_in_a_path(one, two) ? &reason_path : &reason_text, NULL, section, one, two});
+    inquiry_add(inquiry, (struct contrast){differ_in_a_path(one, two) ? &reason_path : &reason_text, NULL,
+                                           section, one, two});
     return true;
 }
 
@@ -190,7 +193,8 @@ bool words_compare(const struct inquiry *inquiry, const char *section, const str
         return show_own_words(inquiry, section, words);
     if (same_bytes_in_any_order(bytes)) {
         bool is_split_strings = section && text_equal(section, ".debug_str.dwo");
-        inquiry_add(inquiry, (struct contrast){is_split_strings ? &reason_split_order : &reason_order, .section = section});
+        inquiry_add(inquiry, (struct contrast){is_split_strings ? &reason_split_order : &reason_order,
+                                               .section = section});
         return true;
     }
     if (!section)
