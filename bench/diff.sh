@@ -14,3 +14,12 @@ for side in one two; do
 done
 measure 5 "${differing[@]}" rbpath diff one.deb two.deb ::: "${differing[@]}" diffoscope one.deb two.deb
 row time "diff: packages of $(($(stat -c %s one.deb) >> 20)) MB" diffoscope 1x
+
+# Many small members that all differ.
+for side in one two; do
+    mkdir "$side/many"
+    (cd "$side/many" && seq 50000 | awk -v side="$side" '{print "prefix=/build/" side "/x/" $1 >($1 ".pc"); close($1 ".pc")}')
+    tar -C "$side" --sort=name --mtime=@0 -cf "$side.tar" many
+done
+measure 3 "${differing[@]}" rbpath diff one.tar two.tar ::: tar -df one.tar -C one --exclude='*'
+row memory "diff: 50,000 differing members" "tar -d" 100

@@ -126,7 +126,7 @@ const struct subcommand audit_subcommand = {
     "find build paths in files and packages, with their cause and cure",
     "Usage: rbpath audit [OPTION]... PATH...\n"
     "Find build paths in files, trees and packages, and say what put each there and\n"
-    "what removes it. Nothing is changed or unpacked to disk.\n\n"
+    "what removes it. Nothing is changed.\n\n"
     "  --root DIR         look for DIR; by default the roots are worked out\n"
     "  --personal         also look for your home directory, user name and host name\n"
     "  --match REGEX      also report what this PCRE2 pattern matches\n"

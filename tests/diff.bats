@@ -157,3 +157,39 @@ package() {
     done
     rbpath diff one/x.dwo two-longer/x.dwo
 }
+
+@test "owners, attributes, hard links and the modes of two named files are differences" {
+    need fakeroot setfattr
+    mkdir a b
+    echo same | tee {a,b}/{owned,marked,first} a/second
+    ln b/first b/second
+    setfattr -n user.note -v yes a/marked
+    run -1 fakeroot sh -c 'chown 5:5 a/owned; ASAN_OPTIONS=verify_asan_link_order=0 rbpath diff --json a b'
+    equal "$(jq -r '.differences[] | .file + " " + .causes[].kind' <<<"$output" | xargs)" \
+        'marked attributes owned owner second hard-link'
+    chmod +x a/first
+    report 1 diff a/first b/first
+    causes first mode
+}
+
+@test "another compiler is named first" {
+    need clang
+    text_program
+    gcc -DTEXT='"a"' main.c -o one
+    clang -DTEXT='"a"' main.c -o two
+    report 1 diff one two
+    field '.differences[0].causes[0].kind' compiler
+}
+
+@test "members pair up across another compression, in SquashFS, and under any name" {
+    need xz mksquashfs
+    put a/café one
+    put b/café two
+    tar -czf a.tar.gz -C a --mtime=@0 café
+    tar -cJf b.tar.xz -C b --mtime=@0 café
+    report 1 diff a.tar.gz b.tar.xz
+    field '.differences[].file' 'a.tar.gz!café'
+    for side in a b; do SOURCE_DATE_EPOCH=1 mksquashfs "$side" "$side.img" -quiet; done
+    report 1 diff a.img b.img
+    contains "$(jq -r '.differences[].file' "$WORK/report")" café
+}
