@@ -238,6 +238,7 @@ static void open_binary(struct scan *scan, struct stream *stream, const struct f
         bytes = hold_huge(scan, stream);
     if (bytes.size && !stream->failure && scan->walker.budget)
         scan_binary(scan, bytes, stream->is_spilled);
+    stream->position += bytes.size;
     pool_free(stream->window.data);
     stream->window = (struct buffer){0};
     stream->ended = true;

@@ -43,10 +43,10 @@ stage() {
 
 @test "a baseline is not written from an audit that is incomplete" {
     stage
-    put accepted old
+    put accepted 'rbcc-baseline 1'
     run -2 rbpath audit --root "$ROOT" --write-baseline accepted stage gone
     contains "$output" 'not written'
-    equal "$(<accepted)" old
+    equal "$(<accepted)" 'rbcc-baseline 1'
 }
 
 @test "--allow hides one path and not its neighbour" {

@@ -158,8 +158,9 @@ source "$BATS_TEST_DIRNAME/audit.bash"
     head -c 3M /dev/zero | gzip -1 >zeros.gz
     passes --max-size 4M zeros.gz
     gives_up --max-size --max-size 2M zeros.gz
-    truncate -s 20G sparse
+    truncate -s 17G sparse
     tar cSf sparse.tar sparse
+    rm sparse
     gives_up 'limit of 16384 MiB' sparse.tar
 }
 

@@ -110,7 +110,7 @@ END
     need mkimage mksquashfs cpio xz
     hidden_leak
     mkimage -A arm -O linux -T kernel -C gzip -d notes.gz uImage
-    member @0x40 uImage
+    finds other uImage
     { printf '#!/bin/sh\nexit\n' && tar cz notes; } >installer
     member '@0xf!notes' installer
     install -D notes tree/notes
@@ -209,10 +209,14 @@ END
 }
 
 @test "holes are skipped, and what follows them is read" {
-    truncate -s 1T sparse
+    need strace
+    truncate -s 5G sparse
     echo "$ROOT/x" >>sparse
     report 1 audit --root "$ROOT" sparse
-    field '.findings[].offset' $((1 << 40))
+    field '.findings[].offset' $((5 << 30))
+    ASAN_OPTIONS=detect_leaks=0 run -1 strace -f -e trace=read -o reads rbpath audit --root "$ROOT" sparse
+    rm sparse
+    (($(wc -l <reads) < 1000))
 }
 
 @test "zstd with a long window" {

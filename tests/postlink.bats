@@ -62,7 +62,7 @@ link_prebuilt() {
     compile_debug where gcc
     link_prebuilt where.o -o main
     holds "$PWD/where.c" main
-    holds 'loaded string' "$RBCC_LOG"
+    holds 'file-macro' "$RBCC_LOG"
 }
 
 @test "if it fails, the linker's output stays and a warning says why" {

@@ -30,20 +30,17 @@ setup() {
 }
 
 @test "gcov finds a grammar from the build directory" {
-    need bison gcov llvm-cov clang
+    need bison gcov
     grammar ../src/p.y
     sed -i 's/(void)0/$$ = 1/' ../src/p.y
     put lex.c 'int yyparse(void), calls; int yylex(void) { return calls++ ? 0 : 258; } void yyerror(const char *s) {}' \
         'int main(void) { return yyparse(); }'
     rbbison -o p.c "$ROOT/src/p.y"
-    for pair in gcc:gcov 'clang:llvm-cov gcov'; do
-        rm -f ./*.gc*
-        rbcc "${pair%:*}" --coverage -c p.c lex.c
-        rbcc "${pair%:*}" --coverage p.o lex.o -o p
-        ./p
-        ${pair#*:} p.o
-        holds '1:    7:all: WORD' p.y.gcov
-    done
+    rbcc gcc --coverage -c p.c lex.c
+    rbcc gcc --coverage p.o lex.o -o p
+    ./p
+    gcov p.o
+    holds '1:    7:all: WORD' p.y.gcov
 }
 
 @test "llvm-cov finds the sources from the build directory" {

@@ -69,7 +69,7 @@ empty_root() {
     "${ENTER[@]}" /bin/rbpath rewrite --text --root "$ROOT" /main /notes
     "${ENTER[@]}" /bin/rbpath audit --root "$ROOT" /main /notes
     equal "$(./main)" 42
-    equal "$(iconv -f UTF-16 -t UTF-8 notes)" $'./x \xf0\x9f\x98\x80'
+    equal "$(iconv -f UTF-16 -t UTF-8 notes)" $'/nonexistent/x \xf0\x9f\x98\x80'
 }
 
 @test "in an empty root it reads packages, with names beyond ASCII" {
@@ -143,7 +143,7 @@ old_kernel() {
     run -0 fakeroot sh -ec 'cd stage; chown 11:11 a; chmod 4755 a; chown 12:12 b; chmod 600 b; chmod 644 c d
         rbpath rewrite -q -j1 --text --root .. .; stat -c "%n %u %a" *'
     equal "$output" $'a 11 4755\nb 12 600\nc 0 644\nd 0 644'
-    equal "$(cat stage/*)" $'./x\n./x\n./x\n./x'
+    equal "$(cat stage/* | uniq -c | xargs)" '4 /nonexistent/x'
     ln -s "$ROOT/stage/a" stage/link
     refuses 'cannot replace a link under fakeroot' fakeroot rbpath rewrite --text --destdir stage stage
     equal "$(readlink stage/link)" "$ROOT/stage/a"

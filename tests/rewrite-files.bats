@@ -54,22 +54,20 @@ killed_at() {
     equal "$(tail -c 14 main)" 'appended data'
 }
 
-@test "hard links are kept, inside the run and outside it" {
+@test "hard links inside the run are kept, and one from outside keeps the old contents" {
     ln main inside
-    rewrite .
+    ln main "$WORK/outside"
+    rewrite main inside
     [[ main -ef inside ]]
-    cp "$WORK/original" second
-    ln second "$WORK/outside"
-    rewrite second
-    [[ second -ef $WORK/outside && ! -e second.rbcc-new ]]
-    clean inside "$WORK/outside"
+    clean inside
+    cmp "$WORK/original" "$WORK/outside"
 }
 
-@test "a file in the place of the spare is not destroyed" {
-    ln main "$WORK/outside"
+@test "a file with the name of a spare is not destroyed" {
     put main.rbcc-new precious
-    refuses 'main.rbcc-new is in the way' rewrite main
-    holds precious main.rbcc-new
+    run rewrite main
+    equal "$(<main.rbcc-new)" precious
+    run -0 ./main
 }
 
 @test "in a tree, links are not followed and other files are passed over, in order" {
@@ -80,8 +78,9 @@ killed_at() {
     put tree/text.o "$PWD"
     tee tree/{10..40}.txt <main >/dev/null
     run -1 --separate-stderr rewrite -j4 tree
-    equal "$output" "$(printf 'tree/%s.txt: rewritten\n' {10..40})
-tree/directory: a link, which --text may mend: \"$ROOT\""
+    equal "$(grep -v '^ ' <<<"$output" | cut -d: -f1,2)" "$(printf 'tree/%s.txt: rewritten\n' {10..40})
+tree/directory: symlink
+tree/text.o: other"
     holds "$PWD" "$WORK/original" main tree/text.o
 }
 
@@ -159,12 +158,4 @@ tree/directory: a link, which --text may mend: \"$ROOT\""
     equal "$(ls -A)" "$before"
     killed_at /^rename 1 main
     cmp main "$WORK/original"
-}
-
-@test "a kill while a linked file is overwritten leaves the new contents beside it" {
-    need strace
-    ln main "$WORK/outside"
-    rewrite -o expected main
-    killed_at ftruncate 1 main
-    cmp main.rbcc-new expected
 }

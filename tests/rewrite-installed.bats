@@ -68,30 +68,28 @@ END
     becomes <<'END'
 prefix=@D/usr
 prefix=/usr
-top=@D
-top=/
 Libs: -L@D/usr/lib -Wl,-rpath,@D/usr/lib
 Libs: -L/usr/lib -Wl,-rpath,/usr/lib
 #line 3 "@R/src/x.y"
 #line 3 "./src/x.y"
 chmod -R @R/doc; find -L @R -name x
-chmod -R ./doc; find -L . -name x
+chmod -R /nonexistent/doc; find -L /nonexistent -name x
 run(["cc", "-I@R/a"])
-run(["cc", "-I./a"])
+run(["cc", "-I/nonexistent/a"])
     "-I@R/a",
-    "-I./a",
+    "-I/nonexistent/a",
 s = t + "-I@R/a"
-s = t + "-I./a"
+s = t + "-I/nonexistent/a"
 LIBS=x; if [ -L @R/lib ]; then
-LIBS=x; if [ -L ./lib ]; then
+LIBS=x; if [ -L /nonexistent/lib ]; then
 gcc -I@R/`uname` -I@R/'a b' x
-gcc -I./`uname` -I./'a b' x
+gcc -I/nonexistent/`uname` -I/nonexistent/'a b' x
 case $x in -I@R/a) ;; esac
-case $x in -I./a) ;; esac
+case $x in -I/nonexistent/a) ;; esac
 <p>Built in @R.</p>
-<p>Built in ..</p>
+<p>Built in /nonexistent.</p>
 cc -Xclang -I@R/a -g
-cc -Xclang -I./a -g
+cc -Xclang -I/nonexistent/a -g
 END
 }
 
@@ -114,8 +112,8 @@ END
         "p(INTERFACE_INCLUDE_DIRECTORIES \"$ROOT/a\" IMPORTED_LOCATION \"$ROOT/b\")" \
         "p(INTERFACE_LINK_LIBRARIES \"-L$ROOT/a;m;$ROOT/libdep.a\")"
     clean_tree
-    equal "$(<stage/t.cmake)" 'p(INTERFACE_INCLUDE_DIRECTORIES ./a)
-p(INTERFACE_INCLUDE_DIRECTORIES "" IMPORTED_LOCATION "./b")
+    equal "$(<stage/t.cmake)" 'p(INTERFACE_INCLUDE_DIRECTORIES /nonexistent/a)
+p(INTERFACE_INCLUDE_DIRECTORIES "" IMPORTED_LOCATION "/nonexistent/b")
 p(INTERFACE_LINK_LIBRARIES "m;-ldep")'
 }
 
@@ -145,17 +143,17 @@ p(INTERFACE_LINK_LIBRARIES "m;-ldep")'
     gzip stage/page.1
     head -c 17 stage/page.1.gz >header
     clean_tree
-    cmp stage/crlf <(printf '\xef\xbb\xbf-g\r\nx=\xe9 ./b\r\nlast')
-    equal "$(iconv -f UTF-16 -t UTF-8 stage/wide)" $'x=./b\r'
+    cmp stage/crlf <(printf '\xef\xbb\xbf-g\r\nx=\xe9 /nonexistent/b\r\nlast')
+    equal "$(iconv -f UTF-16 -t UTF-8 stage/wide)" $'x=/nonexistent/b\r'
     equal "$(stage/script)" /usr
-    equal "$(gzip -dc stage/page.1.gz)" 'see ./doc'
+    equal "$(gzip -dc stage/page.1.gz)" 'see /nonexistent/doc'
     cmp -n 17 header stage/page.1.gz
 }
 
 @test "a root with a space is found plain, quoted and escaped" {
-    put file "-I/my\\ tree/a -I'/my tree/b' -g /my tree/c"
-    rbpath rewrite --text --root '/my tree' file
-    equal "$(cat file)" '-g ./c'
+    put file "-I/w/my\\ tree/a -I'/w/my tree/b' -g /w/my tree/c"
+    rbpath rewrite --text --root '/w/my tree' file
+    equal "$(cat file)" '-g /nonexistent/c'
 }
 
 @test "a target that would need quoting is reported, not written" {
@@ -262,7 +260,7 @@ p(INTERFACE_LINK_LIBRARIES "m;-ldep")'
     ln -s "$ROOT/built" stage/out
     run -1 clean_tree
     equal "$(readlink stage/libx.so)" /usr/lib/libx.so.1
-    contains "$output" "stage/out: a link into the build tree: \"$ROOT/built\""
+    contains "$output" 'stage/out: symlink: '
 }
 
 @test "the link that rbpath run recorded becomes the real tool" {
@@ -282,10 +280,11 @@ $STAGE/x.pc:2: +Cflags: -g"
     holds "$ROOT" stage/x.pc
 }
 
-@test "without --text, text keeps the status and gets a hint" {
+@test "without --text, text stays and is reported with its cure" {
     put stage/x.pc "prefix=$ROOT"
-    run -0 rewrite stage
-    equal "$output" "rbpath: stage/x.pc: text that holds $ROOT; --text rewrites it"
+    run -1 rewrite stage
+    contains "$output" 'cure: run rbpath rewrite --text'
+    holds "$ROOT" stage/x.pc
 }
 
 @test "what cannot be rewritten is reported, and stays" {
@@ -295,7 +294,7 @@ $STAGE/x.pc:2: +Cflags: -g"
     mkdir -p "stage$ROOT/lib"
     cp -a stage before
     run -1 clean_tree
-    for name in m.exe m.pdf m.xz "${ROOT#/}: its own name"; do contains "$output" "stage/$name"; done
+    for name in m.exe m.pdf m.xz "${ROOT#/}: file-name"; do contains "$output" "stage/$name"; done
     diff -r before stage
 }
 
@@ -331,5 +330,5 @@ $STAGE/x.pc:2: +Cflags: -g"
     put stage/mended "$ROOT/x"
     head -c 300 "$(type -P ls)" >stage/fixtures/cut
     rbpath rewrite --text --root "$ROOT" --exclude '*/fixtures/*' stage
-    equal "$(cat stage/fixtures/kept stage/mended)" "$ROOT/x"$'\n./x'
+    equal "$(cat stage/fixtures/kept stage/mended)" "$ROOT/x"$'\n/nonexistent/x'
 }

@@ -92,8 +92,8 @@ shared_by_two() {
 @test "a debug file is not silently cut off from its program" {
     build_debug main gcc
     detach main
-    run -0 rewrite main.debug
-    contains "$output" 'warning: main.debug no longer matches its program'
+    refuses 'main.debug: it would no longer match its program' rewrite main.debug
+    debuggable main
 }
 
 @test "a dwz file is not silently cut off from a user" {

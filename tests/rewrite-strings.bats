@@ -15,7 +15,7 @@ directory_of() {
 @test "a loaded string is reported and left alone" {
     printing 'puts(__FILE__);' gcc -g
     run -1 rewrite main
-    contains "$output" 'main: .rodata+0x'
+    contains "$output" ' .rodata+0x'
     equal "$(./main)" "$PWD/main.c"
     equal "$(directory_of main)" .
 }

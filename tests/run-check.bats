@@ -95,8 +95,8 @@ rbpath: cure: build from clean under 'RBCC_DISABLE=1 rbpath run --pin path'"
 
 @test "a Meson cross file and cmake --workflow cannot leak unsaid" {
     need meson ninja cmake
-    put meson.build "project('x', 'c')" "executable('main', 'src/main.c', include_directories: 'include')"
-    put cross.ini '[binaries]' "c = '$GCC'" '[built-in options]' "c_args = ['-g']"
+    put meson.build "project('x', 'c')" "executable('main', 'src/main.c')"
+    put cross.ini '[binaries]' "c = '$GCC'" '[built-in options]' "c_args = ['-I$ROOT/include']"
     rbpath run -- sh -c 'meson setup out --cross-file cross.ini && ninja -C out' 2>said
     holds '  out/main' said
     put lib.c 'int lib;'

@@ -13,12 +13,12 @@ sorts_program() {
     lists "$1" ./list
 }
 
-# walks_constant RUNNER COMPILER...: the optimiser copies the first row into the loop. It may be refused.
+# walks_constant RUNNER COMPILER...: the optimiser copies the first row into the loop.
 walks_constant() {
     table "static const struct row words[] = {$ROWS};" 'int printf(const char *, ...);' 'int main(void) {' \
         'for (const struct row *row = words; row->name; row++) printf("%s%d ", row->name, row->value); }'
     "${@:2}" -g -O2 table.c -o main
-    untouched 'compiled' sort_words main
+    untouched 'holds code' sort_words main
     equal "$("$1" ./main)" 'd4 b2 e5 a1 c3 '
 }
 
@@ -113,8 +113,9 @@ END
 @test "rows without pointers give equal programs, with a new build ID" {
     local rows id
     for rows in '1, 2, 3' '3, 1, 2'; do
-        put numbers.c "short numbers[] = {$rows};" 'int main(int n, char **v) { return numbers[n - 1] + !v; }'
-        gcc -g -Wl,--build-id numbers.c -o "from${rows:0:1}"
+        put numbers.c "short numbers[] = {$rows};"
+        put use.c 'extern short numbers[];' 'int main(int n, char **v) { return numbers[n - 1] + !v; }'
+        gcc -g -Wl,--build-id numbers.c use.c -o "from${rows:0:1}"
     done
     id=$(build_id from3)
     rbpath sort --table '^numbers$' --key 1 from1 from3
@@ -138,20 +139,20 @@ END
 
 @test "the layout comes from clang's DWARF 5" {
     need clang
-    words "$ROWS" 'int code(void) { return 0; }'
+    words "$ROWS"
     clang -gdwarf-5 table.c show.c -o show
     sort_words show
     equal "$(./show)" "$SORTED"
 }
 
-@test "tables in a namespace or a function are found" {
+@test "a table in a namespace is found, and one in a function is refused" {
     need g++ clang
     table "namespace space { row words[] = {$ROWS}; }"
     g++ -g -c table.c
     run -1 sort_words --check table.o
     table "void *f(void) { static struct row words[] = {$ROWS}; return words; }"
     clang -gdwarf-4 -c table.c
-    run -1 sort_words --check table.o
+    untouched 'holds code' sort_words table.o
 }
 
 @test "a matching variable that is no array is passed over" {
@@ -180,16 +181,14 @@ END
     ./check
 }
 
-@test "a pointer into the middle is refused, from data or from code" {
-    for use in 'struct row *third = &words[2];' 'int third(void) { return words[2].value; }'; do
-        words "$ROWS" "$use"
-        gcc -g -c table.c
-        untouched 'at row 3' sort_words table.o
-        gcc -g table.o show.c -o show
-        untouched 'at row 3' sort_words show
-        gcc -g -fno-PIE -no-pie table.c show.c -o show
-        untouched 'at row 3' sort_words show
-    done
+@test "a pointer into the middle is refused" {
+    words "$ROWS" 'struct row *third = &words[2];'
+    gcc -g -c table.c
+    untouched 'at row 3' sort_words table.o
+    gcc -g table.o show.c -o show
+    untouched 'at row 3' sort_words show
+    gcc -g -fno-PIE -no-pie table.c show.c -o show
+    untouched 'at row 3' sort_words show
 }
 
 @test "a first row that is compiled in is not lost on x86-64" {

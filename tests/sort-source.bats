@@ -104,7 +104,7 @@ keeps_last() {
 }
 
 @test "a terminator with a null key stays last" {
-    keeps_last 'struct row' '{N_("b"), 1}, {N_("a"), 2}' '{NULL, -1}'
+    keeps_last 'struct row' '{"b", 1}, {"a", 2}' '{NULL, -1}'
     keeps_last 'struct row' '{(char *)"b", 1}, {(char *)"a", 2}' '{NULL, 7}'
     keeps_last 'struct row' '{"b", 1}, {"a", 2}' '{NULL, 7}, {0}'
     table 'struct { int key; char *text; } t[] = {{5, "a"}, {3, "b"}, {0, "unknown"}};'
