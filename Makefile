@@ -9,13 +9,18 @@ BUILD = build
 CFLAGS ?= -O2 -g
 
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow
-BASE_FLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -iquote . $(CPPFLAGS) -I/usr/include/libdwarf
+BASE_FLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -iquote . $(CPPFLAGS) $(LIBRARY_FLAGS)
 COMPILE = $(CC) $(BASE_FLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS)
 
 # rbcc starts thousands of times in a build, so it loads nothing else. RBCC_LDFLAGS is for its link alone.
 RBCC_LIBS = -l:libelf.a
-RBPATH_LIBS = -larchive -lsquashfs -ldwarf -lelf -ljansson -lpcre2-8 -lz -lzstd -llzma -lbz2 -llz4 -pthread
+PKG_CONFIG = pkg-config
+PACKAGES = libarchive libsquashfs1 libelf jansson libpcre2-8 zlib libzstd liblzma liblz4 libdeflate libseccomp nettle
+# bzip2 has no pkg-config file, and nor has libdwarf before version 0.1.
+DWARF_FLAGS := $(shell $(PKG_CONFIG) --silence-errors --cflags libdwarf || echo -I/usr/include/libdwarf)
+LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES)) $(DWARF_FLAGS))
+RBPATH_LIBS := -ldwarf $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lbz2 -pthread
 
 PARTS = common formats machine profile wrappers rewriter audit run verify
 WRAPPERS = rbc++ rbfc rbbison rbyacc rbflex

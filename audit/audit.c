@@ -1,39 +1,43 @@
 #include "audit/audit.h"
 
-#include "audit/baseline.h"
 #include "audit/contents.h"
-#include "audit/sarif.h"
+#include "audit/report/baseline.h"
+#include "audit/report/sarif.h"
 #include "common/base/error.h"
 #include "common/os/path.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* What one file adds to a JSON or SARIF document. */
+struct file_result {
+    json_t *findings, *errors;
+};
+
 struct run {
     const struct audit_options *options;
     const struct audit_output *output;
     tree entries;
     bool colour, hides_notes;
+    struct file_result *results; /* One for each entry, or NULL for a report in text. */
     _Atomic size_t files, members, leaking, unreadable, allowed;
 };
 
-/* One line each, which audit_paths sorts into the document: an object is a finding, and a string is an error.
- */
-static void add_json_line(struct buffer *out, json_t *value)
+/* Most files add nothing, so a list is made only when it is needed. */
+static void append(json_t **list, json_t *value)
 {
-    char *line = json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY);
-    buffer_format(out, "%s\n", line);
-    free(line);
-    json_decref(value);
+    if (!*list)
+        *list = json_array();
+    json_array_append_new(*list, value);
 }
 
-static void describe(const struct run *run, const struct scan *scan, const struct entry *found,
+static void describe(const struct run *run, size_t index, const struct scan *scan, const struct entry *found,
                      struct buffer *out)
 {
     if (run->output->form == AUDIT_AS_JSON)
-        add_json_line(out, report_entry_json(scan->path, found, run->options->list_all));
+        append(&run->results[index].findings, report_entry_json(scan->path, found, run->options->list_all));
     else if (run->output->form == AUDIT_AS_SARIF)
-        add_json_line(out, sarif_result(scan, found));
+        append(&run->results[index].findings, sarif_result(scan, found));
     else
         report_entry_text(out, "", scan->path, found, run->colour);
 }
@@ -53,12 +57,12 @@ static void audit_one(void *context, size_t index, struct report *report)
             break;
         leaks |= !found->cause->is_note;
         if (!found->cause->is_note || !run->hides_notes)
-            describe(run, &scan, found, &report->results);
+            describe(run, index, &scan, found, &report->results);
     }
     vec_each(error, &scan.errors) {
         buffer_format(&report->messages, "rbpath: %s\n", text_printable(*error));
-        if (run->output->form != AUDIT_AS_TEXT)
-            add_json_line(&report->results, report_string(*error));
+        if (run->results)
+            append(&run->results[index].errors, report_string(*error));
     }
     if (leaks)
         report_raise(report, OUTCOME_FINDINGS);
@@ -71,13 +75,18 @@ static void audit_one(void *context, size_t index, struct report *report)
     run->allowed += scan.allowed;
 }
 
-static void print_document(const struct run *run, struct span lines, enum outcome outcome)
+static void move_items(json_t *from, json_t *to)
 {
-    json_t *found = json_array(), *errors = json_array();
-    while (lines.size) {
-        struct span line = span_take_line(&lines);
-        json_t *value = json_loadb(line.data, line.size, JSON_DECODE_ANY, NULL);
-        json_array_append_new(json_is_string(value) ? errors : found, value);
+    json_array_extend(to, from);
+    json_decref(from);
+}
+
+static void print_document(const struct run *run, json_t *errors, enum outcome outcome)
+{
+    json_t *found = json_array();
+    for (size_t i = 0; i < run->entries.count; i++) {
+        move_items(run->results[i].findings, found);
+        move_items(run->results[i].errors, errors);
     }
     if (run->output->form == AUDIT_AS_SARIF) {
         report_print_json(sarif_document(found, errors));
@@ -137,25 +146,29 @@ enum outcome audit_paths(struct audit_options *options, const strings *paths, un
                          const struct audit_output *output)
 {
     struct run run = {options, output, .colour = report_wants_colour()};
-    struct buffer lines = {0};
-    bool gathers = output->form != AUDIT_AS_TEXT || output->new_baseline;
+    struct buffer keys = {0};
+    struct parallel work = {audit_one, &run, .jobs = jobs, .label = "auditing"};
+    const char *failure = NULL;
     options->gathers_keys = output->new_baseline;
     scan_prepare(options);
     json_object_seed(1); /* Before the threads start. */
     vec_each(path, paths)
         add_path(&run.entries, *path);
-    enum outcome outcome = parallel_run(
-        &(struct parallel){audit_one, &run, run.entries.count, jobs, "auditing", gathers ? &lines : NULL});
+    if (output->form != AUDIT_AS_TEXT)
+        run.results = pool_alloc(run.entries.count, sizeof *run.results);
+    if (output->new_baseline)
+        work.kept = &keys;
+    work.count = run.entries.count;
+    enum outcome outcome = parallel_run(&work);
     if (!run.files && outcome == OUTCOME_CLEAN) {
-        error_set("nothing to audit: there is no file in %s", strings_join(paths, ", "));
-        error_print("rbpath");
-        add_json_line(&lines, report_string(error_text()));
+        failure = text_format("nothing to audit: there is no file in %s", strings_join(paths, ", "));
+        fprintf(stderr, "rbpath: %s\n", text_printable(failure));
         outcome = OUTCOME_ERROR;
     }
     if (output->new_baseline)
-        return write_baseline(output->new_baseline, buffer_string(&lines), outcome);
-    if (gathers)
-        print_document(&run, buffer_span(&lines), outcome);
+        return write_baseline(output->new_baseline, buffer_string(&keys), outcome);
+    if (run.results)
+        print_document(&run, json_pack("[o*]", failure ? report_string(failure) : NULL), outcome);
     else if (run.files)
         print_summary(&run, outcome);
     return outcome;

@@ -1,4 +1,4 @@
-/* Audits files and trees on all cores, and prints the report. */
+/* An audit searches files and trees for build paths, on all cores, and prints a report. */
 #ifndef RBCC_AUDIT_H
 #define RBCC_AUDIT_H
 

@@ -1,4 +1,4 @@
-/* Why a path is where it is, and what removes it. */
+/* A cause says why a path is where it is, and which cure removes it. */
 #ifndef RBCC_CAUSE_H
 #define RBCC_CAUSE_H
 

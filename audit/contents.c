@@ -1,7 +1,7 @@
 #include "audit/contents.h"
 
-#include "audit/binary.h"
 #include "audit/member.h"
+#include "audit/programs/binary.h"
 #include "common/base/error.h"
 #include "common/os/file.h"
 #include "common/os/parallel.h"

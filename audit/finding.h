@@ -1,4 +1,4 @@
-/* A place where a build path is, and what is known about how it got there. */
+/* A finding is one place that holds a build path, with what is known about how it got there. */
 #ifndef RBCC_FINDING_H
 #define RBCC_FINDING_H
 

@@ -1,4 +1,4 @@
-/* The builder's home directory, user name and host name. */
+/* Personal names are the builder's home directory, user name and host name, which --personal looks for. */
 #ifndef RBCC_PERSONAL_H
 #define RBCC_PERSONAL_H
 

@@ -1,6 +1,6 @@
 #include "audit/scan.h"
 
-#include "audit/baseline.h"
+#include "audit/report/baseline.h"
 #include "audit/shapes.h"
 #include "common/base/error.h"
 #include "common/os/path.h"

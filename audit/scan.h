@@ -1,4 +1,4 @@
-/* The audit of one file: what to look for, and what was found. */
+/* A scan is the audit of one file: what to look for, and what was found. */
 #ifndef RBCC_SCAN_H
 #define RBCC_SCAN_H
 

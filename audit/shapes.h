@@ -1,4 +1,5 @@
-/* Recognises build paths by their look, for files that someone else built. */
+/* A shape is a look that build paths have. It finds them in files that someone else built, whose roots are
+ * not known. */
 #ifndef RBCC_SHAPES_H
 #define RBCC_SHAPES_H
 

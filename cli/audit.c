@@ -1,6 +1,6 @@
 #include "audit/audit.h"
-#include "audit/baseline.h"
 #include "audit/personal.h"
+#include "audit/report/baseline.h"
 #include "cli/cli.h"
 #include "common/os/path.h"
 #include "common/project/roots.h"

@@ -5,17 +5,40 @@
 #include <ctype.h>
 #include <stdio.h>
 
+static bool help_is_wanted;
+
+static const struct option *with_help(const struct option *options)
+{
+    VEC(struct option) all = {0};
+    for (; options->name; options++)
+        vec_push(&all, *options);
+    vec_push(&all, (struct option){"help", no_argument, NULL, 'h'});
+    vec_push(&all, (struct option){0});
+    return all.at;
+}
+
 int cli_option(int argc, char **argv, const char *letters, const struct option *options)
 {
     opterr = 0;
-    int found = getopt_long(argc, argv, letters, options, NULL);
+    int found = getopt_long(argc, argv, text_format("%sh", letters), with_help(options), NULL);
+    help_is_wanted = found == 'h';
     if (found == ':')
         error_set("%s needs a value", argv[optind - 1]);
-    else if (found == '?' && optopt > 0 && optopt < 128 && !text_after(argv[optind - 1], "--"))
+    else if (found == '?' && isgraph(optopt) && !text_after(argv[optind - 1], "--"))
         error_set("unknown option -%c", optopt);
     else if (found == '?')
         error_set("unknown option %s", argv[optind - 1]);
-    return found == ':' ? OPTIONS_WRONG : found;
+    if (found == ':' || help_is_wanted)
+        return OPTIONS_WRONG;
+    return found;
+}
+
+const struct subcommand *cli_find(const char *name)
+{
+    const struct subcommand *const *each = cli_subcommands;
+    while (*each && !text_equal(name, (*each)->name))
+        each++;
+    return *each;
 }
 
 bool cli_jobs(const char *value, unsigned *jobs)
@@ -73,6 +96,10 @@ int cli_error(void)
 
 int cli_usage_error(const char *subcommand)
 {
+    if (help_is_wanted) {
+        fputs(cli_find(subcommand)->help, stdout);
+        return OUTCOME_CLEAN;
+    }
     error_set("%s; see 'rbpath %s --help'", error_text(), subcommand);
     return cli_error();
 }

@@ -24,9 +24,13 @@ bool cli_become_full(char **arguments);
 /* Audits what a rewrite has left, and prints only findings. NULL in rbpath, which lacks the audit. */
 extern bool (*const cli_results_are_clean)(const struct rewrite_options *options, const strings *paths);
 
+/* NULL if this program has no such subcommand. */
+const struct subcommand *cli_find(const char *name);
+
 enum { OPTIONS_END = -1, OPTIONS_WRONG = '?' };
 
-/* getopt_long, with our own messages. On OPTIONS_WRONG the error is set. */
+/* getopt_long, with our own messages. It gives OPTIONS_WRONG for a mistake and for --help, and
+ * cli_usage_error answers either. */
 int cli_option(int argc, char **argv, const char *letters, const struct option *options);
 bool cli_jobs(const char *value, unsigned *jobs);
 /* Appends the absolute names of an option's directory, which need not exist here. */
@@ -39,7 +43,8 @@ bool cli_latest_date(uint64_t *date);
 bool cli_sort_rules(orders *rules);
 /* Prints the error that is set, and returns OUTCOME_ERROR. */
 int cli_error(void);
-/* The same for a mistake in the command line, with a pointer to --help. */
+/* The same for a mistake in the command line, with a pointer to --help. If that was given, it prints the
+ * help. */
 int cli_usage_error(const char *subcommand);
 
 #endif

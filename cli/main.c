@@ -47,26 +47,6 @@ static int reject(const char *name)
     return cli_error();
 }
 
-/* Only among leading options: a later --help may belong to a command that is to be run. */
-static bool asks_for_help(char **words)
-{
-    for (; *words && !text_equal(*words, "--"); words++) {
-        if (text_among(*words, "--help -h"))
-            return true;
-        if (**words != '-' && !text_among(*words, "record diff"))
-            break;
-    }
-    return false;
-}
-
-static const struct subcommand *find(const char *name)
-{
-    const struct subcommand *const *each = cli_subcommands;
-    while (*each && !text_equal(name, (*each)->name))
-        each++;
-    return *each;
-}
-
 static int dispatch(int argc, char **argv)
 {
     const char *first = argc > 1 ? argv[1] : "";
@@ -74,7 +54,7 @@ static int dispatch(int argc, char **argv)
         puts("rbpath (rbcc) " RBCC_VERSION);
         return OUTCOME_CLEAN;
     }
-    if (!find(first) && !cli_become_full(argv + 1))
+    if (!cli_find(first) && !cli_become_full(argv + 1))
         return cli_error();
     bool help = text_among(first, "--help -h help");
     if (argc < 2 || (help && argc == 2)) {
@@ -82,10 +62,10 @@ static int dispatch(int argc, char **argv)
         return help ? OUTCOME_CLEAN : OUTCOME_ERROR;
     }
     const char *name = argv[help ? 2 : 1];
-    const struct subcommand *chosen = find(name);
+    const struct subcommand *chosen = cli_find(name);
     if (!chosen)
         return reject(name);
-    if (!help && !asks_for_help(argv + 2))
+    if (!help)
         return chosen->run(argc - 1, argv + 1);
     fputs(chosen->help, stdout);
     return OUTCOME_CLEAN;

@@ -54,7 +54,8 @@ static int profile(int argc, char **argv)
 {
     if (argc > 1 && text_among(argv[1], "record diff"))
         return (text_equal(argv[1], "record") ? record : diff)(argc - 1, argv + 1);
-    error_set("expected 'profile record' or 'profile diff'");
+    if (cli_option(argc, argv, "+:", (const struct option[]){{0}}) == OPTIONS_END)
+        error_set("expected 'profile record' or 'profile diff'");
     return cli_usage_error("profile");
 }
 

@@ -1,4 +1,5 @@
-/* Every read of untrusted bytes goes through here. A read past the end gives zeros and marks the cursor. */
+/* A cursor is a position in untrusted bytes, and every read of those goes through one. A read past the end
+ * gives zeros and marks the cursor. */
 #ifndef RBCC_CURSOR_H
 #define RBCC_CURSOR_H
 

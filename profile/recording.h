@@ -1,4 +1,4 @@
-/* A profile without paths or stamps, and its text form. docs/profiles.md describes that. */
+/* A recording is a training profile without paths or stamps. docs/profiles.md describes its text form. */
 #ifndef RBCC_RECORDING_H
 #define RBCC_RECORDING_H
 

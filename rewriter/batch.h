@@ -1,4 +1,4 @@
-/* Rewrites a group of files in memory. */
+/* A batch is a group of files that refer to each other, while they are rewritten in memory. */
 #ifndef RBCC_BATCH_H
 #define RBCC_BATCH_H
 

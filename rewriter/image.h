@@ -1,4 +1,4 @@
-/* One ELF file or archive member under edit. */
+/* An image is one ELF file, or one member of an archive, while it is edited. */
 #ifndef RBCC_IMAGE_H
 #define RBCC_IMAGE_H
 

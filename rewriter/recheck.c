@@ -1,7 +1,7 @@
 #include "rewriter/recheck.h"
 
 #include "common/base/error.h"
-#include "formats/dwarf/query.h"
+#include "formats/dwarf/query/query.h"
 #include "formats/elf/reloc.h"
 #include "rewriter/batch.h"
 

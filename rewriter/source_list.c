@@ -2,7 +2,7 @@
 
 #include "common/os/file.h"
 #include "common/os/path.h"
-#include "formats/dwarf/query.h"
+#include "formats/dwarf/query/query.h"
 #include "rewriter/batch.h"
 
 /* A file may have been rewritten before, or compiled with the map. NULL for a source outside the roots. */

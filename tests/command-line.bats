@@ -62,3 +62,12 @@ response_files() {
     run -1 rbcc gcc @loop
     equal "$output" "$(gcc @loop 2>&1)"
 }
+
+@test "--help counts among the options, but not in a command that is to be run" {
+    run -0 rbpath audit -j 2 --help
+    contains "$output" 'Usage: rbpath audit'
+    run -0 rbpath profile record -o x -h
+    contains "$output" 'Usage: rbpath profile'
+    run -0 rbpath run diff --help
+    equal "$output" "$(diff --help)"
+}

@@ -97,11 +97,11 @@ directory_of() {
     contains "$output" "$PWD/appended"
 }
 
-@test "a lambda's name in gdb's index is mapped or reported" {
+@test "a lambda's name in gdb's index is reported" {
     need clang++ gdb-add-index
     put x.cc 'template <class F> int call(F f) { return f(); }' 'int main() { return call([] { return 0; }); }'
     clang++ -g "$PWD/x.cc" -o main
     gdb-add-index main
-    run rewrite main
-    clean main || [[ $status == 1 && $output == *.gdb_index* ]]
+    run -1 rewrite main
+    contains "$output" .gdb_index
 }

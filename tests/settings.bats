@@ -80,23 +80,34 @@ setup() {
     done
 }
 
-@test "lists work as people type them" {
+@test "items are separated by commas, spaces or semicolons, and may be quoted" {
     local list
-    for list in '["none.c", "src/*"]' 'none.c src/*' 'none.c; src/*' $'\xc2\xa0src/*' "$ROOT/src/*" '“src/*”' \
-        'src\*.c' 'src/{main,other}.c' "'none.c' 'src/*'" 'src/**/*.c'; do
+    for list in 'none.c src/*' 'none.c; src/*' "$ROOT/src/*" 'src/{main,other}.c' "'none.c' 'src/*'" 'src/**/*.c' \
+        '"none.c, src/*"' '[rs]rc/*.[ch]'; do
         put .rbcc.conf "exclude = $list"
         contains "$list $(rbpath explain -- rbcc -c src/main.c)" untouched
     done
     put x.c DIR
-    for list in 'OTHER DIR' 'OTHER;DIR' '“DIR”' '[OTHER, DIR]' "'DIR'"; do
+    for list in 'OTHER DIR' 'OTHER;DIR' "'DIR'"; do
         put .rbcc.conf "defines = $list"
         equal "$list $(rbcc -E -P x.c -DDIR="$ROOT/doc")" "$list ./doc"
     done
 }
 
-@test "a glob with a space that fits a file is one glob" {
+@test "any other spelling is answered with the right one" {
+    answers() { put .rbcc.conf "$1" && refuses "$2" rbcc -c src/main.c; }
+    answers 'exclude = ["none.c", "src/*"]' 'a list has no brackets; write: "none.c", "src/*"'
+    answers 'defines = [OTHER, DIR]' 'write: OTHER, DIR'
+    answers 'exclude = “src/*”' 'a curly quote or a no-break space; write: exclude = "src/*"'
+    answers $'exclude =\xc2\xa0src/*' 'write: exclude = src/*'
+    answers 'exclude = src\*.c' 'has a backslash; write: src/*.c'
+}
+
+@test "a glob may hold a space, and in quotes it is nothing else" {
     put 'old src/x.c' ''
     put .rbcc.conf 'exclude = old src/*'
+    contains "$(rbpath explain -- rbcc -c 'old src/x.c')" untouched
+    put .rbcc.conf 'exclude = "old src/*"'
     contains "$(rbpath explain -- rbcc -c 'old src/x.c')" untouched
     rbpath explain -- rbcc -c src/main.c >plan
     lacks untouched plan

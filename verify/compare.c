@@ -1,8 +1,8 @@
 #include "verify/compare.h"
 
-#include "audit/attribution.h"
 #include "audit/contents.h"
-#include "audit/headers.h"
+#include "audit/programs/attribution.h"
+#include "audit/programs/headers.h"
 #include "common/base/error.h"
 #include "common/os/file.h"
 #include "common/os/path.h"
@@ -55,7 +55,8 @@ static bool is_bookkeeping(const struct rebuild *build, const char *name)
            (text_ends(name, ".la") && span_find(head, "\ninstalled=no"));
 }
 
-/* A script's -DNAME="$PWD" stands for the root, as the shell or make would have expanded it. */
+/* Finds the -D options in a build script whose values hold the root. A script writes the root as $PWD or
+ * $(CURDIR), so those are expanded first. */
 static void add_defines_in(const char *text, const char *root, defines *out)
 {
     static const char directories[] =

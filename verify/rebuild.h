@@ -1,4 +1,4 @@
-/* One of verify's two builds: a private copy of the source, and what the command made in it. */
+/* A rebuild is one of verify's builds: a private copy of the source, and what the command made in it. */
 #ifndef RBCC_REBUILD_H
 #define RBCC_REBUILD_H
 

@@ -2,7 +2,7 @@
 #ifndef RBCC_SUMMARY_H
 #define RBCC_SUMMARY_H
 
-#include "audit/report.h"
+#include "audit/report/report.h"
 #include "verify/compare.h"
 
 void summary_print_difference(const struct difference *difference);

@@ -1,4 +1,4 @@
-/* Every tool that rbcc wraps. */
+/* A driver is the code that wraps one kind of tool. This table has a row for every tool that rbcc wraps. */
 #ifndef RBCC_DRIVERS_H
 #define RBCC_DRIVERS_H
 

@@ -1,5 +1,6 @@
-/* Scoped memory. A block lives until the scope that was open at its birth is closed, so error paths have
- * nothing to free. Each thread has its own scopes. Running out of memory aborts. */
+/* The pool is memory that is freed by scopes. A block lives until the scope that was open at its birth is
+ * closed, so error paths have nothing to free. Each thread has its own scopes. Running out of memory aborts.
+ */
 #ifndef RBCC_POOL_H
 #define RBCC_POOL_H
 

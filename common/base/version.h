@@ -1,3 +1,4 @@
+/* The version of this release. */
 #ifndef RBCC_VERSION_H
 #define RBCC_VERSION_H
 

@@ -1,4 +1,4 @@
-/* Lists the files under some paths, in a fixed order. */
+/* A tree is the list of the files under some paths, in a fixed order. */
 #ifndef RBCC_TREE_H
 #define RBCC_TREE_H
 

@@ -1,4 +1,5 @@
-/* What the disk and the environment say about where a project starts. All directories are physical. */
+/* Evidence is what the disk and the environment say about where a project starts. All directories are
+ * physical. */
 #ifndef RBCC_EVIDENCE_H
 #define RBCC_EVIDENCE_H
 

@@ -107,33 +107,14 @@ void globs_expand(const char *glob, const char *root, strings *files)
     add_files(path_normal(path_join(root, fixed)), root, glob, files);
 }
 
-static bool fits_a_file(const char *item, const char *root)
-{
-    glob_t found;
-    if (glob(path_join(globs_literal(root ? root : "."), without_anchor(item)), GLOB_NOSORT, NULL, &found) !=
-        0)
-        return false;
-    globfree(&found);
-    return true;
-}
-
-/* The root may be spelled through a symbolic link. */
-static void add_glob(strings *globs, const char *glob, const char *root)
-{
-    vec_push(globs, glob);
-    for (const char *end = glob; root && glob[0] == '/' && (end = strchr(end + 1, '/'));)
-        if (path_same_file(text_copy(glob, (size_t)(end - glob)), root))
-            vec_push(globs, end + 1);
-}
-
-strings globs_as_meant(const char *item, const char *root)
+strings globs_from_root(const char *glob, const char *root)
 {
     strings globs = {0};
-    add_glob(&globs, item, root);
-    if (!strpbrk(item, " \t\n;\\") || fits_a_file(item, root))
+    vec_push(&globs, glob);
+    if (!root || glob[0] != '/')
         return globs;
-    strings parts = strings_split(span_replace(span_of(item), "\\", "/").data, " \t\n;");
-    vec_each(part, &parts)
-        add_glob(&globs, *part, root);
+    for (const char *end = glob; (end = strchr(end + 1, '/'));)
+        if (path_same_file(text_copy(glob, (size_t)(end - glob)), root))
+            vec_push(&globs, end + 1);
     return globs;
 }

@@ -1,4 +1,4 @@
-/* The globs in settings, which select sources and macros. */
+/* A glob is a pattern with wildcards that selects files or macros. Settings and options share one dialect. */
 #ifndef RBCC_GLOBS_H
 #define RBCC_GLOBS_H
 
@@ -10,9 +10,7 @@ bool globs_match(const strings *globs, const char *name);
 void globs_expand(const char *glob, const char *root, strings *files);
 /* A glob that matches this name alone. */
 const char *globs_literal(const char *name);
-/* The globs, relative to `root`, that one item of a list stands for. People separate globs by spaces or
- * semicolons, and write backslashes or the root's own name. An item that fits a file as it is keeps that
- * meaning. */
-strings globs_as_meant(const char *item, const char *root);
+/* The glob, and if it starts with a name of the root, what follows that too. */
+strings globs_from_root(const char *glob, const char *root);
 
 #endif

@@ -1,4 +1,4 @@
-/* The file to which each call appends what it did. */
+/* The log is the file that RBCC_LOG names, to which each call appends what it did. */
 #ifndef RBCC_LOG_H
 #define RBCC_LOG_H
 

@@ -1,4 +1,5 @@
-/* A list of rules that replace the start of a path. The last rule that matches wins, and is applied once. */
+/* A map is a list of rules that replace the start of a path. The last rule that matches wins, and is applied
+ * once. */
 #ifndef RBCC_MAP_H
 #define RBCC_MAP_H
 

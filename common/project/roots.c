@@ -406,7 +406,7 @@ bool roots_exclude(const struct roots *roots, const char *source)
         return false;
     const char *name = roots_name(roots, source);
     vec_each(glob, globs) {
-        strings meant = globs_as_meant(*glob, roots->source);
+        strings meant = globs_from_root(*glob, roots->source);
         if (globs_match(&meant, name))
             return true;
     }

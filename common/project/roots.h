@@ -1,4 +1,5 @@
-/* Finds the source and build roots of a call, its settings, and the map that hides those roots. */
+/* A root is a directory whose name must not reach the output: that of the source, or of the build. This finds
+ * a call's roots, its settings, and the map that hides those roots. */
 #ifndef RBCC_ROOTS_H
 #define RBCC_ROOTS_H
 

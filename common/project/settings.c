@@ -66,38 +66,37 @@ static const char *unquoted(const char *text)
     return quoted ? text_copy(text + 1, length - 2) : text;
 }
 
-/* Word processors and web pages put these in place of spaces and quotes. */
-static const char *plainly_typed(const char *text)
+/* Word processors and web pages put these in place of spaces and quotes. Inside a word, they may be part of a
+ * file's name. */
+static bool check_typing(const char *text)
 {
-    static const char *const pairs[][2] = {{"\u00a0", " "},  {"\u201c", "\""}, {"\u201d", "\""},
-                                           {"\u201e", "\""}, {"\u2018", "'"},  {"\u2019", "'"}};
-    for (size_t i = 0; i < COUNT(pairs); i++) {
-        /* Inside a word, such a character may be part of a file's name. */
-        size_t length = strlen(pairs[i][0]);
-        struct buffer out = {0};
-        for (const char *at = text; *at; at++) {
-            bool found = text_after(at, pairs[i][0]);
-            if (found && (at == text || strchr(" \t,;[(=", at[-1]) || strchr(" \t,;])", at[length]))) {
-                buffer_text(&out, pairs[i][1]);
-                at += length - 1;
-            } else {
-                buffer_byte(&out, *at);
-            }
-        }
-        text = buffer_string(&out);
+    static const struct {
+        const char *mark, *plain;
+    } typed[] = {{"\u00a0", " "},  {"\u201c", "\""}, {"\u201d", "\""},
+                 {"\u201e", "\""}, {"\u2018", "'"},  {"\u2019", "'"}};
+    const char *plain = text;
+    bool starts_word = false;
+    for (size_t i = 0; i < COUNT(typed); i++) {
+        const char *found = strstr(text, typed[i].mark);
+        if (!found)
+            continue;
+        starts_word |= found == text || strchr(" \t,;[=", found[-1]);
+        plain = span_replace(span_of(plain), typed[i].mark, typed[i].plain).data;
     }
-    return text;
+    if (starts_word)
+        return fail("it has a curly quote or a no-break space; write: %s", trimmed(plain));
+    return true;
 }
 
-/* A list may be written as in JSON or TOML. A glob such as [ab]*.c keeps its brackets. */
-static const char *without_brackets(const char *value)
+/* A glob such as [ab]*.c starts with a bracket too, but does not end at its first closing one. */
+static bool check_brackets(const char *value)
 {
-    size_t length = strlen(value);
-    if (length < 2 || value[0] != '[' || strchr(value, ']') == NULL || value[length - 1] != ']')
-        return value;
-    const char *inside = trimmed(text_copy(value + 1, length - 2));
-    bool is_quoted = inside[0] == '"' || inside[0] == '\'';
-    return is_quoted || !strchr(inside, ']') ? inside : value;
+    if (value[0] != '[' || !text_ends(value, "]"))
+        return true;
+    const char *inside = trimmed(text_copy(value + 1, strlen(value) - 2));
+    if (strchr(inside, ']') && !strchr("\"'", inside[0]))
+        return true;
+    return fail("a list has no brackets; write: %s", inside);
 }
 
 /* An item ends at a separator or at its closing quote. Braces protect commas, as in the pattern x{1,3}. */
@@ -117,24 +116,43 @@ static bool check_item(enum type type, const char *item)
     static const char in_names[] = "_$*?[]!^-{},";
     if (type == TYPE_GLOBS && strchr("!~$\"'", item[0]))
         return fail("'%s' is not a glob relative to the root, such as tests/*.c", item);
+    const char *backslash = strchr(item, '\\');
+    if (type == TYPE_GLOBS && backslash && !strchr(item, '/'))
+        return fail("'%s' has a backslash; write: %s", item, span_replace(span_of(item), "\\", "/").data);
     for (const char *at = item; type == TYPE_NAMES && *at; at++)
         if (item[0] == '-' || (!isalnum((unsigned char)*at) && !strchr(in_names, *at)))
             return fail("'%s' is not a macro's name, or a glob such as *_DIR", item);
     return true;
 }
 
-static bool add_items(strings *list, enum type type, const char *value)
+/* A space may separate two globs, or be part of a name. Unless quotes say which, both readings count. */
+static void add_words_of_glob(strings *list, const char *item)
 {
-    value = without_brackets(trimmed(plainly_typed(value)));
+    strings words = strings_split(item, " \t\n;");
+    if (words.count > 1)
+        strings_append(list, &words);
+}
+
+static bool add_items(strings *list, const struct key *key, const char *value)
+{
+    const char *separators = ",";
+    if (key->type == TYPE_NAMES)
+        separators = ",; \t\r\n";
+    if (!check_typing(value))
+        return false;
+    if (!check_brackets(trimmed(value)))
+        return false;
     while (*(value += strspn(value, " \t\r\n,;"))) {
-        size_t length = item_length(value, type == TYPE_NAMES ? ",; \t\r\n" : ",");
-        const char *item = unquoted(trimmed(text_copy(value, length)));
+        size_t length = item_length(value, separators);
+        const char *written = trimmed(text_copy(value, length)), *item = unquoted(written);
         value += length;
         if (!*item)
             continue;
-        if (!check_item(type, item))
+        if (!check_item(key->type, item))
             return false;
         vec_push(list, item);
+        if (key->field == FIELD(exclude) && item == written)
+            add_words_of_glob(list, item);
     }
     return true;
 }
@@ -189,7 +207,7 @@ static bool assign(struct settings *settings, const struct key *key, const char 
     if (key->type == TYPE_PROGRAM)
         return fail("this file cannot name a program; set %s in the environment", key->variable);
     if (is_list(key))
-        return add_items(field, key->type, value);
+        return add_items(field, key, value);
     if (!*value)
         return true;
     if (key->type == TYPE_SWITCH)
@@ -206,13 +224,16 @@ static bool assign(struct settings *settings, const struct key *key, const char 
     return true;
 }
 
-/* Without a trailing comment, and without the quotes that people put around paths. */
-static const char *value_in(const char *rest)
+/* Without a trailing comment, and without the quotes around a path. A list keeps those of its items. */
+static const char *value_in(const struct key *key, const char *rest)
 {
-    char *value = text_format("%s", plainly_typed(rest));
+    char *value = text_format("%s", rest);
     for (char *at = value; *at; at++)
         if (isblank((unsigned char)at[0]) && (at[1] == ';' || at[1] == '#'))
             at[1] = '\0';
+    bool quotes_one_item = is_list(key) && !strchr(value, ',');
+    if (quotes_one_item)
+        return trimmed(value);
     return unquoted(trimmed(value));
 }
 
@@ -225,10 +246,12 @@ static bool read_line(struct settings *settings, const char *line)
     size_t length = strcspn(line, "=:");
     if (!line[length])
         return fail("expected 'key = value'");
-    const char *name = trimmed(plainly_typed(text_copy(line, length)));
+    if (!check_typing(line))
+        return false;
+    const char *name = trimmed(text_copy(line, length));
     for (const struct key *key = keys; key < keys + COUNT(keys); key++) {
         if (strcasecmp(name, key->name) == 0)
-            return assign(settings, key, value_in(line + length + 1), path_directory(settings->file)) ||
+            return assign(settings, key, value_in(key, line + length + 1), path_directory(settings->file)) ||
                    fail_in("%s", key->name);
         if (strcasecmp(name, key->variable) == 0)
             return fail("unknown key '%s'; in this file it is '%s'", name, key->name);

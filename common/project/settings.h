@@ -1,4 +1,4 @@
-/* What the user asked for, from the environment and from .rbcc.conf. */
+/* The settings are what the user asked for, in the environment and in .rbcc.conf. */
 #ifndef RBCC_SETTINGS_H
 #define RBCC_SETTINGS_H
 

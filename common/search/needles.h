@@ -1,4 +1,5 @@
-/* What a search looks for. Only the search's own files include this. */
+/* A needle is one spelling of one directory that a search looks for. Only the search's own files include
+ * this. */
 #ifndef RBCC_SEARCH_NEEDLES_H
 #define RBCC_SEARCH_NEEDLES_H
 

@@ -1,4 +1,5 @@
-/* Finds, in one pass, the places where any of many strings may start. Four bytes of each are compared. */
+/* The prefilter finds, in one pass, the places where any of many strings may start. It compares four bytes of
+ * each. */
 #ifndef RBCC_PREFILTER_H
 #define RBCC_PREFILTER_H
 

@@ -1,4 +1,4 @@
-/* Finds directories in any bytes, in every spelling that tools are known to give them. */
+/* A search finds directories in any bytes, in every spelling that tools are known to give them. */
 #ifndef RBCC_SEARCH_H
 #define RBCC_SEARCH_H
 

@@ -1,4 +1,4 @@
-/* Compressed streams, decoded a piece at a time. Each checks its own checksum. */
+/* A decoder expands a compressed stream a piece at a time, and checks its checksum. */
 #ifndef RBCC_DECODER_H
 #define RBCC_DECODER_H
 

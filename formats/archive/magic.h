@@ -1,4 +1,5 @@
-/* Tells a file's format by its first bytes, and finds the formats that lie inside other bytes. */
+/* A magic number is the first bytes by which a format is known. This tells a file's format, and finds the
+ * formats that lie inside other bytes. */
 #ifndef RBCC_MAGIC_H
 #define RBCC_MAGIC_H
 

@@ -1,4 +1,5 @@
-/* Bytes from memory, a file, a decoder or an archive's member, read through a window of bounded size. */
+/* A stream gives bytes from memory, a file, a decoder or an archive's member, through a window of bounded
+ * size. */
 #ifndef RBCC_STREAM_H
 #define RBCC_STREAM_H
 

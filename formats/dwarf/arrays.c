@@ -1,5 +1,5 @@
-#include "formats/dwarf/query.h"
-#include "formats/dwarf/walk.h"
+#include "formats/dwarf/query/query.h"
+#include "formats/dwarf/query/walk.h"
 
 enum { LONGEST_TYPE_CHAIN = 32, MOST_ENTRIES = 1 << 15, LARGEST_ROW = 1 << 28 };
 

@@ -1,6 +1,6 @@
 #include "common/os/path.h"
-#include "formats/dwarf/query.h"
-#include "formats/dwarf/walk.h"
+#include "formats/dwarf/query/query.h"
+#include "formats/dwarf/query/walk.h"
 
 static const char *unit_directory(const struct dwarf_walk *walk, Dwarf_Die unit)
 {

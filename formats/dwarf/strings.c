@@ -1,5 +1,5 @@
-#include "formats/dwarf/query.h"
-#include "formats/dwarf/walk.h"
+#include "formats/dwarf/query/query.h"
+#include "formats/dwarf/query/walk.h"
 
 struct listener {
     dwarf_string_visitor *visit;

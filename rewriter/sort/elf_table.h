@@ -2,7 +2,7 @@
 #ifndef RBCC_SORT_ELF_TABLE_H
 #define RBCC_SORT_ELF_TABLE_H
 
-#include "formats/dwarf/query.h"
+#include "formats/dwarf/query/query.h"
 #include "formats/elf/pointers.h"
 #include "rewriter/sort/order.h"
 

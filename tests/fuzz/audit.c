@@ -1,6 +1,6 @@
 /* Audits any file: ELF, bitcode, and packages with those inside. */
 #include "audit/contents.h"
-#include "audit/report.h"
+#include "audit/report/report.h"
 #include "tests/fuzz/fuzz.h"
 
 FUZZ(bytes)

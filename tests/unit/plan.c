@@ -41,38 +41,28 @@ static struct facts random_facts(void)
 
 static bool second_may_only_retry(const struct plan *plan)
 {
-    struct plan second = plan_second(plan);
-    second.reasons[METHOD_RETRY] = NULL;
-    return !plan_implies(&second, EFFECT_MAY_REPEAT);
+    return !(plan_second(plan).doubts & ~(unsigned)DOUBT_FAILURE);
 }
 
-static bool last_may_repeat(const struct plan *plan)
-{
-    struct plan last = plan_after_failure(plan);
-    return plan_implies(&last, EFFECT_MAY_REPEAT);
-}
-
-INVARIANT(plan_never_reads_a_stream_twice, facts.reads_stream, !plan_implies(plan, EFFECT_MAY_REPEAT))
-INVARIANT(plan_tries_a_third_time_only_after_a_failure, plan_implies(plan, EFFECT_MAY_REPEAT),
-          second_may_only_retry(plan))
-INVARIANT(plan_after_a_failure_is_the_last, HAS(RETRY), !last_may_repeat(plan))
-INVARIANT(plan_moves_only_for_an_old_compiler, HAS(MOVE) || HAS(STAY),
-          facts.lacks_macro_flag &&facts.can_move)
-INVARIANT(plan_moves_only_with_known_options, HAS(MOVE) || HAS(STAY),
+INVARIANT(plan_never_reads_a_stream_twice, facts.reads_stream, !HAS(RETRY))
+INVARIANT(plan_tries_a_third_time_only_after_a_failure, HAS(RETRY), second_may_only_retry(plan))
+INVARIANT(plan_after_a_failure_is_the_last, HAS(RETRY), !plan_after_failure(plan).doubts)
+INVARIANT(plan_moves_only_for_an_old_compiler, HAS(MOVE), facts.lacks_macro_flag &&facts.can_move)
+INVARIANT(plan_moves_only_with_known_options, HAS(MOVE),
           !facts.has_unknown_option && !facts.has_by_products && !facts.trains && !facts.uses_profile)
-INVARIANT(plan_moves_no_link, HAS(MOVE), !facts.links && !facts.many_sources && !facts.splits_dwarf)
+INVARIANT(plan_moves_no_link, plan->leaves_directory,
+          !facts.links && !facts.many_sources && !facts.splits_dwarf)
 INVARIANT(plan_keeps_real_names_where_they_are_needed,
           facts.needs_real_names || facts.covers || facts.writes_stream || !facts.sees_aliases,
           !plan_implies(plan, EFFECT_USES_ALIASES))
 INVARIANT(plan_edits_each_alias_in_one_way, plan_implies(plan, EFFECT_USES_ALIASES),
-          HAS(SHORTEN) + HAS(PAD) + HAS(FILTER) == 1)
-INVARIANT(plan_shortens_nothing_that_can_be_measured, HAS(SHORTEN),
+          HAS(SHORTEN) + HAS(PAD) == 1 || facts.only_preprocesses)
+INVARIANT(plan_shortens_nothing_that_can_be_measured, HAS(SHORTEN) && !facts.only_preprocesses,
           !facts.links && !facts.fortran_uses_file && !(facts.has_macros && facts.lacks_macro_flag))
 INVARIANT(plan_has_a_parent_to_restore_names, plan_implies(plan, EFFECT_RESPELLS),
           plan_implies(plan, EFFECT_NEEDS_PARENT))
 INVARIANT(plan_never_gives_up_in_silence, plan->obstacle &&facts.makes_code && !facts.covers, HAS(CHECK))
 INVARIANT(plan_shows_the_directory_to_counters, facts.trains || facts.covers, !HAS(HIDE_DIRECTORY))
-INVARIANT(plan_starts_names_in_one_place, HAS(CLIMB), !HAS(RECORD_ROOT))
 INVARIANT(plan_splits_no_call_with_by_products, HAS(STEPS), !facts.has_by_products && !HAS(ALIAS))
 
 TEST(plan_for_a_compile_with_relative_names_is_one_exec)
@@ -89,6 +79,6 @@ TEST(plan_for_a_compile_with_relative_names_is_one_exec)
                           .in_a_root = true,
                           .postlink_on = true};
     struct plan plan = plan_make(&facts);
-    assert_true(plan_has(&plan, METHOD_FLAGS));
+    assert_string_equal(plan_describe(&plan).at[0], "flags: pass each map to the compiler");
     assert_false(plan_implies(&plan, EFFECT_NEEDS_PARENT));
 }

@@ -1,7 +1,7 @@
 #include "verify/contrast/programs.h"
 
 #include "audit/cause.h"
-#include "formats/dwarf/query.h"
+#include "formats/dwarf/query/query.h"
 #include "formats/foreign.h"
 #include "verify/contrast/words.h"
 

@@ -10,7 +10,7 @@
 
 static bool edits_names(const struct plan *plan)
 {
-    return plan_has(plan, METHOD_SHORTEN) || plan_has(plan, METHOD_PAD) || plan_has(plan, METHOD_PAD_LTO);
+    return plan_has(plan, METHOD_SHORTEN) || plan_has(plan, METHOD_PAD);
 }
 
 /* Returns true if the output changed. */
@@ -18,14 +18,14 @@ static bool map_names(const struct invocation *invocation, struct span *output, 
 {
     const struct plan *plan = invocation->plan;
     const struct call *call = invocation->call;
-    if (plan_has(plan, METHOD_FILTER)) {
+    if (plan_maps_text(plan)) {
         *output = preprocessed_map(&invocation->spelling, *output);
         return true;
     }
     struct stored_edit edit = {&invocation->spelling.aliases,
                                alias_prefixes(&invocation->spelling.aliases, &call->macro.all),
                                invocation->debug_names, !plan_has(plan, METHOD_SHORTEN),
-                               plan_has(plan, METHOD_PAD_LTO) ? &call->macro.all : NULL};
+                               plan->pads_bytecode ? &call->macro.all : NULL};
     enum stored_result result = edits_names(plan) ? stored_map(&edit, output) : STORED_NONE;
     if (result == STORED_IN_PIECES)
         shortfalls_add(shortfalls, "%s: the code holds a file's name in pieces, so names keep their alias",
@@ -93,7 +93,7 @@ static void check(const struct invocation *invocation, struct span output, struc
     if (!path && plan->obstacle && facts->is_gcc && facts->uses_lto && facts->mapped_source && !facts->links)
         path = cmdline_source(&call->line)->value;
     /* Assembly text cannot be rewritten. */
-    bool escapes_maps = facts->option_names_root || plan_has(plan, METHOD_OMIT_DEBUG_MAPS);
+    bool escapes_maps = facts->option_names_root || plan->omits_debug_maps;
     if (!path && escapes_maps && !facts->makes_elf && map_may_occur(&call->roots.rules, output))
         path = call->roots.source;
     if (path)
@@ -105,8 +105,7 @@ bool finish_files(const struct invocation *invocation, const strings *files, str
 {
     const struct plan *plan = invocation->plan;
     vec_each(path, files)
-        if ((edits_names(plan) || plan_has(plan, METHOD_FILTER)) &&
-            !map_names_in_file(invocation, *path, shortfalls))
+        if (edits_names(plan) && !map_names_in_file(invocation, *path, shortfalls))
             return false;
     const aliases *list = &invocation->spelling.aliases;
     if (plan->facts.uses_lto && !plan->facts.links && list->count &&

@@ -97,7 +97,7 @@ static bool respell_inputs(struct invocation *invocation)
 {
     const struct plan *plan = invocation->plan;
     bool respells_system_directory = false;
-    if (plan_has(plan, METHOD_MOVE) || plan_has(plan, METHOD_STAY)) {
+    if (plan_has(plan, METHOD_MOVE)) {
         if (!move_respell(&invocation->spelling, &invocation->line, &invocation->environment))
             return false;
     } else if (plan_has(plan, METHOD_ALIAS)) {
@@ -151,7 +151,7 @@ static bool respell_outputs(struct invocation *invocation)
     const char *given = invocation->output;
     if (plan_has(plan, METHOD_RELATIVE_OUTPUT))
         invocation->output = relative_output(invocation->call);
-    else if ((plan_has(plan, METHOD_MOVE) || plan_has(plan, METHOD_OMIT_ROOTS)) && !alias_outputs(invocation))
+    else if ((plan->leaves_directory || plan->omits_roots) && !alias_outputs(invocation))
         return false;
     struct argument *output = cmdline_last(&invocation->line, MEANS_OUTPUT);
     if (invocation->output == given)
@@ -174,9 +174,9 @@ static bool apply_methods(struct invocation *invocation)
     undo_links_in_defines(invocation);
     if (!plan->facts.is_probe && !plan->facts.has_foreign_counts)
         pgo_add_options(call, &invocation->before);
-    if (plan_has(plan, METHOD_LINK_PROFILE))
+    if (plan->links_profile)
         drop_profile_paths(invocation);
-    if (plan_has(plan, METHOD_SEED))
+    if (plan->adds_seed)
         add_seed(invocation);
     if (plan_has(plan, METHOD_HIDE_DIRECTORY))
         vec_push(&invocation->environment, "PWD=" ALIAS_HERE);
@@ -206,9 +206,13 @@ bool invocation_start(struct invocation *invocation, const struct call *call, co
 static enum reach reach_of(const struct invocation *invocation)
 {
     const struct plan *plan = invocation->plan;
-    /* clang lists its headers for the description only if it really runs. */
-    if (plan_implies(plan, EFFECT_NO_LAUNCHER) || (plan_has(plan, METHOD_DESCRIBE) && plan->facts.is_clang))
+    /* No cache sees a replayed profile, and clang lists a training build's headers only if it really runs. */
+    if (plan_has(plan, METHOD_PROFILE) && (plan->facts.uses_profile || plan->facts.is_clang))
         return REACH_NONE;
+    if (plan_implies(plan, EFFECT_NO_LAUNCHER))
+        return REACH_NONE;
+    if (plan->omits_roots)
+        return REACH_LOCAL;
     /* distcc does not bring a .dwo file back. */
     if (plan_implies(plan, EFFECT_STAYS_LOCAL) || plan->facts.splits_dwarf || plan->facts.uses_lto)
         return REACH_LOCAL;
@@ -219,7 +223,7 @@ bool invocation_command(const struct invocation *invocation, struct command *com
 {
     const struct call *call = invocation->call;
     struct launch launch = {reach_of(invocation), call->directory_name};
-    if (plan_has(invocation->plan, METHOD_RECORD_ROOT))
+    if (invocation->plan->records_root)
         launch.directory_name = ".";
     strings words = {0}, after = {0};
     strings_append(&words, &invocation->before);
@@ -227,7 +231,7 @@ bool invocation_command(const struct invocation *invocation, struct command *com
     if (!cmdline_write(&invocation->line, &after, &words))
         return false;
     *command = launchers_command(call, &words, &launch);
-    command->fixes_addresses = plan_has(invocation->plan, METHOD_FIX_ADDRESSES);
+    command->fixes_addresses = invocation->plan->fixes_addresses;
     command->directory = invocation->spelling.directory;
     strings_append(&command->environment, &invocation->environment);
     return true;

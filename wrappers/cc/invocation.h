@@ -1,4 +1,4 @@
-/* The command that a plan makes of the caller's command line. */
+/* An invocation is the command that a plan makes of the caller's command line. */
 #ifndef RBCC_INVOCATION_H
 #define RBCC_INVOCATION_H
 

@@ -1,4 +1,5 @@
-/* Working with ccache, distcc and their like. */
+/* A launcher is a program that stands before the compiler, such as ccache or distcc. This decides how far a
+ * call may travel through one. */
 #ifndef RBCC_LAUNCHERS_H
 #define RBCC_LAUNCHERS_H
 

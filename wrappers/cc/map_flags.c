@@ -14,7 +14,7 @@ bool map_flags_replace_own(const struct call *call, const struct plan *plan)
     bool accepts = call->line.languages & LANGUAGE_FORTRAN && call->abilities.version >= 8;
     if (call->abilities.known && !call_can(call, CAN_MAP_MACROS) && !accepts)
         return true;
-    if (plan_has(plan, METHOD_OMIT_DEBUG_MAPS) || plan_has(plan, METHOD_OMIT_ROOTS))
+    if (plan->omits_debug_maps || plan->omits_roots)
         return true;
     return plan->facts.equals_in_root;
 }
@@ -61,7 +61,8 @@ static void add_working_directory(const struct call *call, const char *name, con
     map_sort(real);
 }
 
-/* With METHOD_RECORD_ROOT, headers that the caller reaches from the working directory need that put in front.
+/* Where the root is the recorded directory, headers that the caller reaches from the working directory need
+ * that put in front.
  */
 static void add_relative_directories(const struct call *call, map *prefixes)
 {
@@ -80,24 +81,29 @@ static void add_relative_directories(const struct call *call, map *prefixes)
     map_sort(prefixes);
 }
 
+/* Debug names start from the working directory, and climb to the root with `..`. */
+static bool climbs(const struct plan *plan)
+{
+    return plan_has(plan, METHOD_JOIN_NAMES) && !plan->records_root;
+}
+
 static bool is_told_directory(const struct plan *plan)
 {
-    return plan_has(plan, METHOD_RECORD_ROOT) && plan->facts.takes_directory_name &&
-           !plan_has(plan, METHOD_HIDE_DIRECTORY);
+    return plan->records_root && plan->facts.takes_directory_name && !plan_has(plan, METHOD_HIDE_DIRECTORY);
 }
 
 static struct flags debug_flags(const struct spelling *spelling, const struct plan *plan)
 {
     const struct call *call = spelling->call;
-    const char *name = plan_has(plan, METHOD_RECORD_ROOT) ? "." : call->directory_name;
+    const char *name = plan->records_root ? "." : call->directory_name;
     map ours = {0}, all = {0}, for_aliases = {0};
     map_append(&ours, &call->debug.ours);
-    if (plan_has(plan, METHOD_CLIMB))
+    if (climbs(plan))
         ours = from_working_directory(call, &ours);
     map_append(&all, &ours);
     map_append(&all, &call->debug.own);
     /* The caller's relative names no longer start from the recorded directory. */
-    if (plan_has(plan, METHOD_RECORD_ROOT)) {
+    if (plan->records_root) {
         map_add_prefix(&for_aliases, "", text_format("%s/", call->directory_name));
         map_add_prefix(&for_aliases, "/", "/");
     }
@@ -106,10 +112,10 @@ static struct flags debug_flags(const struct spelling *spelling, const struct pl
     struct flags flags = {ours, alias_prefixes(&spelling->aliases, &for_aliases)};
     if (plan_has(plan, METHOD_HIDE_DIRECTORY))
         map_add_prefix(&flags.aliased, ALIAS_HERE, name);
-    else if (!is_told_directory(plan) && (plan->facts.in_a_root || plan_has(plan, METHOD_CLIMB)))
+    else if (!is_told_directory(plan) && (plan->facts.in_a_root || climbs(plan)))
         add_working_directory(call, name, &all, &flags.real);
-    bool keeps_relative_names = !plan_has(plan, METHOD_MOVE) && !plan->facts.has_type_format;
-    if (plan_has(plan, METHOD_RECORD_ROOT) && plan->facts.takes_directory_name && keeps_relative_names)
+    bool keeps_relative_names = !plan->leaves_directory && !plan->facts.has_type_format;
+    if (plan->records_root && plan->facts.takes_directory_name && keeps_relative_names)
         add_relative_directories(call, &flags.real);
     if (map_flags_replace_own(call, plan))
         map_append(&flags.real, &call->debug.own);
@@ -124,7 +130,7 @@ static void add_flags(const struct call *call, const struct plan *plan, const ch
         /* gcc hands its debug maps to the assembler, which splits them at the first `=`. */
         if (strchr(prefix->from, '=') && !text_equal(kind, "macro"))
             continue;
-        if (prefix->from[0] != '/' || !plan_has(plan, METHOD_OMIT_ROOTS))
+        if (prefix->from[0] != '/' || !plan->omits_roots)
             vec_push(&wanted, *prefix);
     }
     prefixes_add_flags(&call->abilities, kind, &wanted, before);
@@ -176,14 +182,14 @@ map map_flags_add(const struct spelling *spelling, const struct plan *plan, stri
 {
     const struct call *call = spelling->call;
     bool has_macros = call->line.languages & LANGUAGES_WITH_MACROS;
-    bool maps_macros = has_macros && !plan_has(plan, METHOD_FILTER) && !plan->facts.has_failed;
+    bool maps_macros = has_macros && !plan_maps_text(plan) && !plan->facts.has_failed;
     if (call_can(call, CAN_MAP_MACROS) && maps_macros)
         add_macro_flags(spelling, plan, before, after);
     if (!call->directory_name)
         return (map){0};
     struct flags flags = debug_flags(spelling, plan), given = flags;
     /* The directory's own map nests in no other, and without it clang would split each name in two. */
-    if (plan_has(plan, METHOD_OMIT_DEBUG_MAPS)) {
+    if (plan->omits_debug_maps) {
         given = (struct flags){0};
         if (plan_has(plan, METHOD_HIDE_DIRECTORY))
             vec_push(&given.aliased, flags.aliased.at[flags.aliased.count - 1]);

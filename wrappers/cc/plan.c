@@ -6,31 +6,21 @@ static const struct {
     const char *name;
     unsigned effects;
 } methods[METHOD_COUNT] = {
-    [METHOD_FLAGS] = {"flags", 0},
     [METHOD_STEPS] = {"steps", EFFECT_NEEDS_PARENT},
-    [METHOD_MOVE] = {"move", OTHER_NAMES | EFFECT_MAY_REPEAT | EFFECT_STAYS_LOCAL},
-    [METHOD_STAY] = {"relative names", OTHER_NAMES | EFFECT_STAYS_LOCAL},
+    [METHOD_MOVE] = {"move", OTHER_NAMES | EFFECT_STAYS_LOCAL},
     [METHOD_ALIAS] = {"alias", OTHER_NAMES},
     [METHOD_COPY] = {"copy", OTHER_NAMES | EFFECT_STAYS_LOCAL},
-    [METHOD_SORT] = {"sort", OTHER_NAMES | EFFECT_MAY_REPEAT | EFFECT_NO_LAUNCHER},
+    [METHOD_SORT] = {"sort", OTHER_NAMES | EFFECT_NO_LAUNCHER},
     [METHOD_SHORTEN] = {"shorten", EFFECT_NEEDS_PARENT},
     [METHOD_PAD] = {"pad", EFFECT_NEEDS_PARENT},
-    [METHOD_FILTER] = {"filter", EFFECT_NEEDS_PARENT},
-    [METHOD_FIND_LAMBDAS] = {"find lambdas", EFFECT_NEEDS_PARENT | EFFECT_MAY_REPEAT},
-    [METHOD_RETRY] = {"retry", EFFECT_NEEDS_PARENT | EFFECT_MAY_REPEAT},
+    [METHOD_RETRY] = {"retry", EFFECT_NEEDS_PARENT},
     [METHOD_SEED] = {"seed", EFFECT_STAYS_LOCAL},
-    [METHOD_FIX_ADDRESSES] = {"fix addresses", EFFECT_STAYS_LOCAL},
     [METHOD_HIDE_DIRECTORY] = {"hide the directory", 0},
-    [METHOD_RECORD_ROOT] = {"record the root", 0},
-    [METHOD_CLIMB] = {"climb", 0},
-    [METHOD_OMIT_ROOTS] = {"omit the roots", EFFECT_STAYS_LOCAL},
-    [METHOD_OMIT_DEBUG_MAPS] = {"omit the debug maps", 0},
+    [METHOD_JOIN_NAMES] = {"join the names", 0},
+    [METHOD_OMIT_MAPS] = {"omit maps", 0},
     [METHOD_RELATIVE_OUTPUT] = {"relative output", EFFECT_RESPELLS | EFFECT_NEEDS_PARENT},
     [METHOD_RESTORE] = {"restore", EFFECT_RESPELLS | EFFECT_NEEDS_PARENT},
-    [METHOD_DESCRIBE] = {"describe", EFFECT_NEEDS_PARENT},
-    [METHOD_REPLAY] = {"replay", EFFECT_NEEDS_PARENT | EFFECT_NO_LAUNCHER},
-    [METHOD_LINK_PROFILE] = {"link the profile", EFFECT_NEEDS_PARENT | EFFECT_NO_LAUNCHER},
-    [METHOD_PAD_LTO] = {"pad after LTO", EFFECT_NEEDS_PARENT},
+    [METHOD_PROFILE] = {"profile", EFFECT_NEEDS_PARENT},
     [METHOD_REWRITE] = {"rewrite", EFFECT_NEEDS_PARENT},
     [METHOD_CHECK] = {"check", EFFECT_NEEDS_PARENT},
 };
@@ -39,6 +29,24 @@ static void choose(struct plan *plan, enum method method, const char *reason)
 {
     if (!plan->reasons[method])
         plan->reasons[method] = reason;
+}
+
+static void doubt(struct plan *plan, enum doubt kind, const char *reason)
+{
+    plan->doubts |= kind;
+    choose(plan, METHOD_RETRY, reason);
+}
+
+static void record_root(struct plan *plan, const char *reason)
+{
+    plan->records_root = true;
+    choose(plan, METHOD_JOIN_NAMES, reason);
+}
+
+static void omit_debug_maps(struct plan *plan, const char *reason)
+{
+    plan->omits_debug_maps = true;
+    choose(plan, METHOD_OMIT_MAPS, reason);
 }
 
 static bool is_gcc_or_clang(const struct facts *facts)
@@ -142,12 +150,14 @@ static bool choose_exact_names(struct plan *plan, const char *reason)
     if (facts->source_names_root || facts->has_tables || facts->has_type_format)
         return false;
     if (facts->can_stay) {
-        choose(plan, METHOD_STAY, reason);
+        choose(plan, METHOD_MOVE, reason);
         return true;
     }
     if (!can_repeat(facts) || facts->links || facts->many_sources || facts->splits_dwarf)
         return false;
     choose(plan, METHOD_MOVE, reason);
+    plan->leaves_directory = true;
+    doubt(plan, DOUBT_DIRECTORY, "inline assembly may look for files in the working directory");
     return true;
 }
 
@@ -166,7 +176,7 @@ static void choose_optional_aliases(struct plan *plan)
     const char *reason = "clang names a lambda by its place, past every map";
     bool may_look_first = can_repeat(facts) && is_understood(facts) && !facts->links && !facts->many_sources;
     if (may_look_first && !plan_implies(plan, EFFECT_USES_ALIASES)) {
-        choose(plan, METHOD_FIND_LAMBDAS, reason);
+        doubt(plan, DOUBT_LAMBDAS, reason);
         return;
     }
     choose(plan, METHOD_ALIAS, reason);
@@ -185,10 +195,12 @@ static void choose_names(struct plan *plan)
             plan->obstacle = obstacle;
         return;
     }
-    if (sorts && facts->reads_stream)
+    if (sorts && facts->reads_stream) {
         plan->obstacle = "a source is a pipe";
-    else if (sorts)
+    } else if (sorts) {
         choose(plan, METHOD_SORT, "compile a copy whose tables are sorted");
+        doubt(plan, DOUBT_SORTING, "only the source itself gives errors with the right lines");
+    }
     if (!reason) {
         choose_optional_aliases(plan);
         return;
@@ -217,15 +229,16 @@ static void choose_edits(struct plan *plan)
     const struct facts *facts = &plan->facts;
     bool has_aliases = plan_implies(plan, EFFECT_USES_ALIASES);
     if (has_aliases && facts->only_preprocesses)
-        choose(plan, METHOD_FILTER, "map __FILE__ in the preprocessor's output");
+        choose(plan, METHOD_SHORTEN, "map __FILE__ in the preprocessor's output");
     else if (has_aliases && why_length_must_stay(facts))
         choose(plan, METHOD_PAD, why_length_must_stay(facts));
     else if (has_aliases)
         choose(plan, METHOD_SHORTEN, "put the mapped name in place of each alias that the compiler stored");
     if (facts->covers && facts->makes_code && facts->maps_macros)
         choose(plan, METHOD_RESTORE, "gcov must find a generated source's grammar from here");
-    if (facts->links && facts->links_lto && facts->maps_macros)
-        choose(plan, METHOD_PAD_LTO, "bytecode may bring aliases into the program");
+    plan->pads_bytecode = facts->links && facts->links_lto && facts->maps_macros;
+    if (plan->pads_bytecode)
+        choose(plan, METHOD_PAD, "bytecode may bring aliases into the program");
     if (facts->records_command && !facts->writes_stream)
         choose(plan, METHOD_RESTORE, "-MJ must record the caller's command");
     if (facts->lists_stack_usage && facts->is_gcc && facts->maps_debug)
@@ -239,9 +252,9 @@ static void choose_second_chance(struct plan *plan)
     if (facts->reads_stream || facts->writes_stream || facts->has_failed || facts->probe_failed)
         return;
     if (facts->is_tcc && plan_implies(plan, EFFECT_USES_ALIASES))
-        choose(plan, METHOD_RETRY, "tcc's #pragma once takes two names of a header for two headers");
+        doubt(plan, DOUBT_FAILURE, "tcc's #pragma once takes two names of a header for two headers");
     if (facts->has_macros && facts->maps_macros && facts->mapped_input && !facts->may_fail)
-        choose(plan, METHOD_RETRY, "if the compile fails, a source may need its real __FILE__");
+        doubt(plan, DOUBT_FAILURE, "if the compile fails, a source may need its real __FILE__");
 }
 
 static const char *why_directory_must_hide(const struct plan *plan)
@@ -251,7 +264,7 @@ static const char *why_directory_must_hide(const struct plan *plan)
         return "LTO bytecode holds it";
     if (facts->equals_in_root && (facts->makes_code || facts->links))
         return "a flag cannot name a root with '='";
-    if (plan_has(plan, METHOD_MOVE) || plan_has(plan, METHOD_STAY) || plan_has(plan, METHOD_OMIT_ROOTS))
+    if (plan_has(plan, METHOD_MOVE) || plan->omits_roots)
         return "the compiler must not record where it runs";
     if (facts->makes_code && facts->has_type_format)
         return "CTF and BTF hold it";
@@ -270,17 +283,17 @@ static void choose_start_of_names(struct plan *plan)
      */
     bool maps_relative = facts->takes_directory_name && !facts->relative_source;
     bool all_from_root = (!facts->relative_input || maps_relative) && !facts->splits_dwarf;
-    if (plan_has(plan, METHOD_MOVE) || (facts->has_type_format && plan_has(plan, METHOD_ALIAS))) {
-        choose(plan, METHOD_RECORD_ROOT, "every debug name starts there");
+    if (plan->leaves_directory || (facts->has_type_format && plan_has(plan, METHOD_ALIAS))) {
+        record_root(plan, "every debug name starts there");
         return;
     }
     if (!facts->names_start_above || facts->lacks_debug_flag || facts->nested_maps)
         return;
     if (facts->in_source_tree && !(all_from_root && is_hidden)) {
         if (facts->makes_code)
-            choose(plan, METHOD_CLIMB, "some debug names start from the working directory, so all must");
+            choose(plan, METHOD_JOIN_NAMES, "some debug names start from the working directory, so all must");
     } else if ((is_hidden || facts->in_a_root) && (all_from_root || facts->mapped_source)) {
-        choose(plan, METHOD_RECORD_ROOT, "the sources' debug names start there");
+        record_root(plan, "the sources' debug names start there");
     }
 }
 
@@ -308,13 +321,16 @@ static void choose_command_line(struct plan *plan)
          numbers_by_name = facts->is_gcc && has_profile(facts);
     if (!facts->makes_code)
         return;
-    if (facts->uses_lto && facts->is_gcc && !facts->has_seed)
+    plan->adds_seed = facts->uses_lto && facts->is_gcc && !facts->has_seed;
+    plan->fixes_addresses = facts->has_type_format && facts->is_gcc;
+    plan->omits_roots = facts->records_switches && respells && !facts->trains && !numbers_by_name;
+    if (plan->adds_seed)
         choose(plan, METHOD_SEED, "derive -frandom-seed from the mapped names");
-    if (facts->has_type_format && facts->is_gcc)
-        choose(plan, METHOD_FIX_ADDRESSES, "gcc orders CTF and BTF by addresses in its own memory");
-    if (facts->records_switches && respells && !facts->trains && !numbers_by_name)
-        choose(plan, METHOD_OMIT_ROOTS, "the command line is recorded");
-    if (!facts->absolute_output || facts->covers || plan_has(plan, METHOD_OMIT_ROOTS))
+    if (plan->fixes_addresses)
+        choose(plan, METHOD_SEED, "gcc orders CTF and BTF by addresses in its own memory");
+    if (plan->omits_roots)
+        choose(plan, METHOD_OMIT_MAPS, "the command line is recorded");
+    if (!facts->absolute_output || facts->covers || plan->omits_roots)
         return;
     if (facts->splits_dwarf && facts->maps_debug && !has_profile(facts))
         choose(plan, METHOD_RELATIVE_OUTPUT, "no flag maps the name of the .dwo file");
@@ -328,14 +344,14 @@ static void choose_profiles(struct plan *plan)
     if (!is_gcc_or_clang(facts))
         return;
     if (facts->uses_profile && facts->has_recording)
-        choose(plan, METHOD_REPLAY, "take the profile from RBCC_PROFILE");
+        choose(plan, METHOD_PROFILE, "take the profile from RBCC_PROFILE");
     else if (facts->makes_code && facts->trains && !facts->uses_profile && !facts->is_probe)
-        choose(plan, METHOD_DESCRIBE, "note the sources, for 'rbpath profile record'");
+        choose(plan, METHOD_PROFILE, "note the sources, for 'rbpath profile record'");
     if (!facts->is_gcc || !facts->uses_profile || !facts->names_profile || facts->trains)
         return;
-    if (facts->has_debug_info || facts->uses_lto || facts->has_recording)
-        choose(plan, METHOD_LINK_PROFILE,
-               "gcc would record the profile's path, so it finds it beside the object");
+    plan->links_profile = facts->has_debug_info || facts->uses_lto || facts->has_recording;
+    if (plan->links_profile)
+        choose(plan, METHOD_PROFILE, "gcc would record the profile's path, so it finds it beside the object");
 }
 
 static const char *why_rewrite(const struct plan *plan)
@@ -347,7 +363,7 @@ static const char *why_rewrite(const struct plan *plan)
         return NULL;
     if (facts->lacks_debug_flag)
         return "this compiler has no flag to map debug information";
-    if (plan_has(plan, METHOD_OMIT_DEBUG_MAPS))
+    if (plan->omits_debug_maps)
         return "the compiler was not given the debug maps";
     if (facts->in_assembly)
         return "assemblers do not map every name";
@@ -364,15 +380,14 @@ static void choose_rewriting(struct plan *plan)
 {
     const struct facts *facts = &plan->facts;
     if (facts->reports_remarks && facts->mapped_input)
-        choose(plan, METHOD_OMIT_DEBUG_MAPS, "clang finds the line of a remark by the source's debug name");
+        omit_debug_maps(plan, "clang finds the line of a remark by the source's debug name");
     if (!facts->makes_elf || facts->writes_stream || facts->probe_failed)
         return;
     if (facts->makes_code && facts->has_debug_info && !facts->lacks_debug_flag && !facts->uses_lto) {
         if (facts->reads_source_lines && plan_has(plan, METHOD_ALIAS))
-            choose(plan, METHOD_OMIT_DEBUG_MAPS,
-                   "clang opens each source by its debug name, for BTF's lines");
+            omit_debug_maps(plan, "clang opens each source by its debug name, for BTF's lines");
         if (facts->nested_maps)
-            choose(plan, METHOD_OMIT_DEBUG_MAPS, "of two maps, this compiler would apply the shorter");
+            omit_debug_maps(plan, "of two maps, this compiler would apply the shorter");
     }
     choose(plan, METHOD_REWRITE, why_rewrite(plan));
 }
@@ -382,7 +397,7 @@ static void choose_check(struct plan *plan)
     const struct facts *facts = &plan->facts;
     if (facts->covers || !(facts->makes_code || facts->links))
         return;
-    bool escapes_maps = facts->option_names_root || plan_has(plan, METHOD_OMIT_DEBUG_MAPS);
+    bool escapes_maps = facts->option_names_root || plan->omits_debug_maps;
     if (facts->probe_failed || plan->obstacle || (escapes_maps && (!facts->makes_elf || facts->uses_lto)))
         choose(plan, METHOD_CHECK, "warn if the output keeps a root");
     if (facts->maps_macros && why_program_holds_names(facts))
@@ -400,7 +415,7 @@ static const char *why_split(const struct plan *plan)
     bool pads = plan_has(plan, METHOD_PAD) && plan_has(plan, METHOD_ALIAS) && plan->names_reach_program;
     bool for_exact_names = pads && is_understood(facts) && facts->mapped_input;
     if (!facts->links) {
-        bool differs = plan_has(plan, METHOD_SEED) || (for_exact_names && emulates_macro(facts));
+        bool differs = plan->adds_seed || (for_exact_names && emulates_macro(facts));
         if (!facts->many_sources || facts->has_linker_words || !is_gcc_or_clang(facts))
             return NULL;
         return differs ? "each source needs options of its own" : NULL;
@@ -419,8 +434,6 @@ static const char *why_split(const struct plan *plan)
 struct plan plan_make(const struct facts *facts)
 {
     struct plan plan = {.facts = *facts};
-    if (!facts->probe_failed && !facts->lacks_debug_flag && (facts->maps_macros || facts->maps_debug))
-        choose(&plan, METHOD_FLAGS, "pass each map to the compiler");
     choose_names(&plan);
     choose_edits(&plan);
     choose_second_chance(&plan);
@@ -460,7 +473,11 @@ bool plan_implies(const struct plan *plan, enum effect effect)
 
 strings plan_describe(const struct plan *plan)
 {
+    const struct facts *facts = &plan->facts;
+    bool takes_flags = !facts->probe_failed && !facts->lacks_debug_flag && !plan_has(plan, METHOD_STEPS);
     strings lines = {0};
+    if (takes_flags && (facts->maps_macros || facts->maps_debug))
+        vec_push(&lines, "flags: pass each map to the compiler");
     for (enum method method = 0; method < METHOD_COUNT; method++)
         if (plan_has(plan, method))
             vec_push(&lines, text_format("%s: %s", methods[method].name, plan->reasons[method]));

@@ -53,14 +53,15 @@ static bool prepare(struct run *run, const struct call *call, const struct plan 
 {
     struct invocation *invocation = &run->invocation;
     const struct facts *facts = &plan->facts;
+    bool trains = plan_has(plan, METHOD_PROFILE) && !facts->uses_profile;
     if (!invocation_start(invocation, call, plan))
         return false;
-    if (plan_has(plan, METHOD_MOVE) &&
+    if (plan->doubts & DOUBT_DIRECTORY &&
         (run->reads = move_list_reads(call, &invocation->after, &invocation->environment)) < 0)
         return false;
-    if (plan_has(plan, METHOD_DESCRIBE) && !(run->training = training_new(call, &invocation->environment)))
+    if (trains && !(run->training = training_new(call, &invocation->environment)))
         return false;
-    if (plan_has(plan, METHOD_REPLAY) || plan_has(plan, METHOD_LINK_PROFILE)) {
+    if (plan_has(plan, METHOD_PROFILE) && facts->uses_profile) {
         run->replay = replay_new(call, facts->makes_code && !facts->is_probe);
         if (facts->is_clang && !replay_for_clang(run->replay, &invocation->line, &invocation->after))
             return false;
@@ -84,7 +85,7 @@ static bool prints_output(const struct run *run)
 
 static bool captures_messages(const struct run *run)
 {
-    return run->by_products || plan_implies(run->invocation.plan, EFFECT_MAY_REPEAT);
+    return run->by_products || plan_has(run->invocation.plan, METHOD_RETRY);
 }
 
 static bool captures_stdout(const struct run *run)
@@ -185,16 +186,16 @@ static const char *objection(const struct run *run)
         return NULL;
     if (run->counts_differ)
         return "the profile does not know the functions under these names";
-    if (plan_has(plan, METHOD_MOVE) &&
+    if (plan->doubts & DOUBT_DIRECTORY &&
         move_was_noticed(&invocation->spelling, run->reads, run->status, buffer_span(&run->messages)))
         return "inline assembly may look for files in the working directory";
     /* Rows have moved, so only the source itself gives errors with the right lines. */
-    if (plan_has(plan, METHOD_SORT) && invocation->spelling.scratch && !invocation->unsorted &&
+    if (plan->doubts & DOUBT_SORTING && invocation->spelling.scratch && !invocation->unsorted &&
         run->status != 0)
         return "the source does not compile with its tables sorted";
-    if (plan_has(plan, METHOD_RETRY) && run->status != 0)
+    if (plan->doubts & DOUBT_FAILURE && run->status != 0)
         return failed_under_other_names;
-    if (plan_has(plan, METHOD_FIND_LAMBDAS) && run->status == 0 && holds_lambda(run))
+    if (plan->doubts & DOUBT_LAMBDAS && run->status == 0 && holds_lambda(run))
         return "the output holds the place of a lambda";
     return NULL;
 }

@@ -1,4 +1,4 @@
-/* Splits a command into one for each source, and a link. */
+/* Steps are the parts of a command that was split: one for each source, and a link. */
 #ifndef RBCC_STEPS_H
 #define RBCC_STEPS_H
 

@@ -17,8 +17,7 @@ enum outcome rbpath_ask(const strings *arguments, struct buffer *said)
         return OUTCOME_CLEAN;
     if (WIFEXITED(status) && WEXITSTATUS(status) == OUTCOME_FINDINGS)
         return OUTCOME_FINDINGS;
-    const char *message = text_after(buffer_string(said), "rbpath: ");
-    if (message)
-        error_set("%.*s", (int)strcspn(message, "\n"), message);
+    if (said->size)
+        error_set("%.*s", (int)strcspn(said->data, "\n"), said->data);
     return OUTCOME_ERROR;
 }

@@ -4,7 +4,7 @@
 
 #include "common/os/parallel.h"
 
-/* Gathers what it prints. With OUTCOME_ERROR, its message is the error. */
+/* The outcome is its exit status. What it prints is gathered for the user to read, and is never parsed. */
 enum outcome rbpath_ask(const strings *arguments, struct buffer *said);
 
 #endif

@@ -1,4 +1,5 @@
-/* Says what a call had to leave undone. */
+/* A shortfall is something that a call had to leave undone. It is logged, and the user is told of the first.
+ */
 #ifndef RBCC_SHORTFALL_H
 #define RBCC_SHORTFALL_H
 

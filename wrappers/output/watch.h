@@ -1,4 +1,4 @@
-/* Tells which of some files a tool wrote, by their state before and after. */
+/* A watch tells which of some files a tool wrote, by their state before and after. */
 #ifndef RBCC_WATCH_H
 #define RBCC_WATCH_H
 

@@ -1,5 +1,6 @@
-/* Names for directories that are the same in every build: the tool inherits each as a descriptor. No user
- * writes such a name, so giving the real one back is a literal replacement. */
+/* An alias is a name for a directory, such as /proc/self/fd/100, that is the same in every build, because the
+ * tool inherits the directory as a descriptor. No user writes such a name, so putting the real one back is
+ * one literal replacement. */
 #ifndef RBCC_ALIAS_H
 #define RBCC_ALIAS_H
 

@@ -1,4 +1,5 @@
-/* What a tool can do, found by watching it work, and cached under its identity. */
+/* A probe is a small trial run that shows what a tool can do. Its result is cached under the tool's identity.
+ */
 #ifndef RBCC_PROBE_H
 #define RBCC_PROBE_H
 

@@ -1,4 +1,4 @@
-/* What a program's name says about it: which kind of tool it is, and which driver wraps it. */
+/* A role is what a program's name says about it: which kind of tool it is, and which driver wraps it. */
 #ifndef RBCC_ROLE_H
 #define RBCC_ROLE_H
 
@@ -24,7 +24,9 @@ enum tool_kind {
     KIND_YACC,
     KIND_FLEX,
     KIND_RE2C,
-    KIND_GPERF, /* The name of a tool up to this one may start with a target. */
+    KIND_GPERF,
+    /* The names of the kinds above may have a target in front, as in arm-none-eabi-gcc. Those below may not.
+     */
     KIND_GENERATOR,
     KIND_BUILDER, /* It starts other tools, which must be wrapped too. */
 };

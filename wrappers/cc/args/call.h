@@ -1,4 +1,4 @@
-/* One call of a compiler: the tool, its command line, the roots and the maps. */
+/* A call is one use of a compiler: the tool, its command line, the roots and the maps. */
 #ifndef RBCC_CALL_H
 #define RBCC_CALL_H
 

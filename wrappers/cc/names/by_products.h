@@ -1,4 +1,5 @@
-/* Finds the files that a compiler writes besides its output, and gives them the caller's names back. */
+/* A by-product is a file that a compiler writes besides its output, such as a list of dependencies. This
+ * finds them, and gives them the caller's names back. */
 #ifndef RBCC_BY_PRODUCTS_H
 #define RBCC_BY_PRODUCTS_H
 

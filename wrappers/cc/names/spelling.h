@@ -1,4 +1,5 @@
-/* Other names for a compiler's inputs, which are the same in every build directory. */
+/* A spelling is the set of other names that one run gives a compiler's inputs, which are the same in every
+ * build directory. */
 #ifndef RBCC_SPELLING_H
 #define RBCC_SPELLING_H
 

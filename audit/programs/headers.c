@@ -1,4 +1,4 @@
-#include "audit/headers.h"
+#include "audit/programs/headers.h"
 
 #include "common/os/file.h"
 #include "common/os/path.h"

@@ -1,6 +1,6 @@
-#include "audit/sarif.h"
+#include "audit/report/sarif.h"
 
-#include "audit/baseline.h"
+#include "audit/report/baseline.h"
 #include "common/base/hash.h"
 #include "common/base/version.h"
 #include "common/os/file.h"

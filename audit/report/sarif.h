@@ -2,7 +2,7 @@
 #ifndef RBCC_SARIF_H
 #define RBCC_SARIF_H
 
-#include "audit/report.h"
+#include "audit/report/report.h"
 
 json_t *sarif_result(const struct scan *scan, const struct entry *entry);
 /* Takes both arrays over. The errors are strings. */

@@ -1,4 +1,4 @@
-/* Findings as text and as JSON. */
+/* A report shows the findings of an audit, as text or as JSON. */
 #ifndef RBCC_REPORT_H
 #define RBCC_REPORT_H
 

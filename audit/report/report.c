@@ -1,4 +1,4 @@
-#include "audit/report.h"
+#include "audit/report/report.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-#include "audit/huge.h"
+#include "audit/programs/huge.h"
 
 #include "common/base/error.h"
 #include "common/os/file.h"

@@ -1,9 +1,9 @@
-#include "audit/attribution.h"
+#include "audit/programs/attribution.h"
 
 #include "audit/cause.h"
 #include "common/base/table.h"
 #include "common/project/map.h"
-#include "formats/dwarf/query.h"
+#include "formats/dwarf/query/query.h"
 
 #include <ctype.h>
 

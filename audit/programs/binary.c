@@ -1,8 +1,8 @@
-#include "audit/binary.h"
+#include "audit/programs/binary.h"
 
-#include "audit/attribution.h"
-#include "audit/headers.h"
-#include "audit/huge.h"
+#include "audit/programs/attribution.h"
+#include "audit/programs/headers.h"
+#include "audit/programs/huge.h"
 #include "audit/shapes.h"
 #include "common/base/error.h"
 #include "common/os/file.h"
@@ -11,7 +11,7 @@
 #include "formats/archive/magic.h"
 #include "formats/bitcode.h"
 #include "formats/compress.h"
-#include "formats/dwarf/query.h"
+#include "formats/dwarf/query/query.h"
 #include "formats/foreign.h"
 
 enum { SHORTEST_BLANK = 12, MOST_GUESSED_ROOTS = 8, LARGEST_EXPANSION = 96 << 20, LARGE_SECTION = 1 << 20 };

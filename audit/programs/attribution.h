@@ -1,4 +1,4 @@
-/* Names the unit, attribute, symbol or macro that holds each path in an ELF file. */
+/* Attribution names the unit, attribute, symbol or macro that holds each path in an ELF file. */
 #ifndef RBCC_ATTRIBUTION_H
 #define RBCC_ATTRIBUTION_H
 

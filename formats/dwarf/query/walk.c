@@ -1,4 +1,4 @@
-#include "formats/dwarf/walk.h"
+#include "formats/dwarf/query/walk.h"
 
 #include "formats/elf/crel.h"
 

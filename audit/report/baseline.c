@@ -1,4 +1,4 @@
-#include "audit/baseline.h"
+#include "audit/report/baseline.h"
 
 #include "audit/shapes.h"
 #include "common/base/error.h"

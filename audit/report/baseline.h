@@ -1,4 +1,5 @@
-/* The findings that a project has accepted, as a file that holds no build path and no offset. */
+/* A baseline is a file that lists the findings which a project has accepted. It holds no build path and no
+ * offset. */
 #ifndef RBCC_BASELINE_H
 #define RBCC_BASELINE_H
 
