@@ -104,7 +104,9 @@ static void print_document(const struct run *run, json_t *errors, enum outcome o
 static void print_summary(const struct run *run, enum outcome outcome)
 {
     const struct audit_options *options = run->options;
-    const char *allowed = run->allowed ? text_format("; %zu allowed", (size_t)run->allowed) : "";
+    const char *allowed = "";
+    if (run->allowed)
+        allowed = text_format("; %zu allowed", (size_t)run->allowed);
     strings sought = {0};
     strings_append(&sought, &options->roots);
     if (options->guess)
@@ -118,7 +120,7 @@ static void print_summary(const struct run *run, enum outcome outcome)
             allowed);
     else if (run->allowed || isatty(STDERR_FILENO) || isatty(STDOUT_FILENO))
         fprintf(stderr, "rbpath: clean: %zu file%s and %zu member%s, searched for %s%s\n", (size_t)run->files,
-                run->files == 1 ? "" : "s", (size_t)run->members, run->members == 1 ? "" : "s",
+                text_plural(run->files), (size_t)run->members, text_plural(run->members),
                 text_printable(strings_join(&sought, ", ")), allowed);
 }
 

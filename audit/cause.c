@@ -199,7 +199,7 @@ static const struct {
 const char *cause_generator(struct span head)
 {
     enum { TOP = 2048 };
-    head.size = head.size < TOP ? head.size : TOP;
+    head.size = smaller(head.size, TOP);
     for (size_t i = 0; i < COUNT(generators); i++)
         if (span_find(head, generators[i].banner))
             return generators[i].name;
@@ -238,7 +238,9 @@ bool cause_names_source(const char *path)
 /* The path alone, where it is part of a message. */
 static const char *bare_path(const struct finding *finding)
 {
-    size_t start = finding->root ? strnlen(finding->path, strlen(finding->root)) : 0;
+    size_t start = 0;
+    if (finding->root)
+        start = strnlen(finding->path, strlen(finding->root));
     return text_copy(finding->path, start + strcspn(finding->path + start, " (,'\""));
 }
 
@@ -250,18 +252,25 @@ static bool fits(const struct cause *cause, const struct finding *finding, const
         return false;
     if (cause->spellings && !(cause->spellings & 1U << finding->spelling))
         return false;
-    if ((cause->needs_macro && !finding->macro) || (cause->needs_header && !finding->header))
+    if (cause->needs_macro && !finding->macro)
+        return false;
+    if (cause->needs_header && !finding->header)
         return false;
     if (cause->needs_links && !link_directory_is(finding->root))
         return false;
-    if (!cause_matches(cause->section, finding->section) ||
-        !cause_matches(cause->attribute, finding->attribute))
+    if (!cause_matches(cause->section, finding->section))
+        return false;
+    if (!cause_matches(cause->attribute, finding->attribute))
         return false;
     if (!cause_matches(cause->unit, finding->unit))
         return false;
-    if (!cause_matches(cause->generator, finding->generator) || !cause_matches(cause->file, path_base(file)))
+    if (!cause_matches(cause->generator, finding->generator))
         return false;
-    return cause_matches(cause->text, finding->text) || cause_matches(cause->text, bare_path(finding));
+    if (!cause_matches(cause->file, path_base(file)))
+        return false;
+    if (cause_matches(cause->text, finding->text))
+        return true;
+    return cause_matches(cause->text, bare_path(finding));
 }
 
 const struct cause *cause_of(const struct finding *finding, const char *file)
@@ -279,7 +288,9 @@ const char *cause_cure(const struct cause *cause, const struct finding *finding)
     } names[] = {{"MACRO", finding->macro}, {"HEADER", finding->header}, {"GENERATOR", finding->generator}};
     struct buffer out = {0};
     bool needs_rewriter = strstr(cause->cure, "rbpath rewrite");
-    unsigned tried = strstr(cause->cure, "rewrite --text") ? TRAIT_TEXT_REWRITTEN : TRAIT_REWRITTEN;
+    unsigned tried = TRAIT_REWRITTEN;
+    if (strstr(cause->cure, "rewrite --text"))
+        tried = TRAIT_TEXT_REWRITTEN;
     if (needs_rewriter && finding->traits & tried && !(finding->traits & TRAIT_PACKED))
         return "it cannot be rewritten safely; build under " FIXED;
     for (const char *at = cause->cure; *at;) {

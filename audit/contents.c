@@ -35,7 +35,9 @@ static void open_format(struct scan *scan, struct stream *stream, const struct f
 
 static const char *member_named(const struct scan *scan, const char *name)
 {
-    return scan->member ? text_format("%s!%s", scan->member, name) : name;
+    if (scan->member)
+        return text_format("%s!%s", scan->member, name);
+    return name;
 }
 
 /* Without a format, the whole stream is read. */
@@ -69,7 +71,9 @@ static void enter(struct scan *scan, const char *name, struct stream *stream)
 static uint64_t open_embedded(struct scan *scan, const struct format *format, struct span bytes,
                               uint64_t position)
 {
-    if (scan->walker.stopped || !walker_spend(&scan->walker, format->is_guess ? COST_OF_GUESS : COST_OF_TRY))
+    if (scan->walker.stopped)
+        return position;
+    if (!walker_spend(&scan->walker, format->is_guess ? COST_OF_GUESS : COST_OF_TRY))
         return position;
     struct pool_scope *scope = pool_open();
     struct stream inner = {.memory = {bytes.data, format->extent(format, bytes)}};
@@ -107,8 +111,7 @@ static bool is_kept_for_tools(const struct scan *scan)
 static void search_window(struct scan *scan, struct span window, uint64_t start, uint64_t from, uint64_t to,
                           offsets *marks)
 {
-    bool is_image =
-        memchr(window.data, '\0', window.size < MARGIN ? window.size : MARGIN) && !is_kept_for_tools(scan);
+    bool is_image = memchr(window.data, '\0', smaller(window.size, MARGIN)) && !is_kept_for_tools(scan);
     struct finding model = {.offset = start, .holder = is_image ? HELD_IN_LOADED_DATA : HELD_IN_FILE};
     findings found = {0};
     vec_push(marks, 0); /* It starts here, so that it outlives the scope. */
@@ -139,7 +142,11 @@ static const char *note_python_source(const void *scan, const char *name)
 static void find_python_sources(struct scan *scan, struct stream *stream)
 {
     struct span bytes;
-    if (stream->position || !pyc_is(stream_fill(stream, MAGIC_HEAD)) || !stream_ahead(stream, 0, &bytes))
+    if (stream->position)
+        return;
+    if (!pyc_is(stream_fill(stream, MAGIC_HEAD)))
+        return;
+    if (!stream_ahead(stream, 0, &bytes))
         return;
     if (!pyc_rename_sources(bytes, note_python_source, scan, &(struct buffer){0}))
         scan->python_sources.count = 0;
@@ -160,7 +167,9 @@ static void scan_plain_until(struct scan *scan, struct stream *stream, uint64_t 
         search_window(scan, window, stream->position, done, limit, &marks);
         vec_each(mark, &marks) {
             uint64_t place = stream->position + *mark;
-            if (place >= done && place < limit && place >= opened)
+            if (place < done || place >= limit)
+                continue;
+            if (place >= opened)
                 opened = open_in_stream(scan, stream, place);
         }
         stream_consume(stream, window.size - (last ? 0 : 2 * MARGIN));
@@ -206,7 +215,9 @@ static void scan_binary(struct scan *scan, struct span bytes, bool is_huge)
         enter(scan, ".gnu_debugdata", &nested);
     scan->traits = traits;
     vec_each(mark, &marks) {
-        const struct format *format = *mark < opened ? NULL : magic_embedded_format(span_from(bytes, *mark));
+        const struct format *format = NULL;
+        if (*mark >= opened)
+            format = magic_embedded_format(span_from(bytes, *mark));
         if (format)
             opened = open_embedded(scan, format, span_from(bytes, *mark), *mark);
         if (is_huge)
@@ -377,7 +388,9 @@ static void report_limit(struct scan *scan)
 
 static bool is_binary(struct span head)
 {
-    return elf_is(head) || bitcode_is(head) || foreign_is(head);
+    if (elf_is(head) || bitcode_is(head))
+        return true;
+    return foreign_is(head);
 }
 
 void contents_scan_memory(struct scan *scan, struct span bytes)
@@ -432,7 +445,9 @@ static void scan_own_name(struct scan *scan, const char *name)
 void contents_scan_entry(struct scan *scan, const struct tree_entry *entry)
 {
     char target[PATH_MAX];
-    ssize_t length = S_ISLNK(entry->mode) ? readlink(entry->path, target, sizeof target) : 0;
+    ssize_t length = 0;
+    if (S_ISLNK(entry->mode))
+        length = readlink(entry->path, target, sizeof target);
     if (entry->inside && !entry->named)
         scan_own_name(scan, entry->path + entry->inside);
     if (entry->error && !path_exists(entry->path)) {

@@ -72,13 +72,18 @@ static bool add_wide_home(struct audit_options *options, const char *home)
 /* Programs name /root and its hidden files for their own reasons. */
 static bool add_home(struct audit_options *options, const char *home)
 {
-    const char *end =
-        strchr(home + 1, '/') ? "(?![A-Za-z0-9_+~@-]|\\.[A-Za-z0-9])" : "(?=/[A-Za-z0-9][^/\\s\\0]*/)";
-    const char *start = strchr(home + 1, '/') ? "" : "(?:(?<![A-Za-z0-9_.})-])|(?<=-[IL]))";
+    const char *end = "(?=/[A-Za-z0-9][^/\\s\\0]*/)";
+    if (strchr(home + 1, '/'))
+        end = "(?![A-Za-z0-9_+~@-]|\\.[A-Za-z0-9])";
+    const char *start = "(?:(?<![A-Za-z0-9_.})-])|(?<=-[IL]))";
+    if (strchr(home + 1, '/'))
+        start = "";
     const char *narrow = span_replace(span_of(literal(home)), "\\x2f", "(?:\\\\?/|%2[Ff])").data;
     if (!add(options, SOUGHT_HOME, text_format("%s%s%s", start, narrow, end), false))
         return false;
-    return !strchr(home + 1, '/') || add_wide_home(options, home);
+    if (!strchr(home + 1, '/'))
+        return true;
+    return add_wide_home(options, home);
 }
 
 /* From the file, because a static program has no name service. */

@@ -23,7 +23,8 @@ const struct search *scan_search(const struct audit_options *options, const stri
 void scan_prepare(struct audit_options *options)
 {
     options->search = scan_search(options, &(strings){0});
-    options->size_limit = options->size_limit ? options->size_limit : DEFAULT_SIZE_LIMIT;
+    if (!options->size_limit)
+        options->size_limit = DEFAULT_SIZE_LIMIT;
 }
 
 void scan_start(struct scan *scan, const struct audit_options *options, const char *path)
@@ -47,7 +48,9 @@ static size_t word_start(struct span bytes, const struct hit *hit, size_t earlie
     while (start > earliest && hit->offset - start < LONGEST_LEAD &&
            !strchr(" \t\n:;,", bytes.data[start - 1]))
         start--;
-    return start > earliest && hit->offset - start < LONGEST_LEAD ? start : hit->offset;
+    if (start > earliest && hit->offset - start < LONGEST_LEAD)
+        return start;
+    return hit->offset;
 }
 
 static const char separators[] = " \t:;,";
@@ -70,7 +73,8 @@ static const char *own_text_of(struct span bytes, const hits *all, const struct 
     size_t from = start, to = start + strlen(text), end = hit->offset + hit->length;
     if (hit > all->at && hit[-1].offset + hit[-1].length > start)
         from = word_start(bytes, hit, hit[-1].offset + hit[-1].length);
-    from = from > start ? from : start;
+    if (from <= start)
+        from = start;
     const char *slash = memrchr(text + (from - start), '/', hit->offset - from);
     if (slash)
         from = word_start(bytes, hit, start + (size_t)(slash - text) + 1);
@@ -152,10 +156,8 @@ static void find_pattern(struct scan *scan, const struct pattern *pattern, struc
         if (model->spelling == SPELLED_IN_UTF16)
             vec_push(&all, (struct hit){offset, match.size, SPELLED_IN_UTF16, model->root});
         else
-            vec_push(&all,
-                     (struct hit){
-                         offset, strnlen(match.data, match.size < LONGEST_MATCH ? match.size : LONGEST_MATCH),
-                         SPELLED_PLAINLY, NULL});
+            vec_push(&all, (struct hit){offset, strnlen(match.data, smaller(match.size, LONGEST_MATCH)),
+                                        SPELLED_PLAINLY, NULL});
     }
     if (result == MATCH_ERROR)
         scan_error(scan);
@@ -191,7 +193,10 @@ void scan_find(struct scan *scan, const struct search *search, struct span bytes
     vec_each(name, &scan->options->personal) {
         other.sought = name->sought;
         other.root = name->wide_text;
-        other.spelling = name->wide_text ? SPELLED_IN_UTF16 : SPELLED_PLAINLY;
+        if (name->wide_text)
+            other.spelling = SPELLED_IN_UTF16;
+        else
+            other.spelling = SPELLED_PLAINLY;
         if (!name->only_in_metadata || model->holder == HELD_IN_METADATA)
             find_pattern(scan, name->pattern, bytes, &given, &other, found);
     }
@@ -202,10 +207,17 @@ void scan_find(struct scan *scan, const struct search *search, struct span bytes
 static bool is_believable(const struct audit_options *options, const struct finding *finding,
                           const char *file)
 {
-    if (!options->guess || finding->sought != SOUGHT_ROOT || !finding->root ||
-        strings_contain(&options->roots, finding->root))
+    if (!options->guess)
         return true;
-    return !shapes_is_directory(finding->root) || shapes_accept(finding, file);
+    if (finding->sought != SOUGHT_ROOT)
+        return true;
+    if (!finding->root)
+        return true;
+    if (strings_contain(&options->roots, finding->root))
+        return true;
+    if (!shapes_is_directory(finding->root))
+        return true;
+    return shapes_accept(finding, file);
 }
 
 static const char *selected_kind(const struct pattern *pattern)
@@ -228,8 +240,9 @@ static bool is_allowed(const struct scan *scan, const struct finding *finding, c
         const char *from_path = strstr(finding->own_text, text_copy(finding->path, finding->length));
         if (selected_kind(*pattern) && text_equal(selected_kind(*pattern), cause->kind))
             return true;
-        if (pattern_matches(*pattern, finding->own_text) ||
-            (from_path && pattern_matches(*pattern, from_path)))
+        if (pattern_matches(*pattern, finding->own_text))
+            return true;
+        if (from_path && pattern_matches(*pattern, from_path))
             return true;
     }
     return is_file_allowed(scan);
@@ -237,7 +250,9 @@ static bool is_allowed(const struct scan *scan, const struct finding *finding, c
 
 static const char *copy(const char *text)
 {
-    return text ? text_copy(text, strlen(text)) : NULL;
+    if (text)
+        return text_copy(text, strlen(text));
+    return NULL;
 }
 
 static void list(struct entry *entry, const struct finding *finding, const char *member, bool list_all)
@@ -278,21 +293,28 @@ static const struct cause *judge(struct scan *scan, const struct finding *findin
     }
     pool_close(scope);
     scan->allowed += is_excused;
-    return is_excused ? NULL : cause;
+    if (is_excused)
+        return NULL;
+    return cause;
 }
 
 void scan_record(struct scan *scan, const struct finding *found)
 {
     struct finding whole = *found, *finding = &whole;
-    const char *file = scan->member ? scan->member : scan->path;
+    const char *file;
+    if (scan->member)
+        file = scan->member;
+    else
+        file = scan->path;
     if (scan->member && strchr(scan->member, '!'))
         file = strrchr(scan->member, '!') + 1;
     finding->traits |= scan->options->traits | scan->traits;
     vec_each(source, &scan->python_sources)
         if (strstr(finding->text, *source))
             finding->traits |= TRAIT_PYTHON_SOURCE;
-    const struct cause *cause =
-        is_believable(scan->options, finding, file) ? judge(scan, finding, file) : NULL;
+    const struct cause *cause = NULL;
+    if (is_believable(scan->options, finding, file))
+        cause = judge(scan, finding, file);
     if (!cause)
         return;
     const char *cure = cause_cure(cause, finding);

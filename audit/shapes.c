@@ -55,15 +55,19 @@ bool shapes_is_directory(const char *root)
 static bool is_deep(const char *root, const char *path)
 {
     for (size_t i = 0; i < COUNT(places); i++)
-        if (text_equal(root, places[i].directory))
-            return places[i].depth &&
-                   strings_split(path + strlen(root), "/").count >= (size_t)places[i].depth;
+        if (text_equal(root, places[i].directory)) {
+            if (!places[i].depth)
+                return false;
+            return strings_split(path + strlen(root), "/").count >= (size_t)places[i].depth;
+        }
     return false;
 }
 
 bool shapes_accept(const struct finding *finding, const char *file)
 {
-    if (text_after(finding->path, ROOTS_PINNED_PLACE) || text_after(finding->path, "_BUILD_SOURCE_TREE"))
+    if (text_after(finding->path, ROOTS_PINNED_PLACE))
+        return false;
+    if (text_after(finding->path, "_BUILD_SOURCE_TREE"))
         return false;
     if (finding->spelling == SPELLED_AS_SYMBOL)
         return true;

@@ -23,7 +23,9 @@ static bool read_size(const char *value, uint64_t *size)
     static const char units[] = "MGT";
     char *end;
     uint64_t number = strtoull(value, &end, 10);
-    const char *unit = *end && !end[1] ? strchr(units, *end) : NULL;
+    const char *unit = NULL;
+    if (*end && !end[1])
+        unit = strchr(units, *end);
     if (!unit || !number || number > 1000000)
         return fail("--max-size %s: expected a size such as 500M or 64G", value);
     *size = number << (20 + 10 * (unit - units));
@@ -38,7 +40,10 @@ static bool take_option(struct request *request, int found)
     case 'J':
     case 'S':
         request->forms += request->output.form != (found == 'J' ? AUDIT_AS_JSON : AUDIT_AS_SARIF);
-        request->output.form = found == 'J' ? AUDIT_AS_JSON : AUDIT_AS_SARIF;
+        if (found == 'J')
+            request->output.form = AUDIT_AS_JSON;
+        else
+            request->output.form = AUDIT_AS_SARIF;
         return true;
     case 'w':
         request->forms += !request->output.new_baseline;
@@ -90,7 +95,9 @@ static bool makes_sense(const struct request *request, bool has_files)
     }
     if (request->forms > 1)
         return fail("choose one of --json, --sarif and --write-baseline");
-    return has_files || fail("no file to audit");
+    if (!has_files)
+        return fail("no file to audit");
+    return true;
 }
 
 static int audit(int argc, char **argv)

@@ -43,14 +43,19 @@ const struct subcommand *cli_find(const char *name)
 
 bool cli_jobs(const char *value, unsigned *jobs)
 {
-    *jobs = strlen(value) > 4 || value[strspn(value, "0123456789")] ? 0 : (unsigned)strtoul(value, NULL, 10);
-    return *jobs || fail("-j %s: expected a number from 1 to 9999", value);
+    if (strlen(value) > 4 || value[strspn(value, "0123456789")])
+        *jobs = 0;
+    else
+        *jobs = (unsigned)strtoul(value, NULL, 10);
+    if (!*jobs)
+        return fail("-j %s: expected a number from 1 to 9999", value);
+    return true;
 }
 
 bool cli_directory_names(const char *option, const char *root, strings *names)
 {
     const char *here = path_working_directory(), *physical = path_physical(root);
-    const char *logical = path_normal(path_join(here ? here : "/", root));
+    const char *logical = path_normal(path_join(text_or(here, "/"), root));
     if (!*root || text_equal(logical, "/"))
         return fail("%s '%s': expected a directory other than /", option, root);
     strings_add_once(names, logical);
@@ -71,7 +76,10 @@ bool cli_latest_date(uint64_t *date)
     const char *epoch = getenv("SOURCE_DATE_EPOCH");
     if (epoch && (epoch[strspn(epoch, "0123456789")] || strlen(epoch) > 12))
         return fail("SOURCE_DATE_EPOCH: '%s' is not a number of seconds", epoch);
-    *date = epoch ? strtoull(epoch, NULL, 10) : 0;
+    if (epoch)
+        *date = strtoull(epoch, NULL, 10);
+    else
+        *date = 0;
     return true;
 }
 
@@ -79,12 +87,16 @@ bool cli_sort_rules(orders *rules)
 {
     struct roots roots;
     sort_rules written = {0};
-    if (!roots_find(&roots, &(struct mentions){0}) || !sort_rules_from(&roots.settings, &written))
+    if (!roots_find(&roots, &(struct mentions){0}))
+        return false;
+    if (!sort_rules_from(&roots.settings, &written))
         return false;
     vec_each(rule, &written)
         if (!orders_add(rules, rule, 0))
             return false;
-    return rules->count || fail("RBCC_SORT has no rule to sort by");
+    if (!rules->count)
+        return fail("RBCC_SORT has no rule to sort by");
+    return true;
 }
 
 int cli_error(void)

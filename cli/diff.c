@@ -8,7 +8,9 @@ static int diff(int argc, char **argv)
     strings roots = {0};
     bool json = false;
     for (int found; (found = cli_option(argc, argv, ":", known)) != OPTIONS_END;) {
-        if (found == OPTIONS_WRONG || (found == 'r' && !cli_audited_root(optarg, &roots)))
+        if (found == OPTIONS_WRONG)
+            return cli_usage_error("diff");
+        if (found == 'r' && !cli_audited_root(optarg, &roots))
             return cli_usage_error("diff");
         json |= found == 'J';
     }

@@ -28,7 +28,7 @@ static size_t distance(const char *a, const char *b)
             size_t change = diagonal + (*a != b[j - 1]),
                    gap = (row[j] < row[j - 1] ? row[j] : row[j - 1]) + 1;
             diagonal = row[j];
-            row[j] = change < gap ? change : gap;
+            row[j] = smaller(change, gap);
         }
     }
     return row[length];
@@ -49,7 +49,9 @@ static int reject(const char *name)
 
 static int dispatch(int argc, char **argv)
 {
-    const char *first = argc > 1 ? argv[1] : "";
+    const char *first = "";
+    if (argc > 1)
+        first = argv[1];
     if (text_equal(first, "--version")) {
         puts("rbpath (rbcc) " RBCC_VERSION);
         return OUTCOME_CLEAN;
@@ -59,7 +61,9 @@ static int dispatch(int argc, char **argv)
     bool help = text_among(first, "--help -h help");
     if (argc < 2 || (help && argc == 2)) {
         print_help(help ? stdout : stderr);
-        return help ? OUTCOME_CLEAN : OUTCOME_ERROR;
+        if (help)
+            return OUTCOME_CLEAN;
+        return OUTCOME_ERROR;
     }
     const char *name = argv[help ? 2 : 1];
     const struct subcommand *chosen = cli_find(name);

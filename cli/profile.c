@@ -22,8 +22,11 @@ static int record(int argc, char **argv)
     if (!gather_profiles(&paths, true, &recording))
         return cli_error();
     struct span text = recording_text(&recording);
-    if (text_equal(output, "-"))
-        return fwrite(text.data, 1, text.size, stdout) == text.size ? OUTCOME_CLEAN : OUTCOME_ERROR;
+    if (text_equal(output, "-")) {
+        if (fwrite(text.data, 1, text.size, stdout) == text.size)
+            return OUTCOME_CLEAN;
+        return OUTCOME_ERROR;
+    }
     if (!replace_file(output, text))
         return cli_error();
     size_t objects = 0, functions = 0;
@@ -32,22 +35,27 @@ static int record(int argc, char **argv)
         functions += object->functions.count;
     }
     printf("%s: %zu function%s in %zu object%s, from %s\n", text_printable(output), functions,
-           functions == 1 ? "" : "s", objects, objects == 1 ? "" : "s", recording.compiler);
+           text_plural(functions), objects, text_plural(objects), recording.compiler);
     return OUTCOME_CLEAN;
 }
 
 static int diff(int argc, char **argv)
 {
     struct recording first, second;
-    if (cli_option(argc, argv, ":", (const struct option[]){{0}}) == OPTIONS_WRONG ||
-        (argc - optind != 2 && !fail("diff needs two profiles")))
+    if (cli_option(argc, argv, ":", (const struct option[]){{0}}) == OPTIONS_WRONG)
         return cli_usage_error("profile");
-    if (!diff_load(argv[optind], &first) || !diff_load(argv[optind + 1], &second))
+    if (argc - optind != 2 && !fail("diff needs two profiles"))
+        return cli_usage_error("profile");
+    if (!diff_load(argv[optind], &first))
+        return cli_error();
+    if (!diff_load(argv[optind + 1], &second))
         return cli_error();
     strings lines = diff_recordings(&first, &second);
     vec_each(line, &lines)
         puts(text_printable(*line));
-    return lines.count ? OUTCOME_FINDINGS : OUTCOME_CLEAN;
+    if (lines.count)
+        return OUTCOME_FINDINGS;
+    return OUTCOME_CLEAN;
 }
 
 static int profile(int argc, char **argv)

@@ -96,7 +96,9 @@ static bool read_environment(struct request *request)
 {
     struct rewrite_options *options = &request->options;
     struct roots roots;
-    if (!cli_latest_date(&options->latest_date) || (request->sorts && !cli_sort_rules(&options->sort)))
+    if (!cli_latest_date(&options->latest_date))
+        return false;
+    if (request->sorts && !cli_sort_rules(&options->sort))
         return false;
     bool are_given = options->rules.count > 0;
     if (!are_given && !roots_find(&roots, &(struct mentions){0}))

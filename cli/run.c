@@ -12,7 +12,9 @@ static void make_settings_absolute(void)
     const char *here = path_working_directory();
     vec_each(name, &paths) {
         const char *value = getenv(*name);
-        if (!value || !*value || !here)
+        if (!value || !*value)
+            continue;
+        if (!here)
             continue;
         setenv(*name, text_equal(value, ".") ? here : path_join(here, value), 1);
     }

@@ -32,11 +32,15 @@ static bool take_option(struct request *request, int found, const char *value)
         return true;
     case 'e':
         request->own.end = text_equal(value, "last") ? END_LAST_ROW : END_NONE;
-        return text_among(value, "last none") || fail("--end %s: expected last or none", value);
+        if (!text_among(value, "last none"))
+            return fail("--end %s: expected last or none", value);
+        return true;
     case 's':
         request->row_size =
             strlen(value) > 8 || value[strspn(value, "0123456789")] ? 0 : strtoul(value, NULL, 10);
-        return request->row_size || fail("--row-size %s: expected a number of bytes", value);
+        if (!request->row_size)
+            return fail("--row-size %s: expected a number of bytes", value);
+        return true;
     case 'r':
         vec_push(&request->rule_texts, value);
         return true;
@@ -81,11 +85,13 @@ static bool read_options(int argc, char **argv, struct request *request)
                                           {"for-wrapper", no_argument, NULL, 'w'},
                                           {0}};
     for (int found; optarg = NULL, (found = cli_option(argc, argv, ":o:", known)) != OPTIONS_END;)
-        if (!take_option(request, found, optarg ? optarg : ""))
+        if (!take_option(request, found, text_or(optarg, "")))
             return false;
     vec_each(text, &request->rule_texts) {
         struct sort_rule rule;
-        if (!sort_rule_parse(*text, &rule) || !orders_add(&request->options.sort, &rule, 0))
+        if (!sort_rule_parse(*text, &rule))
+            return false;
+        if (!orders_add(&request->options.sort, &rule, 0))
             return false;
     }
     if (optind == argc)
@@ -99,9 +105,14 @@ static bool store_source(const char *path, const char *output, struct span text)
 {
     struct replacement replacement;
     struct stat status;
-    if (output && text_equal(output, "-"))
-        return fwrite(text.data, 1, text.size, stdout) == text.size || fail_errno("cannot write to stdout");
-    const char *target = output ? output : path;
+    if (output && text_equal(output, "-")) {
+        if (fwrite(text.data, 1, text.size, stdout) != text.size)
+            return fail_errno("cannot write to stdout");
+        return true;
+    }
+    const char *target = path;
+    if (output)
+        target = output;
     if (!replace_prepare(&replacement, target, path, &(pieces){&text, 1, 1}))
         return false;
     bool exists = stat(target, &status) == 0;
@@ -134,7 +145,9 @@ static enum outcome sort_text(struct request *request, const char *path)
     if (!request->for_wrapper && (result.tables || !options->must_find_tables) &&
         !(options->output && text_equal(options->output, "-")))
         printf("%s: %s\n", text_printable(path), order_describe(&result, options->check));
-    return options->check && result.disordered ? OUTCOME_FINDINGS : OUTCOME_CLEAN;
+    if (options->check && result.disordered)
+        return OUTCOME_FINDINGS;
+    return OUTCOME_CLEAN;
 }
 
 static int sort(int argc, char **argv)
@@ -143,7 +156,9 @@ static int sort(int argc, char **argv)
     struct rewrite_options *options = &request.options;
     if (!read_options(argc, argv, &request))
         return cli_usage_error("sort");
-    if ((!options->sort.count && !cli_sort_rules(&options->sort)) || !cli_latest_date(&options->latest_date))
+    if (!options->sort.count && !cli_sort_rules(&options->sort))
+        return cli_error();
+    if (!cli_latest_date(&options->latest_date))
         return cli_error();
     options->must_find_tables = request.own.table;
     strings binaries = {0};
@@ -161,7 +176,9 @@ static int sort(int argc, char **argv)
         error_set("no table has a name that matches '%s'", request.own.table);
         return cli_error();
     }
-    return process_interrupted() ? process_exit_code(0) : (int)worst;
+    if (process_interrupted())
+        return process_exit_code(0);
+    return (int)worst;
 }
 
 const struct subcommand sort_subcommand = {

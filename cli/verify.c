@@ -10,7 +10,9 @@ static int verify(int argc, char **argv)
         {"with", required_argument, NULL, 'w'},     {0}};
     struct verify_options options = {0};
     for (int found; (found = cli_option(argc, argv, "+:", known)) != OPTIONS_END;) {
-        if (found == OPTIONS_WRONG || (found == 'v' && !variations_parse(optarg, &options.varied)))
+        if (found == OPTIONS_WRONG)
+            return cli_usage_error("verify");
+        if (found == 'v' && !variations_parse(optarg, &options.varied))
             return cli_usage_error("verify");
         if (found == 'a')
             vec_push(&options.artifacts, optarg);
@@ -25,7 +27,9 @@ static int verify(int argc, char **argv)
     }
     options.command = strings_of(argv + optind);
     enum outcome outcome = verify_run(&options);
-    return process_interrupted() ? process_exit_code(0) : (int)outcome;
+    if (process_interrupted())
+        return process_exit_code(0);
+    return (int)outcome;
 }
 
 const struct subcommand verify_subcommand = {

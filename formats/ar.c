@@ -112,7 +112,9 @@ static bool put_decimal(char *field, size_t size, uint64_t value)
 static bool update_index(const struct member *index, const struct table *moved)
 {
     bool bsd = index->kind == MEMBER_BSD_INDEX || index->kind == MEMBER_WIDE_BSD_INDEX;
-    size_t word = index->kind == MEMBER_WIDE_INDEX || index->kind == MEMBER_WIDE_BSD_INDEX ? 8 : 4;
+    size_t word = 4;
+    if (index->kind == MEMBER_WIDE_INDEX || index->kind == MEMBER_WIDE_BSD_INDEX)
+        word = 8;
     struct cursor cursor = cursor_on(index->data, !bsd);
     for (uint64_t count = cursor_number(&cursor, word) / (bsd ? 2 * word : 1); count; count--) {
         cursor_skip(&cursor, bsd ? word : 0);

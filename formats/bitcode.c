@@ -44,7 +44,10 @@ static uint64_t fixed(struct bits *bits, uint64_t width)
     uint64_t value = 0;
     bits->damaged |= width > 64 || bits->at + width > (uint64_t)bits->bytes.size * 8;
     for (uint64_t done = 0, step; !bits->damaged && done < width; done += step, bits->at += step) {
-        step = 8 - bits->at % 8 < width - done ? 8 - bits->at % 8 : width - done;
+        if (8 - bits->at % 8 < width - done)
+            step = 8 - bits->at % 8;
+        else
+            step = width - done;
         value |= (uint64_t)((uint8_t)bits->bytes.data[bits->at / 8] >> bits->at % 8 & ((1 << step) - 1))
                  << done;
     }
@@ -110,7 +113,9 @@ static abbreviation read_definition(struct bits *bits)
     abbreviation operands = {0};
     for (uint64_t count = variable(bits, 5); count && !bits->damaged; count--) {
         bool literal = fixed(bits, 1);
-        uint64_t encoding = literal ? LITERAL : fixed(bits, 3);
+        uint64_t encoding = LITERAL;
+        if (!literal)
+            encoding = fixed(bits, 3);
         bits->damaged |= !literal && (encoding < FIXED || encoding > BLOB);
         vec_push(&operands,
                  (struct operand){(enum encoding)encoding, literal                ? variable(bits, 8)
@@ -150,7 +155,9 @@ static void read_block(struct reader *reader, int depth)
     align(bits);
     fixed(bits, 32);
     abbreviations own = {0};
-    size_t inherited = block < KNOWN_BLOCKS ? reader->inherited[block].count : 0;
+    size_t inherited = 0;
+    if (block < KNOWN_BLOCKS)
+        inherited = reader->inherited[block].count;
     bits->damaged |= depth > DEEPEST_BLOCK;
     for (uint64_t id; !bits->damaged && (id = fixed(bits, width)) != END_BLOCK;) {
         reader->values.count = 0;
@@ -203,5 +210,7 @@ bool bitcode_strings(struct span bytes, struct buffer *out)
         else if (!(bits->damaged = fixed(bits, 2) != ENTER_BLOCK))
             read_block(&reader, 0);
     }
-    return !bits->damaged || fail("offset 0x%jx: damaged LLVM bitcode", (uintmax_t)(bits->at / 8));
+    if (bits->damaged)
+        return fail("offset 0x%jx: damaged LLVM bitcode", (uintmax_t)(bits->at / 8));
+    return true;
 }

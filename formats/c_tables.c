@@ -10,14 +10,20 @@ static const char qualifiers[] = "static const constexpr volatile extern inline 
 static const char *word_at(const struct c_source *source, size_t token)
 {
     struct span text = c_token_text(source, token);
-    return source->tokens.at[token].kind == TOKEN_WORD ? text_copy(text.data, text.size) : "";
+    if (source->tokens.at[token].kind == TOKEN_WORD)
+        return text_copy(text.data, text.size);
+    return "";
 }
 
 /* The brace of an initialiser that follows `name[...]`, with any attributes between; or 0. */
 static size_t initialiser_after(const struct c_source *source, size_t name)
 {
     const struct token *tokens = source->tokens.at;
-    if (tokens[name].kind != TOKEN_WORD || tokens[name + 1].mark != '[' || tokens[name - 1].mark == '.')
+    if (tokens[name].kind != TOKEN_WORD)
+        return 0;
+    if (tokens[name + 1].mark != '[')
+        return 0;
+    if (tokens[name - 1].mark == '.')
         return 0;
     size_t at = name + 1;
     while (tokens[at].mark == '[')
@@ -26,22 +32,36 @@ static size_t initialiser_after(const struct c_source *source, size_t name)
         return at;
     while (tokens[at].kind == TOKEN_WORD || tokens[at].mark == '(')
         at = c_token_after(source, at);
-    return tokens[at].mark == '=' && tokens[at + 1].mark == '{' ? at + 1 : 0;
+    if (tokens[at].mark == '=' && tokens[at + 1].mark == '{')
+        return at + 1;
+    return 0;
 }
 
 static bool is_type_body(const struct c_source *source, size_t open)
 {
-    return open > 1 && (c_token_is(source, open - 1, "struct") || c_token_is(source, open - 2, "struct"));
+    if (open <= 1)
+        return false;
+    if (c_token_is(source, open - 1, "struct"))
+        return true;
+    return c_token_is(source, open - 2, "struct");
 }
 
 static size_t declaration_start(const struct c_source *source, size_t name)
 {
     for (size_t at = name;;) {
         const struct token *before = &source->tokens.at[at - 1];
-        if (before->kind == TOKEN_END || before->kind == TOKEN_DIRECTIVE || before->mark == ';' ||
-            before->mark == '{' || (before->mark == '}' && !is_type_body(source, before->partner)))
+        if (before->kind == TOKEN_END)
             return at;
-        at = before->partner && before->partner < at - 1 ? before->partner : at - 1;
+        if (before->kind == TOKEN_DIRECTIVE)
+            return at;
+        if (before->mark == ';' || before->mark == '{')
+            return at;
+        if (before->mark == '}' && !is_type_body(source, before->partner))
+            return at;
+        if (before->partner && before->partner < at - 1)
+            at = before->partner;
+        else
+            at = at - 1;
     }
 }
 
@@ -63,9 +83,12 @@ static bool has_scalar_rows(const struct c_source *source, const struct c_table 
 {
     if (source->tokens.at[c_token_after(source, table->name + 1)].mark == '[')
         return false;
-    for (size_t at = table->first; at < table->name; at = c_token_after(source, at))
-        if (source->tokens.at[at].mark == '*' || text_among(word_at(source, at), scalars))
+    for (size_t at = table->first; at < table->name; at = c_token_after(source, at)) {
+        if (source->tokens.at[at].mark == '*')
             return true;
+        if (text_among(word_at(source, at), scalars))
+            return true;
+    }
     return false;
 }
 
@@ -138,9 +161,12 @@ strings c_table_members(const struct c_source *source, const struct c_table *tab
     size_t body = 0;
     for (size_t at = table->first; !body && at < table->name; at = c_token_after(source, at)) {
         const char *word = word_at(source, at);
-        body = tokens[at].mark == '{'                   ? at
-               : *word && !text_among(word, qualifiers) ? type_body(source, word)
-                                                        : 0;
+        if (tokens[at].mark == '{')
+            body = at;
+        else if (*word && !text_among(word, qualifiers))
+            body = type_body(source, word);
+        else
+            body = 0;
     }
     const char *name = NULL;
     for (size_t at = body + 1; body && at < tokens[body].partner; at = c_token_after(source, at)) {
@@ -153,7 +179,7 @@ strings c_table_members(const struct c_source *source, const struct c_table *tab
                  tokens[at - 1].mark != ':')
             name = word_at(source, at);
         else if (mark == ',' || mark == ';')
-            vec_push(&members, name ? name : "");
+            vec_push(&members, text_or(name, ""));
     }
     return members;
 }

@@ -15,7 +15,9 @@ static char byte_at(struct span text, size_t at)
 static inline size_t splice_length(struct span text, size_t at)
 {
     size_t length = 1U + (byte_at(text, at + 1) == '\r');
-    return byte_at(text, at) == '\\' && byte_at(text, at + length) == '\n' ? length + 1 : 0;
+    if (byte_at(text, at) == '\\' && byte_at(text, at + length) == '\n')
+        return length + 1;
+    return 0;
 }
 
 size_t c_comment_end(struct span text, size_t at)
@@ -24,7 +26,9 @@ size_t c_comment_end(struct span text, size_t at)
         return at;
     if (byte_at(text, at + 1) == '*') {
         const char *end = span_find(span_from(text, at + 2), "*/");
-        return end ? (size_t)(end - text.data) + 2 : text.size;
+        if (end)
+            return (size_t)(end - text.data) + 2;
+        return text.size;
     }
     if (byte_at(text, at + 1) == '/')
         while (at < text.size && text.data[at] != '\n' && text.data[at] != '\r')
@@ -36,13 +40,14 @@ size_t c_comment_end(struct span text, size_t at)
 static size_t literal_end(struct span text, size_t at)
 {
     char quote = text.data[at++];
-    const char *start = text.data + at,
-               *end = memchr(start, quote, text.size - at < USUAL_LITERAL ? text.size - at : USUAL_LITERAL);
+    const char *start = text.data + at, *end = memchr(start, quote, smaller(text.size - at, USUAL_LITERAL));
     if (end && !memchr(start, '\\', (size_t)(end - start)) && !memchr(start, '\n', (size_t)(end - start)))
         return (size_t)(end - text.data) + 1;
     while (at < text.size && text.data[at] != quote && text.data[at] != '\n')
         at += text.data[at] != '\\' ? 1 : splice_length(text, at) ? splice_length(text, at) : 2;
-    return at >= text.size ? text.size : at + (text.data[at] == quote);
+    if (at >= text.size)
+        return text.size;
+    return at + (text.data[at] == quote);
 }
 
 static size_t raw_literal_end(struct span text, size_t quote)
@@ -54,23 +59,32 @@ static size_t raw_literal_end(struct span text, size_t quote)
         return literal_end(text, quote);
     const char *end = span_find(span_from(text, quote + length + 2),
                                 text_format(")%.*s\"", (int)length, text.data + quote + 1));
-    return end ? (size_t)(end - text.data) + length + 2 : text.size;
+    if (end)
+        return (size_t)(end - text.data) + length + 2;
+    return text.size;
 }
 
 static size_t directive_end(struct span text, size_t at)
 {
     while (at < text.size && text.data[at] != '\n') {
-        size_t next = text.data[at] == '"' || text.data[at] == '\''
-                          ? literal_end(text, at)
-                          : c_comment_end(text, at) + splice_length(text, at);
-        at = next > at ? next : at + 1;
+        size_t next;
+        if (text.data[at] == '"' || text.data[at] == '\'')
+            next = literal_end(text, at);
+        else
+            next = c_comment_end(text, at) + splice_length(text, at);
+        if (next > at)
+            at = next;
+        else
+            at = at + 1;
     }
     return at;
 }
 
 static bool is_word_byte(char byte)
 {
-    return isalnum((unsigned char)byte) || byte == '_' || byte == '$' || (unsigned char)byte >= 0x80;
+    if (isalnum((unsigned char)byte) || byte == '_')
+        return true;
+    return byte == '$' || (unsigned char)byte >= 0x80;
 }
 
 static size_t number_end(struct span text, size_t at)
@@ -102,12 +116,22 @@ static size_t token_end(struct span text, size_t start, struct token *token)
     char next = byte_at(text, at);
     if ((next == '"' || next == '\'') &&
         (at == start || text_among(text_copy(text.data + start, at - start), "L u U u8 R LR uR UR u8R"))) {
-        token->kind = next == '"' ? TOKEN_STRING : TOKEN_CHARACTER;
-        return at > start && text.data[at - 1] == 'R' ? raw_literal_end(text, at) : literal_end(text, at);
+        if (next == '"')
+            token->kind = TOKEN_STRING;
+        else
+            token->kind = TOKEN_CHARACTER;
+        if (at > start && text.data[at - 1] == 'R')
+            return raw_literal_end(text, at);
+        return literal_end(text, at);
     }
-    token->kind = at > start ? TOKEN_WORD : TOKEN_MARK;
+    if (at > start)
+        token->kind = TOKEN_WORD;
+    else
+        token->kind = TOKEN_MARK;
     token->mark = (char)(at > start ? 0 : next);
-    return at > start ? at : at + 1;
+    if (at > start)
+        return at;
+    return at + 1;
 }
 
 /* Conditionals can leave brackets unmatched; those get no partner. */
@@ -119,8 +143,18 @@ static void pair_brackets(struct c_source *source)
         char mark = tokens[i].mark;
         if (mark == '(' || mark == '[' || mark == '{')
             vec_push(&open, i);
-        int opener = mark == ')' ? '(' : mark == ']' ? '[' : mark == '}' ? '{' : 0;
-        if (opener && open.count && tokens[open.at[open.count - 1]].mark == opener) {
+        int opener = '(';
+        if (mark != ')') {
+            if (mark == ']')
+                opener = '[';
+            else if (mark == '}')
+                opener = '{';
+            else
+                opener = 0;
+        }
+        if (!opener || !open.count)
+            continue;
+        if (tokens[open.at[open.count - 1]].mark == opener) {
             tokens[i].partner = open.at[--open.count];
             tokens[tokens[i].partner].partner = i;
         }
@@ -138,9 +172,11 @@ bool c_tokens_read(struct c_source *source, struct span text)
                         : "not an ELF file, an ar archive or a C source");
     vec_push(&source->tokens, (struct token){0});
     for (size_t at = text.size - span_without_bom(text).size; at < text.size;) {
-        size_t skipped = isspace((unsigned char)text.data[at])
-                             ? at + 1
-                             : c_comment_end(text, at) + splice_length(text, at);
+        size_t skipped;
+        if (isspace((unsigned char)text.data[at]))
+            skipped = at + 1;
+        else
+            skipped = c_comment_end(text, at) + splice_length(text, at);
         if (skipped > at) {
             at = skipped;
             continue;
@@ -178,7 +214,9 @@ static size_t decode_escape(struct span text, size_t at, struct buffer *out)
     bool is_octal = letter >= '0' && letter <= '7';
     size_t most = is_octal ? 3 : letter == 'u' ? 4 : letter == 'U' || letter == 'x' ? 8 : 0, length = 0;
     if (!most) {
-        const char *known = letter ? strchr(letters, letter) : NULL;
+        const char *known = NULL;
+        if (letter)
+            known = strchr(letters, letter);
         buffer_byte(out, known ? meanings[known - letters] : letter);
         return at + 1;
     }
@@ -200,7 +238,9 @@ void c_token_decode(const struct c_source *source, size_t token, struct buffer *
     size_t at = 0;
     while (is_word_byte(text.data[at]))
         at++;
-    const char *open = at && text.data[at - 1] == 'R' ? memchr(text.data, '(', text.size) : NULL;
+    const char *open = NULL;
+    if (at && text.data[at - 1] == 'R')
+        open = memchr(text.data, '(', text.size);
     if (open) {
         size_t head = (size_t)(open - text.data) + 1, tail = head - at;
         buffer_add(out, open + 1, text.size > head + tail ? text.size - head - tail : 0);

@@ -47,7 +47,10 @@ static inline struct cursor cursor_take(struct cursor *cursor, uint64_t size)
 {
     struct cursor part = *cursor;
     part.overrun |= !cursor_skip(cursor, size);
-    part.end = part.overrun ? part.at : cursor->at;
+    if (part.overrun)
+        part.end = part.at;
+    else
+        part.end = cursor->at;
     return part;
 }
 
@@ -61,7 +64,9 @@ static inline uint64_t number_load(const uint8_t *bytes, size_t size, bool big_e
     if (size == 4) {
         uint32_t word;
         memcpy(&word, bytes, 4);
-        return big_endian ? be32toh(word) : le32toh(word);
+        if (big_endian)
+            return be32toh(word);
+        return le32toh(word);
     }
     uint64_t value = 0;
     for (size_t i = 0; i < size; i++)
@@ -72,7 +77,11 @@ static inline uint64_t number_load(const uint8_t *bytes, size_t size, bool big_e
 static inline void number_store(uint8_t *bytes, size_t size, bool big_endian, uint64_t value)
 {
     if (size == 4) {
-        uint32_t word = big_endian ? htobe32((uint32_t)value) : htole32((uint32_t)value);
+        uint32_t word;
+        if (big_endian)
+            word = htobe32((uint32_t)value);
+        else
+            word = htole32((uint32_t)value);
         memcpy(bytes, &word, 4);
         return;
     }
@@ -82,8 +91,9 @@ static inline void number_store(uint8_t *bytes, size_t size, bool big_endian, ui
 
 static inline uint64_t cursor_number(struct cursor *cursor, size_t size)
 {
-    return cursor_skip(cursor, size) ? number_load(cursor->data + cursor->at - size, size, cursor->big_endian)
-                                     : 0;
+    if (cursor_skip(cursor, size))
+        return number_load(cursor->data + cursor->at - size, size, cursor->big_endian);
+    return 0;
 }
 
 static inline void cursor_put(struct cursor *cursor, size_t size, uint64_t value)
@@ -131,7 +141,9 @@ static inline void signed_leb_append(struct buffer *out, int64_t value)
 static inline const char *cursor_string(struct cursor *cursor)
 {
     struct span rest = cursor_rest(*cursor);
-    return cursor_skip(cursor, strnlen(rest.data, rest.size) + 1) ? rest.data : "";
+    if (cursor_skip(cursor, strnlen(rest.data, rest.size) + 1))
+        return rest.data;
+    return "";
 }
 
 #endif

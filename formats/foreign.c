@@ -43,13 +43,17 @@ static size_t coff_header_at(struct span file)
         return (size_t)signature_at + 4;
     if (machine != I386 && machine != AMD64 && machine != ARM && machine != ARM64)
         return SIZE_MAX;
-    return !number_at(cursor, 16, 2) && number_at(cursor, COFF_HEADER, 1) == '.' ? 0 : SIZE_MAX;
+    if (!number_at(cursor, 16, 2) && number_at(cursor, COFF_HEADER, 1) == '.')
+        return 0;
+    return SIZE_MAX;
 }
 
 uint64_t foreign_link_time(struct span file)
 {
     size_t header = coff_header_at(file);
-    return header == SIZE_MAX ? 0 : number_at(cursor_on(file, false), header + 4, 4);
+    if (header == SIZE_MAX)
+        return 0;
+    return number_at(cursor_on(file, false), header + 4, 4);
 }
 
 /* The debug directory lies at an address in one of the sections, and its CodeView entry names the PDB. */
@@ -88,7 +92,7 @@ static void open_coff(struct elf *elf, size_t header)
                  traits = number_at(file, at + 36, 4);
         if (name[0] == '/') {
             struct span text = cursor_rest(cursor_at(file, names + strtoul(name + 1, NULL, 10)));
-            name = text_copy(text.data, text.size < LONGEST_NAME ? text.size : LONGEST_NAME);
+            name = text_copy(text.data, smaller(text.size, LONGEST_NAME));
         }
         uint64_t flags = (traits & DISCARDABLE ? 0 : SHF_ALLOC) | (traits & CODE ? SHF_EXECINSTR : 0);
         if (number_at(file, at + 20, 4))
@@ -152,7 +156,9 @@ bool foreign_split(struct span file, foreign_slices *slices)
     enum { MOST_SLICES = 20, ENTRY = 20 };
     struct cursor cursor = cursor_on(file, true);
     uint64_t count = number_at(cursor, 4, 4);
-    if (number_at(cursor, 0, 4) != 0xcafebabe || !count || count > MOST_SLICES)
+    if (number_at(cursor, 0, 4) != 0xcafebabe || !count)
+        return false;
+    if (count > MOST_SLICES)
         return false;
     for (size_t at = 8; slices && count; count--, at += ENTRY) {
         struct cursor slice = cursor_at(cursor, number_at(cursor, at + 8, 4));
@@ -187,8 +193,13 @@ static void open_wasm(struct elf *elf)
 
 bool foreign_is(struct span head)
 {
-    return is_wasm(head) || is_mach(head, false) || is_mach(head, true) || foreign_split(head, NULL) ||
-           coff_header_at(head) != SIZE_MAX;
+    if (is_wasm(head) || is_mach(head, false))
+        return true;
+    if (is_mach(head, true))
+        return true;
+    if (foreign_split(head, NULL))
+        return true;
+    return coff_header_at(head) != SIZE_MAX;
 }
 
 void foreign_open(struct elf *elf, struct span file)

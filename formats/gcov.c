@@ -14,7 +14,9 @@ enum { KIND_SHIFT = 17, MOST_KINDS = 10, MOST_ZERO_COUNTERS = 1 << 24 };
 /* What one unit of a length is. */
 static size_t unit_of(const struct gcov *file)
 {
-    return file->major >= 12 ? 1 : 4;
+    if (file->major >= 12)
+        return 1;
+    return 4;
 }
 
 static uint32_t word(struct cursor *cursor)
@@ -25,7 +27,9 @@ static uint32_t word(struct cursor *cursor)
 static const char *string(const struct gcov *file, struct cursor *cursor)
 {
     struct cursor text = cursor_take(cursor, (uint64_t)word(cursor) * unit_of(file));
-    const char *found = cursor_more(&text) ? cursor_string(&text) : "";
+    const char *found = "";
+    if (cursor_more(&text))
+        found = cursor_string(&text);
     cursor->overrun |= text.overrun;
     return found;
 }
@@ -51,8 +55,13 @@ static bool read_header(struct span bytes, const char *magic, struct gcov *file,
     if (!cursor->overrun && (file->major < GCOV_OLDEST || file->major > GCOV_NEWEST))
         return fail("its version is that of gcc %u; gcc %d to %d are supported", file->major, GCOV_OLDEST,
                     GCOV_NEWEST);
-    file->checksum = file->major >= 12 ? word(cursor) : 0;
-    return !cursor->overrun || fail("it is cut short in its header");
+    if (file->major >= 12)
+        file->checksum = word(cursor);
+    else
+        file->checksum = 0;
+    if (cursor->overrun)
+        return fail("it is cut short in its header");
+    return true;
 }
 
 static bool damaged(size_t offset, const struct cursor *whole)
@@ -71,8 +80,12 @@ static struct gcov_function read_identity(struct cursor *record)
 static void read_lines(struct gcov *notes, struct cursor *record)
 {
     for (word(record); cursor_more(record);) {
-        const char *file = word(record) ? "" : string(notes, record);
-        if (*file && (!notes->files.count || !text_equal(file, notes->files.at[notes->files.count - 1])))
+        const char *file = "";
+        if (!word(record))
+            file = string(notes, record);
+        if (!*file)
+            continue;
+        if (!notes->files.count || !text_equal(file, notes->files.at[notes->files.count - 1]))
             vec_push(&notes->files, file);
     }
 }
@@ -112,7 +125,9 @@ bool gcov_read_notes(struct span bytes, struct gcov *notes)
             return damaged(offset, &cursor);
     }
     strings_sort_unique(&notes->files);
-    return !cursor.overrun || damaged(0, &cursor);
+    if (!cursor.overrun)
+        return true;
+    return damaged(0, &cursor);
 }
 
 struct renaming {
@@ -195,8 +210,13 @@ bool gcov_rename_sources(struct span bytes, gcov_renamer *rename, const void *co
 static bool read_counters(struct gcov *counts, uint32_t tag, struct cursor *record, size_t zeros)
 {
     struct gcov_counters counters = {(tag - TAG_COUNTERS) >> KIND_SHIFT, {0}};
-    if (!counts->functions.count || tag < TAG_COUNTERS || counters.kind >= MOST_KINDS ||
-        (tag - TAG_COUNTERS) % (1 << KIND_SHIFT))
+    if (!counts->functions.count)
+        return false;
+    if (tag < TAG_COUNTERS)
+        return false;
+    if (counters.kind >= MOST_KINDS)
+        return false;
+    if ((tag - TAG_COUNTERS) % (1 << KIND_SHIFT))
         return false;
     while (cursor_more(record) || counters.values.count < zeros) {
         uint64_t low = zeros ? 0 : word(record), high = zeros ? 0 : word(record);
@@ -217,10 +237,15 @@ bool gcov_read_counts(struct span bytes, struct gcov *counts)
     for (size_t all_zeros = 0;;) {
         size_t offset = cursor.at;
         uint32_t tag = word(&cursor), length = tag ? word(&cursor) : 0;
-        if (!tag)
-            return (!cursor.overrun && counts->summaries.count) || damaged(offset, &cursor);
+        if (!tag) {
+            if (!cursor.overrun && counts->summaries.count)
+                return true;
+            return damaged(offset, &cursor);
+        }
         /* A negative length stands for counters that are all zero. */
-        size_t zeros = length >> 31 && counts->major >= 11 ? (size_t)-length * unit_of(counts) / 8 : 0;
+        size_t zeros = 0;
+        if (length >> 31 && counts->major >= 11)
+            zeros = (size_t)-length * unit_of(counts) / 8;
         struct cursor record = cursor_take(&cursor, zeros ? 0 : (uint64_t)length * unit_of(counts));
         bool sound = true;
         if ((all_zeros += zeros) > MOST_ZERO_COUNTERS)
@@ -236,7 +261,9 @@ bool gcov_read_counts(struct span bytes, struct gcov *counts)
         } else if (length) { /* An empty one is an inline function that the linker took from elsewhere. */
             vec_push(&counts->functions, read_identity(&record));
         }
-        if (!sound || record.overrun || cursor_more(&record))
+        if (!sound || record.overrun)
+            return damaged(offset, &cursor);
+        if (cursor_more(&record))
             return damaged(offset, &cursor);
     }
 }
@@ -292,5 +319,7 @@ uint32_t gcov_public_ident(const char *name)
             sum = sum << 1 ^ (sum >> 31 ? 0x04c11db7 : 0);
     }
     sum &= 0x7fffffff;
-    return sum ? sum : 1;
+    if (sum)
+        return sum;
+    return 1;
 }

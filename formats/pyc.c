@@ -46,8 +46,11 @@ static const struct layout *layout_of(struct span bytes)
     if (!span_starts(cursor_rest(cursor), "\r\n"))
         return NULL;
     for (const struct layout *layout = layouts; layout < layouts + COUNT(layouts); layout++)
-        if (magic >= layout->first_magic && magic <= layout->last_magic && bytes.size > layout->header_size)
-            return (bytes.data[layout->header_size] & 0x7f) == 'c' ? layout : NULL;
+        if (magic >= layout->first_magic && magic <= layout->last_magic && bytes.size > layout->header_size) {
+            if ((bytes.data[layout->header_size] & 0x7f) == 'c')
+                return layout;
+            return NULL;
+        }
     return NULL;
 }
 
@@ -156,8 +159,11 @@ bool pyc_rename_sources(struct span bytes, const char *(*rename)(const void *con
     if (!read_object(&reader, false, 0) || reader.cursor.overrun || cursor_more(&reader.cursor))
         return fail("offset 0x%zx: damaged Python bytecode", reader.cursor.at);
     vec_each(object, &reader.objects) {
-        if (!object->names_source || object->has_other_use || !object->text.data ||
-            memchr(object->text.data, 0, object->text.size))
+        if (!object->names_source)
+            continue;
+        if (object->has_other_use || !object->text.data)
+            continue;
+        if (memchr(object->text.data, 0, object->text.size))
             continue;
         const char *old = text_copy(object->text.data, object->text.size), *new = rename(context, old);
         if (text_equal(old, new))

@@ -26,7 +26,9 @@ static const char *sibling_of(const struct fixed_path *fixed)
 const char *fixed_path_other_name(const struct fixed_path *fixed)
 {
     const char *name = path_join(path_directory(fixed->place), path_base(fixed->tree));
-    return text_equal(name, fixed->place) ? NULL : name;
+    if (text_equal(name, fixed->place))
+        return NULL;
+    return name;
 }
 
 static bool refuse_to_hide(const struct fixed_path *fixed, const char *hidden)
@@ -39,7 +41,11 @@ static bool check_sibling(const struct fixed_path *fixed)
 {
     const char *sibling = sibling_of(fixed);
     struct stat status;
-    if (text_equal(sibling, fixed->tree) || lstat(sibling, &status) != 0 || mount_point_is_temporary(sibling))
+    if (text_equal(sibling, fixed->tree))
+        return true;
+    if (lstat(sibling, &status) != 0)
+        return true;
+    if (mount_point_is_temporary(sibling))
         return true;
     return refuse_to_hide(fixed, sibling);
 }
@@ -48,7 +54,9 @@ static bool check_sibling(const struct fixed_path *fixed)
 static bool check_covered(const struct fixed_path *fixed, const char *directory)
 {
     strings names = {0};
-    if (text_equal(directory, path_directory(fixed->tree)) || !path_exists(directory))
+    if (text_equal(directory, path_directory(fixed->tree)))
+        return true;
+    if (!path_exists(directory))
         return true;
     if (!file_list(directory, &names))
         return false;
@@ -77,7 +85,9 @@ static bool climbs_into_place(const struct fixed_path *fixed, const char *direct
         struct span line = span_take_line(&text);
         const char *found = span_find(line, way);
         /* After a change of directory, it starts from somewhere else. */
-        if (!found || span_find(line, "cd ") || span_find(line, " -C"))
+        if (!found || span_find(line, "cd "))
+            continue;
+        if (span_find(line, " -C"))
             continue;
         struct span before = {line.data, (size_t)(found - line.data)},
                     after = span_from(line, before.size + strlen(way));
@@ -171,7 +181,9 @@ static void list_renamings(struct fixed_path *fixed, const struct roots *roots)
     map_add(&fixed->renamed, fixed->tree, fixed->place, NULL);
     vec_each(rule, &roots->rules) {
         const char *physical = path_physical(rule->from);
-        if (rule->from[0] == '/' && physical && path_inside(physical, fixed->tree))
+        if (rule->from[0] != '/' || !physical)
+            continue;
+        if (path_inside(physical, fixed->tree))
             map_add(&fixed->renamed, rule->from, path_join(fixed->place, path_inside(physical, fixed->tree)),
                     NULL);
     }
@@ -250,10 +262,12 @@ const char *fixed_path_outside(const struct fixed_path *fixed, const char *path)
 static void keep_git_trusting(const struct fixed_path *fixed)
 {
     struct stat status;
-    if (stat(fixed->place, &status) != 0 || status.st_uid == geteuid())
+    if (stat(fixed->place, &status) != 0)
+        return;
+    if (status.st_uid == geteuid())
         return;
     const char *given = getenv("GIT_CONFIG_COUNT");
-    unsigned long count = strtoul(given ? given : "0", NULL, 10);
+    unsigned long count = strtoul(text_or(given, "0"), NULL, 10);
     setenv(text_format("GIT_CONFIG_KEY_%lu", count), "safe.directory", 1);
     setenv(text_format("GIT_CONFIG_VALUE_%lu", count), fixed->place, 1);
     setenv("GIT_CONFIG_COUNT", text_format("%lu", count + 1), 1);

@@ -21,13 +21,17 @@ static bool has_temporary_mode(const struct stat *status)
 bool mount_point_is_temporary(const char *path)
 {
     struct stat status;
-    return lstat(path, &status) == 0 && has_temporary_mode(&status);
+    if (lstat(path, &status) != 0)
+        return false;
+    return has_temporary_mode(&status);
 }
 
 static bool still_names(const char *path, int lock)
 {
     struct stat held, named;
-    if (fstat(lock, &held) != 0 || stat(path, &named) != 0)
+    if (fstat(lock, &held) != 0)
+        return false;
+    if (stat(path, &named) != 0)
         return false;
     return held.st_ino == named.st_ino;
 }
@@ -44,7 +48,9 @@ static enum mount_point_state failure_at(const char *path)
 {
     bool is_forbidden = errno == EACCES || errno == EROFS || errno == EPERM;
     error_set_errno("%s", path);
-    return is_forbidden ? MOUNT_POINT_FORBIDDEN : MOUNT_POINT_FAILED;
+    if (is_forbidden)
+        return MOUNT_POINT_FORBIDDEN;
+    return MOUNT_POINT_FAILED;
 }
 
 /* To remove a mount point unmounts it in every namespace, so each build holds a shared lock on it. Another
@@ -62,7 +68,9 @@ static enum mount_point_state hold_one(mount_points *held, const char *path)
         int lock = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
         if (lock < 0 && errno == ENOENT)
             continue;
-        if (lock < 0 || flock(lock, LOCK_SH) != 0)
+        if (lock < 0)
+            return failure_at(path);
+        if (flock(lock, LOCK_SH) != 0)
             return failure_at(path);
         if (still_names(path, lock)) {
             vec_push(held, (struct mount_point){path, lock});

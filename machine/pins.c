@@ -35,7 +35,9 @@ bool pins_apply(const struct pins *pins, strings *command)
 {
     if (fixed_path_moves(&pins->path) && !namespace_enter(CLONE_NEWNS, NULL))
         return fail("cannot pin path: %s; or put the source at %s itself", error_text(), pins->path.place);
-    if (!fixed_path_mount(&pins->path) || !fixed_path_enter(&pins->path, command))
+    if (!fixed_path_mount(&pins->path))
+        return fail_in("cannot pin path");
+    if (!fixed_path_enter(&pins->path, command))
         return fail_in("cannot pin path");
     return true;
 }

@@ -17,7 +17,9 @@ static bool show_entry(const char *source, const char *target)
         return true; /* It is gone, or is a mount that does not answer. */
     if (S_ISLNK(status.st_mode)) {
         char link[PATH_MAX] = "";
-        if (readlink(source, link, sizeof link - 1) < 0 || symlink(link, target) != 0)
+        if (readlink(source, link, sizeof link - 1) < 0)
+            return fail_errno("%s", target);
+        if (symlink(link, target) != 0)
             return fail_errno("%s", target);
         return true;
     }
@@ -68,11 +70,17 @@ static bool replace_system_root(const char *missing, const char *spare)
 {
     /* If the spare directory is itself an entry of /, it is covered just when that entry is to be shown. */
     const char *covered = namespace_hold(spare);
-    if (!covered || !fill("/", spare, missing, covered))
+    if (!covered)
         return false;
-    if (chdir(spare) != 0 || mount(".", "/", NULL, MS_MOVE, NULL) != 0)
+    if (!fill("/", spare, missing, covered))
+        return false;
+    if (chdir(spare) != 0)
         return fail_errno("cannot mount /");
-    if (chroot(".") != 0 || chdir("/") != 0)
+    if (mount(".", "/", NULL, MS_MOVE, NULL) != 0)
+        return fail_errno("cannot mount /");
+    if (chroot(".") != 0)
+        return fail_errno("cannot change the root directory");
+    if (chdir("/") != 0)
         return fail_errno("cannot change the root directory");
     return true;
 }

@@ -26,7 +26,9 @@ iconv_t __wrap_iconv_open(const char *to, const char *from)
 /* libarchive converts members' names to UTF-8 by itself. */
 char *__wrap_nl_langinfo(nl_item item)
 {
-    return item == CODESET ? "UTF-8" : __real_nl_langinfo(item);
+    if (item == CODESET)
+        return "UTF-8";
+    return __real_nl_langinfo(item);
 }
 
 locale_t __wrap_newlocale(int categories, const char *name, locale_t base)

@@ -29,12 +29,16 @@ bool diff_load(const char *path, struct recording *recording)
     struct span head = file_head(path, 1 << 16);
     struct buffer piped = {0};
     struct stat status;
-    if (stat(path, &status) == 0 && S_ISFIFO(status.st_mode))
-        return file_read(path, &piped) &&
-               (recording_parse(buffer_span(&piped), NULL, recording) || fail_in("%s", path));
-    return recording_is(head) || span_starts(head, "\xff\xfe")
-               ? recording_read(path, NULL, recording)
-               : gather_profiles(&(strings){&path, 1, 1}, false, recording);
+    if (stat(path, &status) == 0 && S_ISFIFO(status.st_mode)) {
+        if (!file_read(path, &piped))
+            return false;
+        if (!recording_parse(buffer_span(&piped), NULL, recording))
+            return fail_in("%s", path);
+        return true;
+    }
+    if (recording_is(head) || span_starts(head, "\xff\xfe"))
+        return recording_read(path, NULL, recording);
+    return gather_profiles(&(strings){&path, 1, 1}, false, recording);
 }
 
 static const struct value *value_at(const struct function *function, const char *kind, size_t index)
@@ -48,8 +52,9 @@ static const struct value *value_at(const struct function *function, const char 
 
 static bool same_value(const struct value *a, const struct value *b)
 {
-    return a->function && b->function ? text_equal(a->function, b->function)
-                                      : !a->function == !b->function && a->number == b->number;
+    if (a->function && b->function)
+        return text_equal(a->function, b->function);
+    return !a->function == !b->function && a->number == b->number;
 }
 
 static void differences_value(const char *kind, size_t index, const struct value *a, const struct value *b,
@@ -62,7 +67,13 @@ static void differences_value(const char *kind, size_t index, const struct value
     if (same_value(a, b))
         return;
     /* Only the counts of branches can be weighed against each other. */
-    double weight = is_branch ? (double)gap : is_order ? 0.25 : 0.5;
+    double weight;
+    if (is_branch)
+        weight = (double)gap;
+    else if (is_order)
+        weight = 0.25;
+    else
+        weight = 0.5;
     contrast->count++;
     contrast->in_branches |= is_branch;
     contrast->in_values |= !is_branch && !is_order;
@@ -155,15 +166,21 @@ static void compare_objects(const struct object *a, const struct object *b, chan
 {
     size_t before = found->count;
     for (size_t i = 0, j = 0; i < a->functions.count || j < b->functions.count;) {
-        int order = i == a->functions.count   ? 1
-                    : j == b->functions.count ? -1
-                                              : strcmp(a->functions.at[i].name, b->functions.at[j].name);
+        int order = 1;
+        if (i != a->functions.count) {
+            if (j == b->functions.count)
+                order = -1;
+            else
+                order = strcmp(a->functions.at[i].name, b->functions.at[j].name);
+        }
         compare_functions((const struct object *[]){a, b}, order <= 0 ? &a->functions.at[i] : NULL,
                           order >= 0 ? &b->functions.at[j] : NULL, found);
         i += order <= 0;
         j += order >= 0;
     }
-    if (found->count == before && runs_of(a) && runs_of(b) && runs_of(a) != runs_of(b))
+    if (found->count != before || !runs_of(a))
+        return;
+    if (runs_of(b) && runs_of(a) != runs_of(b))
         vec_push(found, (struct change){0, text_format("%s: runs %ju -> %ju", a->name, (uintmax_t)runs_of(a),
                                                        (uintmax_t)runs_of(b))});
 }
@@ -172,7 +189,9 @@ static int by_weight(const void *a, const void *b)
 {
     const struct change *first = a, *second = b;
     int order = ORDER(second->weight, first->weight);
-    return order ? order : strcmp(first->line, second->line);
+    if (order)
+        return order;
+    return strcmp(first->line, second->line);
 }
 
 strings diff_recordings(const struct recording *first, const struct recording *second)
@@ -182,10 +201,15 @@ strings diff_recordings(const struct recording *first, const struct recording *s
     strings lines = {0};
     bool single = first->objects.count == 1 && second->objects.count == 1;
     for (size_t i = 0, j = 0; i < first->objects.count || j < second->objects.count;) {
-        int order = i == first->objects.count    ? 1
-                    : j == second->objects.count ? -1
-                    : single                     ? 0
-                             : strcmp(first->objects.at[i].name, second->objects.at[j].name);
+        int order = 1;
+        if (i != first->objects.count) {
+            if (j == second->objects.count)
+                order = -1;
+            else if (single)
+                order = 0;
+            else
+                order = strcmp(first->objects.at[i].name, second->objects.at[j].name);
+        }
         compare_objects(order <= 0 ? &first->objects.at[i] : &absent,
                         order >= 0 ? &second->objects.at[j] : &absent, &found);
         i += order <= 0;

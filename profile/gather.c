@@ -55,13 +55,14 @@ static const char *stem_of(const char *counts)
 static bool add_unit(struct gathering *gathering, struct unit unit)
 {
     const char *directory = path_physical(path_directory(unit.stem));
-    uint64_t key = hash_bytes(span_of(path_join(directory ? directory : "", path_base(unit.stem)))),
+    uint64_t key = hash_bytes(span_of(path_join(text_or(directory, ""), path_base(unit.stem)))),
              number = table_get(&gathering->by_stem, key);
     if (number) {
         struct unit *known = &gathering->units.at[number - 1];
         if (known->counts && unit.counts && !path_same_file(known->counts, unit.counts))
             return fail("%s and %s are profiles of one object; remove one", known->counts, unit.counts);
-        *known = unit.counts ? unit : *known;
+        if (unit.counts)
+            *known = unit;
         return true;
     }
     vec_push(&gathering->units, unit);
@@ -72,8 +73,16 @@ static bool add_unit(struct gathering *gathering, struct unit unit)
 static bool take_file(struct gathering *gathering, const char *top, const struct tree_entry *entry)
 {
     const char *path = entry->path, *extension = path_extension(path);
-    strings *profiles = text_equal(extension, ".profraw") ? &gathering->raw : &gathering->indexed;
-    struct span head = entry->named ? file_head(path, 8) : span_of("");
+    strings *profiles;
+    if (text_equal(extension, ".profraw"))
+        profiles = &gathering->raw;
+    else
+        profiles = &gathering->indexed;
+    struct span head;
+    if (entry->named)
+        head = file_head(path, 8);
+    else
+        head = span_of("");
     if (text_equal(extension, ".gcda") || gcov_is_counts(head))
         return add_unit(gathering,
                         (struct unit){stem_of(path), path,
@@ -118,12 +127,17 @@ static bool note_compiler(struct gathering *gathering, const char *compiler, con
 static bool describe_late(const struct unit *unit, const struct gcov *notes, struct object *object)
 {
     struct roots roots;
-    const char *directory = notes->directory && path_is_directory(notes->directory)
-                                ? notes->directory
-                                : path_directory(unit->stem);
+    const char *directory;
+    if (notes->directory && path_is_directory(notes->directory))
+        directory = notes->directory;
+    else
+        directory = path_directory(unit->stem);
     if (!roots_find(&roots, &(struct mentions){0}))
         return false;
-    object->name = sources_name(&roots, unit->stem)[0] == '/' ? unit->name : sources_name(&roots, unit->stem);
+    if (sources_name(&roots, unit->stem)[0] == '/')
+        object->name = unit->name;
+    else
+        object->name = sources_name(&roots, unit->stem);
     vec_each(file, &notes->files) {
         const char *path = sources_resolve(&roots, directory, *file);
         if (path && text_ends(unit->stem, path_with_extension(path_base(path), "")) &&
@@ -140,8 +154,9 @@ static bool describe(const struct unit *unit, const struct gcov *notes, struct o
     struct recording description;
     if (!path_exists(path))
         return describe_late(unit, notes, object);
-    if (!recording_read(path, NULL, &description) ||
-        (description.objects.count != 1 && !fail("%s: not one object", path)))
+    if (!recording_read(path, NULL, &description))
+        return false;
+    if (description.objects.count != 1 && !fail("%s: not one object", path))
         return false;
     *object = description.objects.at[0];
     memset(&object->functions, 0, sizeof object->functions);
@@ -161,8 +176,9 @@ static bool take_unit(struct gathering *gathering, const struct unit *unit)
     numbers known = {0};
     const char *notes_path = text_format("%s.gcno", unit->stem),
                *path = unit->counts ? unit->counts : notes_path;
-    if ((unit->counts && !gcc_read(unit->counts, gcov_read_counts, &counts)) ||
-        (path_exists(notes_path) && !gcc_read(notes_path, gcov_read_notes, &notes)))
+    if (unit->counts && !gcc_read(unit->counts, gcov_read_counts, &counts))
+        return false;
+    if (path_exists(notes_path) && !gcc_read(notes_path, gcov_read_notes, &notes))
         return false;
     bool stale =
         unit->counts && notes.version && (notes.stamp != counts.stamp || notes.version != counts.version);
@@ -174,7 +190,10 @@ static bool take_unit(struct gathering *gathering, const struct unit *unit)
         return false;
     if (gathering->for_replay && !object.sources.count)
         return fail("%s: its source cannot be found from here; " RETRAIN, path);
-    gathering->major = unit->counts ? counts.major : notes.major;
+    if (unit->counts)
+        gathering->major = counts.major;
+    else
+        gathering->major = notes.major;
     if (!gcc_take_counts(&counts, &notes, &object, &known))
         return fail_in("%s", path);
     vec_push(&gathering->recording->objects, object);
@@ -201,10 +220,11 @@ static double newest(const strings *paths)
     double latest = 0;
     vec_each(path, paths) {
         struct stat status;
-        double date = stat(*path, &status) == 0
-                          ? (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9
-                          : 0;
-        latest = date > latest ? date : latest;
+        double date = 0;
+        if (stat(*path, &status) == 0)
+            date = (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9;
+        if (date > latest)
+            latest = date;
     }
     return latest;
 }
@@ -214,7 +234,11 @@ static bool gather_clang(struct gathering *gathering)
     struct recording *recording = gathering->recording;
     /* A merged profile already holds the raw ones, unless training went on after the merge. */
     bool merged = gathering->indexed.count && newest(&gathering->indexed) >= newest(&gathering->raw);
-    const strings *profiles = merged ? &gathering->indexed : &gathering->raw;
+    const strings *profiles;
+    if (merged)
+        profiles = &gathering->indexed;
+    else
+        profiles = &gathering->raw;
     for (size_t i = 0; gathering->for_replay && i < gathering->descriptions.count; i++) {
         struct recording description;
         const char *path = gathering->descriptions.at[i];
@@ -236,7 +260,7 @@ static bool gather_clang(struct gathering *gathering)
         return fail("no %s file says which sources were trained; " RETRAIN, SOURCES_EXTENSION);
     if (!llvm_read(profiles, recording))
         return false;
-    recording->compiler = recording->compiler ? recording->compiler : "clang";
+    recording->compiler = text_or(recording->compiler, "clang");
     return true;
 }
 

@@ -10,7 +10,11 @@
 bool gcc_read(const char *path, bool (*read)(struct span, struct gcov *), struct gcov *file)
 {
     struct buffer bytes = {0};
-    return file_read(path, &bytes) && (read(buffer_span(&bytes), file) || fail_in("%s", path));
+    if (!file_read(path, &bytes))
+        return false;
+    if (!read(buffer_span(&bytes), file))
+        return fail_in("%s", path);
+    return true;
 }
 
 const char *gcc_compiler(const struct gcov *file)
@@ -26,7 +30,10 @@ bool gcc_describe(const struct gcov *notes, const struct roots *roots, const cha
         if (!spelled || !text_equal(spelled, noted->file)) {
             const char *path = sources_resolve(roots, directory, spelled = noted->file);
             /* Where system headers are is no part of a profile. */
-            name = path ? sources_name(roots, path) : path_base(spelled);
+            if (path)
+                name = sources_name(roots, path);
+            else
+                name = path_base(spelled);
             if (path && !sources_add(roots, path, object))
                 return false;
         }
@@ -69,7 +76,8 @@ bool gcc_take_counts(const struct gcov *counts, const struct gcov *notes, struct
     }
     vec_each(summary, &counts->summaries) {
         /* Before gcc 9 it starts with a checksum of the program's paths, which gcc never reads. */
-        summary->at[0] = counts->major < 9 ? 0 : summary->at[0];
+        if (counts->major < 9)
+            summary->at[0] = 0;
         vec_push(&object->summaries, *summary);
     }
     vec_each(counted, &counts->functions) {
@@ -81,8 +89,14 @@ bool gcc_take_counts(const struct gcov *counts, const struct gcov *notes, struct
                 (struct function){text_format("#%zu", known->count), "", 0, counted->graph_checksum, 0, {0}});
             number = known->count;
         }
-        struct function *function = number ? &object->functions.at[number - 1] : NULL;
-        if (!function || function->checksum != counted->graph_checksum || function->counters.count)
+        struct function *function = NULL;
+        if (number)
+            function = &object->functions.at[number - 1];
+        if (!function)
+            return fail("its functions are not those of its notes");
+        if (function->checksum != counted->graph_checksum)
+            return fail("its functions are not those of its notes");
+        if (function->counters.count)
             return fail("its functions are not those of its notes");
         if (!take_counters(counts, counted, function))
             return false;
@@ -94,13 +108,24 @@ bool gcc_take_counts(const struct gcov *counts, const struct gcov *notes, struct
  * damaged. */
 static size_t site_layout(const struct value *site, size_t room, unsigned major, size_t *first, size_t *pairs)
 {
-    *first = major < 10 ? 0 : major == 10 ? 1 : 2;
-    *pairs = major < 10                          ? 1
-             : major == 10                       ? 4
-             : room > 1 && site[1].number < room ? (size_t)site[1].number
-                                                 : room;
+    if (major < 10)
+        *first = 0;
+    else if (major == 10)
+        *first = 1;
+    else
+        *first = 2;
+    if (major < 10)
+        *pairs = 1;
+    else if (major == 10)
+        *pairs = 4;
+    else if (room > 1 && site[1].number < room)
+        *pairs = (size_t)site[1].number;
+    else
+        *pairs = room;
     size_t length = *first + *pairs * 2 + (major < 10);
-    return length <= room ? length : 0;
+    if (length <= room)
+        return length;
+    return 0;
 }
 
 struct callee {
@@ -118,14 +143,22 @@ struct callees {
 static void name_target(const struct callees *callees, const struct object *caller, struct value *value)
 {
     uint64_t number = table_get(&callees->by_ident, value->number);
-    const struct callee *callee = number ? &callees->all.at[number - 1] : NULL;
+    const struct callee *callee = NULL;
+    if (number)
+        callee = &callees->all.at[number - 1];
     if (!value->number)
         return;
     *value = (struct value){.function = callee ? callee->function->name : "?"};
-    if (!callee || callee->ident == gcov_public_ident(callee->function->name))
+    if (!callee)
+        return;
+    if (callee->ident == gcov_public_ident(callee->function->name))
         return;
     value->object = callee->object->name;
-    if (callee->object != caller && caller->uses_lto && callee->object->uses_lto)
+    if (callee->object == caller)
+        return;
+    if (!caller->uses_lto)
+        return;
+    if (callee->object->uses_lto)
         value->number = callee->function->ident = callee->ident, value->function = value->object = NULL;
 }
 
@@ -133,9 +166,9 @@ static void name_target(const struct callees *callees, const struct object *call
 static int by_count(const void *a, const void *b)
 {
     const struct value *first = a, *second = b;
-    return first[1].number != second[1].number
-               ? ORDER(second[1].number, first[1].number)
-               : strcmp(recording_value_text(first), recording_value_text(second));
+    if (first[1].number != second[1].number)
+        return ORDER(second[1].number, first[1].number);
+    return strcmp(recording_value_text(first), recording_value_text(second));
 }
 
 static bool tidy_sites(const struct callees *callees, const struct object *object, struct counters *counters,
@@ -180,9 +213,12 @@ static uint64_t number_of(const struct value *value, const struct object *object
         return value->number;
     if (!value->object)
         return gcov_public_ident(value->function);
-    uint64_t ident =
-        text_equal(value->object, object->name) ? table_get(local, hash_bytes(span_of(value->function))) : 0;
-    return ident ? ident : gcov_public_ident(recording_value_text(value));
+    uint64_t ident = 0;
+    if (text_equal(value->object, object->name))
+        ident = table_get(local, hash_bytes(span_of(value->function)));
+    if (ident)
+        return ident;
+    return gcov_public_ident(recording_value_text(value));
 }
 
 static bool make_function(const struct object *object, const struct table *local, unsigned major,

@@ -11,8 +11,11 @@
 
 bool llvm_is_profile(struct span head)
 {
-    return span_starts(head, "\xfflprof") || span_starts(head, "\x81rforpl\xff") ||
-           span_starts(head, "\x81Rforpl\xff");
+    if (span_starts(head, "\xfflprof"))
+        return true;
+    if (span_starts(head, "\x81rforpl\xff"))
+        return true;
+    return span_starts(head, "\x81Rforpl\xff");
 }
 
 struct lines {
@@ -122,8 +125,9 @@ bool llvm_parse_text(struct span text, struct recording *recording)
         vec_push(&program.functions, function);
     }
     vec_push(&recording->objects, program);
-    return !lines.damaged ||
-           fail("llvm-profdata wrote a text that this rbcc does not know, near the function %s", name);
+    if (lines.damaged)
+        return fail("llvm-profdata wrote a text that this rbcc does not know, near the function %s", name);
+    return true;
 }
 
 static bool write_values(const struct counters *counters, struct buffer *out)
@@ -171,17 +175,20 @@ static bool write_function(const struct function *function, struct buffer *out)
 /* Only the one of the same release reads a raw profile. */
 static const char *find_profdata(const struct recording *recording, const char *compiler)
 {
-    const char *version = text_after(recording->compiler ? recording->compiler : "", "clang "),
+    const char *version = text_after(text_or(recording->compiler, ""), "clang "),
                *physical = compiler ? path_physical(compiler) : NULL;
     const char *named = getenv("LLVM_PROFDATA"),
                *beside = physical ? path_join(path_directory(physical), "llvm-profdata") : NULL;
-    const char *versioned =
-        version ? text_format("llvm-profdata-%.*s", (int)strspn(version, "0123456789"), version) : NULL;
+    const char *versioned = NULL;
+    if (version)
+        versioned = text_format("llvm-profdata-%.*s", (int)strspn(version, "0123456789"), version);
     if (named && *named)
         return named;
     if (beside && process_is_executable(beside))
         return beside;
-    return versioned && process_search(versioned).count ? versioned : "llvm-profdata";
+    if (versioned && process_search(versioned).count)
+        return versioned;
+    return "llvm-profdata";
 }
 
 static bool merge(const char *profdata, const strings *arguments)
@@ -194,7 +201,9 @@ static bool merge(const char *profdata, const strings *arguments)
     strings_append(&command.words, arguments);
     /* It only warns about a damaged file among sound ones. */
     bool ran = process_gather(&command, &said, &status);
-    return said.size ? fail("%s: %.*s", path_base(profdata), (int)strcspn(said.data, "\n"), said.data) : ran;
+    if (said.size)
+        return fail("%s: %.*s", path_base(profdata), (int)strcspn(said.data, "\n"), said.data);
+    return ran;
 }
 
 bool llvm_read(const strings *paths, struct recording *recording)
@@ -208,9 +217,13 @@ bool llvm_read(const strings *paths, struct recording *recording)
     vec_push(&arguments, name);
     vec_each(path, paths)
         vec_push(&arguments, text_format("--weighted-input=1,%s", *path));
-    bool done = merge(find_profdata(recording, NULL), &arguments) && file_read(name, &text);
+    bool done = merge(find_profdata(recording, NULL), &arguments);
+    if (done)
+        done = file_read(name, &text);
     close(output);
-    return done && llvm_parse_text(buffer_span(&text), recording);
+    if (!done)
+        return false;
+    return llvm_parse_text(buffer_span(&text), recording);
 }
 
 bool llvm_write(const struct recording *recording, const char *compiler, const char *path)

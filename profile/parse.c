@@ -29,7 +29,9 @@ static struct span take_word(struct span *rest)
 
 static bool is_keyword(struct span word, const char *keyword)
 {
-    return word.size == strlen(keyword) && strncasecmp(word.data, keyword, word.size) == 0;
+    if (word.size != strlen(keyword))
+        return false;
+    return strncasecmp(word.data, keyword, word.size) == 0;
 }
 
 static bool unescape(struct span word, const char **name)
@@ -46,7 +48,9 @@ static bool unescape(struct span word, const char **name)
             return fail("a name has a wrong escape");
         at += is_escape ? 2 : 0;
     }
-    return word.size || fail("a name is missing");
+    if (!word.size)
+        return fail("a name is missing");
+    return true;
 }
 
 static bool read_number(struct span word, int base, uint64_t *number)
@@ -55,14 +59,21 @@ static bool read_number(struct span word, int base, uint64_t *number)
     memcpy(digits, word.data, word.size < sizeof digits ? word.size : 0);
     errno = 0;
     *number = strtoull(digits, &end, base);
-    return (word.size && (size_t)(end - digits) == word.size && !errno) ||
-           fail("'%.*s' is not a number", word.size > 40 ? 40 : (int)word.size, word.data);
+    if (!word.size || (size_t)(end - digits) != word.size || errno)
+        return fail("'%.*s' is not a number", word.size > 40 ? 40 : (int)word.size, word.data);
+    return true;
 }
 
 static bool take_compiler(struct parser *parser)
 {
     struct span name = take_word(&parser->rest), version = take_word(&parser->rest);
-    const char *family = is_keyword(name, "gcc") ? "gcc" : is_keyword(name, "clang") ? "clang" : NULL;
+    const char *family = "gcc";
+    if (!is_keyword(name, "gcc")) {
+        if (is_keyword(name, "clang"))
+            family = "clang";
+        else
+            family = NULL;
+    }
     if (!family || !version.size || version.size > 64 || memchr(version.data, 0, version.size) ||
         parser->recording->compiler)
         return fail("expected one 'compiler gcc VERSION' or 'compiler clang VERSION'");
@@ -90,15 +101,18 @@ static bool take_object(struct parser *parser)
     vec_push(&parser->recording->objects, object);
     parser->object = &parser->recording->objects.at[parser->recording->objects.count - 1];
     parser->function = NULL;
-    return parser->recording->compiler || fail("no compiler is named before it");
+    if (!parser->recording->compiler)
+        return fail("no compiler is named before it");
+    return true;
 }
 
 static bool take_source(struct parser *parser)
 {
     struct source source;
     uint64_t hash;
-    if (!unescape(take_word(&parser->rest), &source.name) ||
-        !read_number(take_word(&parser->rest), 16, &hash))
+    if (!unescape(take_word(&parser->rest), &source.name))
+        return false;
+    if (!read_number(take_word(&parser->rest), 16, &hash))
         return false;
     source.hash = text_format("%016jx", (uintmax_t)hash);
     vec_push(&parser->object->sources, source);
@@ -115,7 +129,9 @@ static bool take_summary(struct parser *parser)
         vec_push(&summary, number);
     }
     vec_push(&parser->object->summaries, summary);
-    return summary.count >= 2 || fail("the summary is too short");
+    if (summary.count < 2)
+        return fail("the summary is too short");
+    return true;
 }
 
 static bool take_function(struct parser *parser)
@@ -138,7 +154,11 @@ static bool take_function(struct parser *parser)
     }
     vec_push(&parser->object->functions, function);
     parser->function = &parser->object->functions.at[parser->object->functions.count - 1];
-    return sound && (has_checksum || fail("the function lacks graph="));
+    if (!sound)
+        return false;
+    if (!has_checksum)
+        return fail("the function lacks graph=");
+    return true;
 }
 
 static bool take_counters(struct parser *parser, const char *kind)
@@ -148,7 +168,9 @@ static bool take_counters(struct parser *parser, const char *kind)
         struct value value = {0};
         struct span name = span_from(word, 1);
         const char *second = memchr(name.data, '@', name.size);
-        size_t length = second ? (size_t)(second - name.data) : name.size;
+        size_t length = name.size;
+        if (second)
+            length = (size_t)(second - name.data);
         if (word.data[0] != '@' ? !read_number(word, 10, &value.number)
                                 : !unescape((struct span){name.data, length}, &value.function) ||
                                       (second && !unescape(span_from(name, length + 1), &value.object)))
@@ -185,14 +207,20 @@ static bool take_line(struct parser *parser)
     if (parser->ended)
         return fail("text after 'end'");
     for (size_t i = 0; i < COUNT(lines); i++)
-        if (is_keyword(keyword, lines[i].keyword))
-            return (parser->object || !lines[i].needs_object ||
-                    fail("'%s' outside an object", lines[i].keyword)) &&
-                   lines[i].take(parser) &&
-                   (!take_word(&parser->rest).size || fail("more words than expected"));
+        if (is_keyword(keyword, lines[i].keyword)) {
+            if (!parser->object && lines[i].needs_object && !fail("'%s' outside an object", lines[i].keyword))
+                return false;
+            if (!lines[i].take(parser))
+                return false;
+            if (take_word(&parser->rest).size)
+                return fail("more words than expected");
+            return true;
+        }
     const char *word = text_copy(keyword.data, keyword.size > 40 ? 40 : keyword.size);
     const struct kind *kind = kinds_find(word);
-    return kind ? take_counters(parser, kind->name) : fail("unknown word '%s'", word);
+    if (kind)
+        return take_counters(parser, kind->name);
+    return fail("unknown word '%s'", word);
 }
 
 static struct span without_preamble(struct span text)
@@ -254,8 +282,11 @@ bool recording_parse(struct span text, const char *source, struct recording *rec
         return fail_in("line %zu", line);
     }
     recording_sort(recording);
-    return (parser.ended || fail("it is cut short: the last line is not 'end'")) &&
-           (recording->compiler || fail("it names no compiler"));
+    if (!parser.ended && !fail("it is cut short: the last line is not 'end'"))
+        return false;
+    if (!recording->compiler)
+        return fail("it names no compiler");
+    return true;
 }
 
 bool recording_read(const char *path, const char *source, struct recording *recording)

@@ -11,17 +11,20 @@ static int by_name(const void *a, const void *b)
 int recording_compare_functions(const void *a, const void *b)
 {
     int order = by_name(a, b);
-    return order ? order
-                 : ORDER(((const struct function *)a)->checksum, ((const struct function *)b)->checksum);
+    if (order)
+        return order;
+    return ORDER(((const struct function *)a)->checksum, ((const struct function *)b)->checksum);
 }
 
 static int by_object(const void *a, const void *b)
 {
     const struct object *first = a, *second = b;
     int order = strcmp(first->name, second->name);
-    return order || !first->sources.count || !second->sources.count
-               ? order
-               : strcmp(first->sources.at[0].name, second->sources.at[0].name);
+    if (order || !first->sources.count)
+        return order;
+    if (!second->sources.count)
+        return order;
+    return strcmp(first->sources.at[0].name, second->sources.at[0].name);
 }
 
 void recording_sort(struct recording *recording)
@@ -33,9 +36,10 @@ void recording_sort(struct recording *recording)
 
 const struct function *recording_function(const struct object *object, const char *name)
 {
-    return object->functions.count ? bsearch(&(struct function){.name = name}, object->functions.at,
-                                             object->functions.count, sizeof *object->functions.at, by_name)
-                                   : NULL;
+    if (object->functions.count)
+        return bsearch(&(struct function){.name = name}, object->functions.at, object->functions.count,
+                       sizeof *object->functions.at, by_name);
+    return NULL;
 }
 
 static const char *escaped(const char *name)

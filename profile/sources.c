@@ -8,8 +8,12 @@
 const char *sources_name(const struct roots *roots, const char *path)
 {
     const char *name = roots_name(roots, path), *here = name[0] == '/' ? path_physical(".") : NULL;
-    const char *inside = here ? path_inside(name, here) : NULL;
-    return inside ? inside : name;
+    const char *inside = NULL;
+    if (here)
+        inside = path_inside(name, here);
+    if (inside)
+        return inside;
+    return name;
 }
 
 /* The places that a mapped name may stand for. */
@@ -32,9 +36,13 @@ const char *sources_resolve(const struct roots *roots, const char *directory, co
 {
     const char *path = path_join(directory, name);
     strings places = unmapped(roots, name);
-    vec_each(place, &places)
-        path = path_exists(path) ? path : *place;
-    return path_exists(path) && !path_is_directory(path) && sources_name(roots, path)[0] != '/' ? path : NULL;
+    vec_each(place, &places) {
+        if (!path_exists(path))
+            path = *place;
+    }
+    if (path_exists(path) && !path_is_directory(path) && sources_name(roots, path)[0] != '/')
+        return path;
+    return NULL;
 }
 
 /* Line ends, a byte order mark and the build directory in a generated source do not count. */
@@ -66,11 +74,16 @@ bool sources_add(const struct roots *roots, const char *path, struct object *obj
 bool sources_check(const struct roots *roots, const struct object *object, const char *first)
 {
     vec_each(source, &object->sources) {
-        strings places =
-            source == object->sources.at ? (strings){&first, 1, 1} : unmapped(roots, source->name);
+        strings places;
+        if (source == object->sources.at)
+            places = (strings){&first, 1, 1};
+        else
+            places = unmapped(roots, source->name);
         bool same = false;
         vec_each(place, &places) {
-            const char *hash = same ? NULL : hash_of(roots, *place);
+            const char *hash = NULL;
+            if (!same)
+                hash = hash_of(roots, *place);
             same = same || (hash && text_equal(hash, source->hash));
         }
         if (!same)

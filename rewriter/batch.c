@@ -18,9 +18,11 @@ static bool add_image(images *out, struct image image, struct span bytes)
 
 bool batch_open(const char *path, struct span bytes, struct ar *archive, images *out)
 {
-    if (!ar_is(bytes))
-        return elf_is(bytes) ? add_image(out, (struct image){.name = path, .path = path}, bytes)
-                             : fail("%s: not an ELF file or an ar archive", path);
+    if (!ar_is(bytes)) {
+        if (elf_is(bytes))
+            return add_image(out, (struct image){.name = path, .path = path}, bytes);
+        return fail("%s: not an ELF file or an ar archive", path);
+    }
     if (!ar_open(archive, bytes))
         return fail_in("%s", path);
     if (archive->members.count && text_equal(archive->members.at[0].name, "debian-binary"))
@@ -66,7 +68,8 @@ static bool edit(struct batch_file *files, images *group, const struct rewrite_o
         return false;
     for (size_t i = 0; edits_blindly && i < group->count; i++) {
         struct digest after = hash_parts(group->at[i].contents.at, group->at[i].contents.count);
-        group->at[i].changed = group->at[i].changed && memcmp(&before[i], &after, sizeof after) != 0;
+        if (group->at[i].changed)
+            group->at[i].changed = memcmp(&before[i], &after, sizeof after) != 0;
     }
     vec_each(image, group) {
         const char *partner = build_ids_absent_partner(group, *culprit = image);
@@ -83,8 +86,11 @@ static bool edit(struct batch_file *files, images *group, const struct rewrite_o
 
 static bool assemble_archive(struct batch_file *file, const struct rewrite_options *options)
 {
-    if (file->changed)
-        return ar_write(&file->archive, options->latest_date, &file->contents) || fail_in("%s", file->path);
+    if (file->changed) {
+        if (!ar_write(&file->archive, options->latest_date, &file->contents))
+            return fail_in("%s", file->path);
+        return true;
+    }
     vec_push(&file->contents, file->bytes);
     return true;
 }

@@ -12,9 +12,12 @@ static bool is_debug_file_of(const struct image *image, struct image *other)
     const uint8_t *checksum = image_debug_link(image, &name);
     bool likely =
         text_equal(name, path_base(other->path)) || (image->id.size && span_equal(image->id, other->id));
-    if (other == image || other->member || !likely)
+    if (other == image || other->member)
         return false;
-    other->checksum = other->checksum ? other->checksum : compress_crc32(&other->elf.file, 1);
+    if (!likely)
+        return false;
+    if (!other->checksum)
+        other->checksum = compress_crc32(&other->elf.file, 1);
     return other->checksum == number_load(checksum, 4, image->elf.big_endian);
 }
 
@@ -31,7 +34,9 @@ void build_ids_pair(images *group)
             if (wanted.size && !image->shared && other != image && span_equal(wanted, other->id) &&
                 image_is_shared(other))
                 image->shared = other;
-            if (has_link && !image->debug_file && is_debug_file_of(image, other))
+            if (!has_link || image->debug_file)
+                continue;
+            if (is_debug_file_of(image, other))
                 image->debug_file = other;
         }
     }
@@ -40,7 +45,9 @@ void build_ids_pair(images *group)
 static struct section *split_units(const struct image *image)
 {
     struct section *units = elf_find(&image->elf, ".debug_info.dwo");
-    return units ? units : elf_find(&image->elf, ".zdebug_info.dwo");
+    if (units)
+        return units;
+    return elf_find(&image->elf, ".zdebug_info.dwo");
 }
 
 bool build_ids_has_split_units(const struct image *image)
@@ -54,7 +61,9 @@ bool build_ids_split_ids(struct image *image, split_ids *ids)
         !elf_find(&image->elf, ".zdebug_addr") && !elf_find(&image->elf, ".debug_gnu_pubnames"))
         return true;
     image->dwarf = dwarf_open(&image->elf);
-    return image->dwarf && dwarf_split_ids(image->dwarf, ids);
+    if (!image->dwarf)
+        return false;
+    return dwarf_split_ids(image->dwarf, ids);
 }
 
 enum { HAS_SKELETON = 1, HAS_UNIT = 2, HAS_CHANGED = 4, NEEDS_NEW_ID = 7 };
@@ -73,7 +82,11 @@ static void choose_split_ids(const struct image *image, const split_ids *ids, co
     vec_each(id, ids) {
         const char *seed = text_format(
             "%s %td", hash_name((struct span){(char *)digest.bytes, sizeof digest}), id - ids->at);
-        if (!id->is_skeleton && table_get(seen, id->value) == NEEDS_NEW_ID && !table_get(renamed, id->value))
+        if (id->is_skeleton)
+            continue;
+        if (table_get(seen, id->value) != NEEDS_NEW_ID)
+            continue;
+        if (!table_get(renamed, id->value))
             table_put(renamed, id->value, hash_bytes(span_of(seed)));
     }
 }
@@ -90,7 +103,9 @@ static bool store_split_ids(struct image *image, const split_ids *ids, const str
         section->edited |=
             any && strstr(section->name, "debug_info") && !(section->flags & SHF_ALLOC) && section->loaded;
     image->changed |= any;
-    return !any || dwarf_reindex_package(image->dwarf, renamed);
+    if (!any)
+        return true;
+    return dwarf_reindex_package(image->dwarf, renamed);
 }
 
 /* An ID changes only when both of its ends are here. */
@@ -141,21 +156,28 @@ const char *build_ids_text(struct span id)
 static void rename_debug_link(const struct image *image, struct span from, struct span to)
 {
     const char *name;
-    if (from.size > 1 && image_debug_link(image, &name) && text_after(name, build_ids_text(from) + 2))
+    if (from.size <= 1)
+        return;
+    if (!image_debug_link(image, &name))
+        return;
+    if (text_after(name, build_ids_text(from) + 2))
         memcpy((char *)name, build_ids_text(to) + 2, to.size * 2 - 2);
 }
 
 const char *build_ids_new_path(const struct image *image)
 {
-    if (image->member || image->id.size < 2 || span_equal(image->id, image->old_id))
+    if (image->member || image->id.size < 2)
+        return NULL;
+    if (span_equal(image->id, image->old_id))
         return NULL;
     const char *old = build_ids_text(image->old_id), *new = build_ids_text(image->id),
                *physical = path_physical(image->path);
     const char *name = text_format("/.build-id/%.2s/%s", old, old + 2),
                *place = physical ? strstr(physical, name) : NULL;
-    return place ? text_format("%.*s/.build-id/%.2s/%s%s", (int)(place - physical), physical, new, new + 2,
-                               place + strlen(name))
-                 : NULL;
+    if (place)
+        return text_format("%.*s/.build-id/%.2s/%s%s", (int)(place - physical), physical, new, new + 2,
+                           place + strlen(name));
+    return NULL;
 }
 
 /* A program and its debug file share an ID, which must follow the contents of both. */
@@ -217,16 +239,25 @@ static bool seal_some(images *group, bool shared, bool keep_build_id, struct ima
 const char *build_ids_absent_partner(const images *group, const struct image *image)
 {
     const char *name;
-    if (!image->changed || image->member || image_is_shared(image))
+    if (!image->changed || image->member)
         return NULL;
-    if (image_debug_link(image, &name))
-        return image->debug_file || span_equal(image->id, image->old_id) ? NULL : "debug file";
-    vec_each(other, group)
-        if (other->debug_file == image ||
-            (image->id.size && span_equal(other->old_id, image->old_id) && !elf_is_debug_only(&other->elf)))
+    if (image_is_shared(image))
+        return NULL;
+    if (image_debug_link(image, &name)) {
+        if (image->debug_file || span_equal(image->id, image->old_id))
             return NULL;
+        return "debug file";
+    }
+    vec_each(other, group) {
+        if (other->debug_file == image)
+            return NULL;
+        if (image->id.size && span_equal(other->old_id, image->old_id) && !elf_is_debug_only(&other->elf))
+            return NULL;
+    }
     bool keeps_its_id = image->id.size && span_equal(image->id, image->old_id);
-    return elf_is_debug_only(&image->elf) && !keeps_its_id ? "program" : NULL;
+    if (elf_is_debug_only(&image->elf) && !keeps_its_id)
+        return "program";
+    return NULL;
 }
 
 bool build_ids_seal(images *group, bool keep_build_id, struct image **culprit)
@@ -237,7 +268,9 @@ bool build_ids_seal(images *group, bool keep_build_id, struct image **culprit)
     vec_each(image, group)
         if (image->changed && image->shared && image->shared->spoilt)
             image->shared->changed = true;
-    if (!seal_some(group, true, false, culprit) || !seal_some(group, false, keep_build_id, culprit))
+    if (!seal_some(group, true, false, culprit))
+        return false;
+    if (!seal_some(group, false, keep_build_id, culprit))
         return false;
     vec_each(image, group) {
         const struct image *debug = image->debug_file;

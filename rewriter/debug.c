@@ -50,9 +50,13 @@ static const char *edit_string(const void *context, const char *text)
 
 static bool may_hold_path(const struct editing *editing, const struct section *section)
 {
-    return section && (map_may_occur(&editing->options->rules, section->data) ||
-                       map_may_occur(&editing->escaped, section->data) ||
-                       map_may_occur(&editing->symbols, section->data));
+    if (!section)
+        return false;
+    if (map_may_occur(&editing->options->rules, section->data))
+        return true;
+    if (map_may_occur(&editing->escaped, section->data))
+        return true;
+    return map_may_occur(&editing->symbols, section->data);
 }
 
 /* Backwards, because the string tables come last and usually settle it. */
@@ -67,19 +71,25 @@ static bool open_dwarf_if_needed(struct image *image, const struct editing *edit
             return false;
         needed = may_hold_path(editing, section);
     }
-    return !needed || (image->dwarf = dwarf_open(&image->elf));
+    if (!needed)
+        return true;
+    return (image->dwarf = dwarf_open(&image->elf));
 }
 
 static bool edit_dwarf(struct image *image, const struct editing *editing)
 {
-    return !image->dwarf || dwarf_edit_strings(image->dwarf, (struct dwarf_editor){edit_string, editing},
-                                               image->shared ? image->shared->dwarf : NULL);
+    if (!image->dwarf)
+        return true;
+    return dwarf_edit_strings(image->dwarf, (struct dwarf_editor){edit_string, editing},
+                              image->shared ? image->shared->dwarf : NULL);
 }
 
 static bool move_offsets(struct image *image, const struct editing *editing)
 {
     (void)editing;
-    return !image->dwarf || dwarf_move_offsets(image->dwarf);
+    if (!image->dwarf)
+        return true;
+    return dwarf_move_offsets(image->dwarf);
 }
 
 static bool finish_dwarf(struct image *image, const struct editing *editing)
@@ -105,8 +115,13 @@ static bool edit_stabs(struct image *image, const struct editing *editing)
 static bool edit_recorded_commands(struct image *image, const struct editing *editing)
 {
     vec_each(section, &image->elf.sections) {
-        if (section->flags & (SHF_ALLOC | SHF_COMPRESSED) || !text_among(section->name, recorded_sections) ||
-            !may_hold_path(editing, section) || section->data.data[section->data.size - 1])
+        if (section->flags & (SHF_ALLOC | SHF_COMPRESSED))
+            continue;
+        if (!text_among(section->name, recorded_sections))
+            continue;
+        if (!may_hold_path(editing, section))
+            continue;
+        if (section->data.data[section->data.size - 1])
             continue;
         struct buffer out = {0};
         for (struct cursor cursor = elf_cursor(&image->elf, section); cursor_more(&cursor);) {
@@ -157,7 +172,9 @@ static bool may_rename_symbols(const images *group)
 {
     vec_each(image, group) {
         const struct section *exported = elf_find(&image->elf, ".dynstr");
-        if (image->elf.type == ET_REL || (exported && span_find(exported->stored, "_binary__")))
+        if (image->elf.type == ET_REL)
+            return false;
+        if (exported && span_find(exported->stored, "_binary__"))
             return false;
     }
     return true;

@@ -37,7 +37,10 @@ static void join(struct grouping *grouping, size_t file, uint64_t key)
         return;
     }
     size_t one = leader_of(grouping, file), other = leader_of(grouping, (size_t)first - 1);
-    grouping->leaders[one > other ? one : other] = one > other ? other : one;
+    if (one > other)
+        grouping->leaders[one > other ? one : other] = other;
+    else
+        grouping->leaders[one > other ? one : other] = one;
 }
 
 static void note_links(struct grouping *grouping, size_t file, struct image *image)
@@ -132,8 +135,9 @@ static void protect_nested_archives(const char *path, subjects *files)
         return;
     if (ar_open(&archive, bytes))
         vec_each(member, &archive.members) {
-            if (!member->is_nested ||
-                (member > archive.members.at && text_equal(member[-1].name, member->name)))
+            if (!member->is_nested)
+                continue;
+            if (member > archive.members.at && text_equal(member[-1].name, member->name))
                 continue;
             vec_each(file, files)
                 if (path_same_file(file->path, path_join(path_directory(path), member->name)))
@@ -152,7 +156,9 @@ static bool is_excluded(const struct tree_entry *entry, const struct rewrite_opt
         path++;
     if (globs_match(&options->excluded, path + (*path == '/')))
         return true;
-    return !entry->named && globs_match(&options->excluded, inner + (*inner == '/'));
+    if (entry->named)
+        return false;
+    return globs_match(&options->excluded, inner + (*inner == '/'));
 }
 
 tree file_groups_list(const strings *paths, const struct rewrite_options *options)
@@ -188,7 +194,9 @@ static subjects list_files(const strings *paths, const struct rewrite_options *o
         entries = file_groups_list(paths, options);
     vec_each(entry, &entries) {
         struct subject subject = subject_of(entry);
-        const char *physical = S_ISREG(entry->mode) ? path_physical(entry->path) : NULL;
+        const char *physical = NULL;
+        if (S_ISREG(entry->mode))
+            physical = path_physical(entry->path);
         if (subject.error || !physical) {
             vec_push(&files, subject);
             continue;

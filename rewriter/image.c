@@ -6,18 +6,24 @@
 static struct shared_link read_supplement(const struct elf *elf, bool shared_end)
 {
     struct section *section = elf_find(elf, ".debug_sup");
-    if (!section || !elf_load(elf, section))
+    if (!section)
+        return (struct shared_link){0};
+    if (!elf_load(elf, section))
         return (struct shared_link){0};
     struct cursor cursor = cursor_at(elf_cursor(elf, section), 2);
     bool is_shared = cursor_number(&cursor, 1);
     struct shared_link link = {section, cursor_string(&cursor), {0}};
     link.id = cursor_rest(cursor_take(&cursor, cursor_leb(&cursor)));
-    return is_shared == shared_end && !cursor.overrun ? link : (struct shared_link){0};
+    if (is_shared == shared_end && !cursor.overrun)
+        return link;
+    return (struct shared_link){0};
 }
 
 bool image_open(struct image *image, struct span bytes)
 {
-    if (!elf_open(&image->elf, bytes) || !crel_expand(&image->elf))
+    if (!elf_open(&image->elf, bytes))
+        return false;
+    if (!crel_expand(&image->elf))
         return false;
     const struct elf *elf = &image->elf;
     uint64_t end = elf->sections_at + elf->sections.count * elf->section_size;
@@ -35,8 +41,11 @@ bool image_open(struct image *image, struct span bytes)
 
 bool image_is_shared(const struct image *image)
 {
-    return image->id.size && image->elf.type == ET_REL && !elf_find_type(&image->elf, SHT_SYMTAB) &&
-           !elf_find(&image->elf, ".text");
+    if (!image->id.size || image->elf.type != ET_REL)
+        return false;
+    if (elf_find_type(&image->elf, SHT_SYMTAB))
+        return false;
+    return !elf_find(&image->elf, ".text");
 }
 
 struct shared_link image_shared_link(const struct image *image)
@@ -46,14 +55,19 @@ struct shared_link image_shared_link(const struct image *image)
         return read_supplement(&image->elf, false);
     struct cursor cursor = elf_cursor(&image->elf, section);
     const char *name = cursor_string(&cursor);
-    return cursor.overrun ? (struct shared_link){0}
-                          : (struct shared_link){section, name, cursor_rest(cursor)};
+    if (cursor.overrun)
+        return (struct shared_link){0};
+    return (struct shared_link){section, name, cursor_rest(cursor)};
 }
 
 uint8_t *image_debug_link(const struct image *image, const char **name)
 {
     const struct section *section = elf_find(&image->elf, ".gnu_debuglink");
-    struct cursor cursor = section ? elf_cursor(&image->elf, section) : (struct cursor){0};
+    struct cursor cursor = {0};
+    if (section)
+        cursor = elf_cursor(&image->elf, section);
     *name = cursor_string(&cursor);
-    return cursor_skip(&cursor, (-cursor.at & 3) + 4) ? cursor.data + cursor.at - 4 : NULL;
+    if (cursor_skip(&cursor, (-cursor.at & 3) + 4))
+        return cursor.data + cursor.at - 4;
+    return NULL;
 }

@@ -13,8 +13,11 @@ typedef VEC(struct site) sites;
 
 static bool holds_literals(const struct section *section)
 {
-    return section->type == SHT_PROGBITS && section->flags & SHF_ALLOC &&
-           !text_equal(section->name, ".interp");
+    if (section->type != SHT_PROGBITS)
+        return false;
+    if (!(section->flags & SHF_ALLOC))
+        return false;
+    return !text_equal(section->name, ".interp");
 }
 
 /* "/src/a two/x" may be another directory, which the program opens. */
@@ -23,8 +26,13 @@ static bool continues_name(struct span rest)
     size_t length = 1;
     while (length < rest.size && map_is_name_byte(rest.data[length]))
         length++;
-    return length > 1 && length < rest.size && rest.data[length] == '/' && rest.data[0] &&
-           strchr(" ,=", rest.data[0]) && rest.data[1] != '-';
+    if (length <= 1 || length >= rest.size)
+        return false;
+    if (rest.data[length] != '/' || !rest.data[0])
+        return false;
+    if (!strchr(" ,=", rest.data[0]))
+        return false;
+    return rest.data[1] != '-';
 }
 
 static void find_sites(const struct section *section, const map *rules, sites *found)
@@ -37,8 +45,12 @@ static void find_sites(const struct section *section, const map *rules, sites *f
         while (before < offset && before < 64 && map_is_name_byte(at[-1 - (ptrdiff_t)before]))
             before++;
         bool inside = before && (at[-1] == '.' || (before < offset && at[-1 - (ptrdiff_t)before] == '/'));
-        const struct rule *rule = inside ? NULL : map_find_in_text(rules, span_from(data, offset), 0);
-        if (!rule || (before && !strchr(rule->from + 1, '/') && !map_find_in_text(rules, data, offset)))
+        const struct rule *rule = NULL;
+        if (!inside)
+            rule = map_find_in_text(rules, span_from(data, offset), 0);
+        if (!rule)
+            continue;
+        if (before && !strchr(rule->from + 1, '/') && !map_find_in_text(rules, data, offset))
             continue;
         const char *replacement = rule_replacement(rule, span_from(data, offset), &length);
         if (continues_name(span_from(data, offset + length)))
@@ -58,7 +70,9 @@ static int by_containing(const void *key, const void *element)
 {
     const struct site *site = element;
     uint64_t address = *(const uint64_t *)key;
-    return address <= site->address ? -1 : address - site->address >= site->free_length;
+    if (address <= site->address)
+        return -1;
+    return address - site->address >= site->free_length;
 }
 
 static void note_pointer(sites *found, uint64_t address)
@@ -74,7 +88,9 @@ static void find_pointers(const struct elf *elf, const struct section *section, 
 {
     const uint8_t *data = (const uint8_t *)section->data.data;
     bool x86_code = section->flags & SHF_EXECINSTR && (elf->machine == EM_X86_64 || elf->machine == EM_386);
-    size_t size = x86_code ? 4 : elf_word(elf);
+    size_t size = 4;
+    if (!x86_code)
+        size = elf_word(elf);
     for (size_t at = 0; at + size <= section->data.size; at += x86_code ? 1 : size) {
         uint64_t value = number_load(data + at, size, elf->big_endian);
         if (!x86_code || elf->type == ET_EXEC)

@@ -7,24 +7,39 @@
 
 static bool same_frame(const struct elf *old, const struct elf *new)
 {
-    return old->type == new->type && old->machine == new->machine && old->entry == new->entry &&
-           old->flags == new->flags && old->sections.count == new->sections.count &&
-           old->segments.count == new->segments.count;
+    if (old->type != new->type)
+        return false;
+    if (old->machine != new->machine)
+        return false;
+    if (old->entry != new->entry)
+        return false;
+    if (old->flags != new->flags)
+        return false;
+    if (old->sections.count != new->sections.count)
+        return false;
+    return old->segments.count == new->segments.count;
 }
 
 static bool same_section(const struct section *old, const struct section *new,
                          const struct rewrite_options *options)
 {
     /* A section is stored plainly where that has become shorter. */
-    if (old->type != new->type || (old->flags ^ new->flags) & ~(uint64_t)SHF_COMPRESSED ||
-        old->address != new->address)
+    if (old->type != new->type)
+        return false;
+    if ((old->flags ^ new->flags) & ~(uint64_t)SHF_COMPRESSED)
+        return false;
+    if (old->address != new->address)
         return false;
     if (old->type == SHT_SYMTAB || reloc_is_table(old))
         return old->data.size == new->data.size;
     /* Sorting lays an object's data out anew, but never its code. */
-    if (!(old->flags & SHF_ALLOC) || (options->sort.count && !old->address && !(old->flags & SHF_EXECINSTR)))
+    if (!(old->flags & SHF_ALLOC))
         return true;
-    if (options->strings || options->sort.count || old->type == SHT_NOTE)
+    if (options->sort.count && !old->address && !(old->flags & SHF_EXECINSTR))
+        return true;
+    if (options->strings || options->sort.count)
+        return old->size == new->size;
+    if (old->type == SHT_NOTE)
         return old->size == new->size;
     return old->size == new->size &&span_equal(old->stored, new->stored);
 }
@@ -71,9 +86,13 @@ static bool same_file(const char *path, struct span old, struct span new,
 {
     images before = {0}, after = {0};
     struct ar old_archive = {0}, new_archive = {0};
-    if (!batch_open(path, old, &old_archive, &before) || !batch_open(path, new, &new_archive, &after))
+    if (!batch_open(path, old, &old_archive, &before))
         return fail("its structure");
-    if (before.count != after.count || old_archive.members.count != new_archive.members.count)
+    if (!batch_open(path, new, &new_archive, &after))
+        return fail("its structure");
+    if (before.count != after.count)
+        return fail("its members");
+    if (old_archive.members.count != new_archive.members.count)
         return fail("its members");
     for (size_t i = 0; i < before.count; i++)
         if (!same_image(&before.at[i].elf, &after.at[i].elf, options))

@@ -49,7 +49,7 @@ static void describe(const struct batch_file *file, const struct rewrite_options
             &report->messages,
             "rbpath: %s: %zu loaded string%s %spadded; this hides the path but keeps its length, so "
             "it does not make builds identical\n",
-            name, file->hidden_strings, file->hidden_strings == 1 ? "" : "s", check ? "would be " : "");
+            name, file->hidden_strings, text_plural(file->hidden_strings), check ? "would be " : "");
     buffer_text(&report->messages, buffer_string(&file->notes.messages));
     buffer_text(&report->results, buffer_string(&file->notes.results));
     report_raise(report, check && rewritten ? OUTCOME_FINDINGS : file->notes.outcome);
@@ -73,9 +73,13 @@ static bool rewrite_together(const subjects *group, struct rewrite_options *opti
     for (size_t i = 0; done && i < group->count; i++) {
         const struct subject *subject = &group->at[ *culprit = i];
         files[i].path = subject->path;
-        done = subject->error ? fail("%s", subject->error) : file_map(subject->path, &files[i].bytes);
+        if (subject->error)
+            done = fail("%s", subject->error);
+        else
+            done = file_map(subject->path, &files[i].bytes);
     }
-    done = done && batch_rewrite(files, group->count, options, culprit);
+    if (done)
+        done = batch_rewrite(files, group->count, options, culprit);
     if (done && !options->check)
         done = store_group(group, files, options, culprit);
     for (size_t i = 0; i < group->count; i++) {
@@ -184,7 +188,9 @@ static enum outcome follow_build_ids(const struct run *run)
     vec_each(subject, &run->others)
         if (subject->kind == SUBJECT_LINK)
             vec_push(&links, subject->path);
-    if (run->options->check || id_links_follow(&changes, &links))
+    if (run->options->check)
+        return OUTCOME_CLEAN;
+    if (id_links_follow(&changes, &links))
         return OUTCOME_CLEAN;
     error_print("rbpath");
     return OUTCOME_ERROR;

@@ -8,8 +8,11 @@
 /* A file may have been rewritten before, or compiled with the map. NULL for a source outside the roots. */
 static const char *name_in_root(const char *source, const map *rules)
 {
-    if (source[0] != '/')
-        return path_inside(source, "..") ? NULL : source;
+    if (source[0] != '/') {
+        if (path_inside(source, ".."))
+            return NULL;
+        return source;
+    }
     for (size_t i = rules->count; i-- > 0;) {
         const struct rule *rule = &rules->at[i];
         if (rule->is_staging)

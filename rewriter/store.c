@@ -13,7 +13,9 @@
 
 static bool move(const char *path, const char *new_path)
 {
-    if (!file_make_directories(path_directory(new_path)) || rename(path, new_path) != 0)
+    if (!file_make_directories(path_directory(new_path)))
+        return fail_errno("cannot move %s to %s", path, new_path);
+    if (rename(path, new_path) != 0)
         return fail_errno("cannot move %s to %s", path, new_path);
     rmdir(path_directory(path));
     return true;
@@ -22,8 +24,11 @@ static bool move(const char *path, const char *new_path)
 static bool passes_recheck(const char *path, int descriptor, const struct rewrite_options *options)
 {
     struct span old = {0}, new = {0};
-    bool passes = file_map(path, &old) && file_map_descriptor(descriptor, path, &new) &&
-                  recheck_file(path, old, new, options);
+    bool passes = file_map(path, &old);
+    if (passes)
+        passes = file_map_descriptor(descriptor, path, &new);
+    if (passes)
+        passes = recheck_file(path, old, new, options);
     file_unmap(old);
     file_unmap(new);
     return passes;
@@ -44,13 +49,17 @@ static bool prepare(struct replacement *replacement, const struct subject *subje
         return false;
     /* Its pages would otherwise count beside those of the two files that are compared. */
     madvise((void *)file->bytes.data, file->bytes.size, MADV_DONTNEED);
-    return subject->kind != SUBJECT_ELF || passes_recheck(file->path, replacement->descriptor, options);
+    if (subject->kind != SUBJECT_ELF)
+        return true;
+    return passes_recheck(file->path, replacement->descriptor, options);
 }
 
 static bool commit(struct replacement *replacement, const struct subject *subject,
                    const struct batch_file *file, const char *output, const struct rewrite_options *options)
 {
-    const char *path = output ? output : file->path;
+    const char *path = output;
+    if (!output)
+        path = file->path;
     bool in_place = replace_escapes_fakeroot() && path_exists(path);
     /* Elsewhere a new file takes the name, so that a hard link from outside the named trees keeps the old
      * one. */

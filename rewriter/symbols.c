@@ -9,7 +9,9 @@
 static bool has_hash_suffix(const char *name, size_t digits)
 {
     const char *suffix = path_extension(name);
-    return strlen(suffix) == digits + 1 && strspn(suffix + 1, "0123456789abcdef") == digits;
+    if (strlen(suffix) != digits + 1)
+        return false;
+    return strspn(suffix + 1, "0123456789abcdef") == digits;
 }
 
 /* gcc marks each unit's early LTO debug data with a symbol such as k.c.d958c125. After the link nothing uses
@@ -17,8 +19,11 @@ static bool has_hash_suffix(const char *name, size_t digits)
 static bool is_lto_mark(const struct elf *elf, const struct section *table, struct symbol symbol)
 {
     const struct section *home = elf_section(elf, symbol.section);
-    return elf->type != ET_REL && home && text_ends(home->name, "debug_info") &&
-           has_hash_suffix(elf_string(elf_section(elf, table->link), symbol.name), 8);
+    if (elf->type == ET_REL || !home)
+        return false;
+    if (!text_ends(home->name, "debug_info"))
+        return false;
+    return has_hash_suffix(elf_string(elf_section(elf, table->link), symbol.name), 8);
 }
 
 struct named_symbol {
@@ -30,7 +35,9 @@ static int by_value(const void *a, const void *b)
 {
     const struct named_symbol *first = a, *second = b;
     int order = ORDER(first->symbol.value, second->symbol.value);
-    return order ? order : strcmp(first->name, second->name);
+    if (order)
+        return order;
+    return strcmp(first->name, second->name);
 }
 
 /* The linker orders symbols by a hash of their names, so those whose names change go to the end of their
@@ -94,7 +101,9 @@ static const char *steady_name(const struct elf *elf, const struct section *tabl
 {
     if (is_lto_mark(elf, table, elf_symbol(elf, table, index)))
         return path_with_extension(name, text_format(".%08zx", index));
-    if ((!text_after(name, "wm4.") && !text_after(name, "wm8.")) || !has_hash_suffix(name, 32))
+    if (!text_after(name, "wm4.") && !text_after(name, "wm8."))
+        return name;
+    if (!has_hash_suffix(name, 32))
         return name;
     if (elf->type != ET_REL)
         return path_with_extension(name, text_format(".%032zx", index));
@@ -123,8 +132,11 @@ bool symbols_rewrite(struct image *image, const map *rules, const map *embedded,
     struct elf *elf = &image->elf;
     struct section *table = elf_find_type(elf, SHT_SYMTAB),
                    *text = table ? elf_section(elf, table->link) : NULL;
-    if (!text || text->type != SHT_STRTAB || (text->flags | table->flags) & (SHF_ALLOC | SHF_COMPRESSED) ||
-        !(map_may_occur(rules, text->data) || map_may_occur(embedded, text->data) ||
+    if (!text || text->type != SHT_STRTAB)
+        return true;
+    if ((text->flags | table->flags) & (SHF_ALLOC | SHF_COMPRESSED))
+        return true;
+    if (!(map_may_occur(rules, text->data) || map_may_occur(embedded, text->data) ||
           (image->changed && may_have_hashed_names(elf, table, text))))
         return true;
     size_t count = elf_symbol_count(elf, table);
@@ -143,8 +155,12 @@ bool symbols_rewrite(struct image *image, const map *rules, const map *embedded,
                         i * (size_t)table->entry_size);
         if (ELF64_ST_TYPE(symbol.info) == STT_FILE || map_find(embedded, span_of(old)))
             names[i] = editor.edit(editor.context, old);
-        else
-            names[i] = image->changed ? steady_name(elf, table, i, old) : old;
+        else {
+            if (image->changed)
+                names[i] = steady_name(elf, table, i, old);
+            else
+                names[i] = old;
+        }
         renamed |= names[i] != old;
     }
     if (renamed)

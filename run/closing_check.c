@@ -23,9 +23,14 @@ static bool is_builders_own(const struct closing_check *check, const struct rule
 {
     if (rule->from[0] != '/' || path_inside(rule->to, rule->from))
         return false;
-    if (!check->pins->has_path)
-        return text_equal(rule->from, check->roots->source) || evidence_may_be_root(rule->from);
-    return !path_inside(rule->from, check->pins->path.place) && evidence_may_be_root(rule->from);
+    if (!check->pins->has_path) {
+        if (text_equal(rule->from, check->roots->source))
+            return true;
+        return evidence_may_be_root(rule->from);
+    }
+    if (path_inside(rule->from, check->pins->path.place))
+        return false;
+    return evidence_may_be_root(rule->from);
 }
 
 static strings sought_directories(const struct closing_check *check)
@@ -53,7 +58,9 @@ static strings sought_directories(const struct closing_check *check)
 static void add_directory(strings *directories, const char *path)
 {
     const char *physical = path_physical(path);
-    if (physical && path_is_directory(physical) && evidence_may_be_root(physical))
+    if (!physical || !path_is_directory(physical))
+        return;
+    if (evidence_may_be_root(physical))
         strings_add_once(directories, physical);
 }
 
@@ -92,7 +99,7 @@ static const char *key_of_leaks(const struct closing_check *check)
 static void add_known_files(const struct closing_check *check, strings *files)
 {
     const char *earlier = cache_get(key_of_leaks(check));
-    strings known = strings_split(earlier ? earlier : "", "\n"),
+    strings known = strings_split(text_or(earlier, ""), "\n"),
             linked = journal_entries(check->journal, JOURNAL_PRODUCT);
     vec_each(path, &linked)
         vec_push(&known, as_outside(check, *path));
@@ -109,7 +116,9 @@ static void remember_leaks(const struct closing_check *check, const struct searc
     for (size_t i = 0; i < job->files.count && list.size < ROOM; i++)
         if (job->verdicts[i])
             buffer_format(&list, "%s\n", job->files.at[i]);
-    if (check->roots->settings.strict && !check->artifacts && list.size)
+    if (!check->roots->settings.strict)
+        return;
+    if (!check->artifacts && list.size)
         cache_put(key_of_leaks(check), list.data);
 }
 
@@ -182,8 +191,7 @@ static void report_files(const struct closing_check *check, enum verdict verdict
         [HOLDS_LINK] = "the path of a wrapper's link is in",
         [UNREADABLE] = "the search for the build directory could not read",
     };
-    fprintf(stderr, "rbpath: %s %zu file%s:\n", complaints[verdict], files->count,
-            files->count == 1 ? "" : "s");
+    fprintf(stderr, "rbpath: %s %zu file%s:\n", complaints[verdict], files->count, text_plural(files->count));
     closing_check_list(files);
     fprintf(stderr, "rbpath: %s\n", cure_for(check, verdict));
 }

@@ -36,20 +36,24 @@ static void export_map(const struct roots *roots)
 {
     const char *old = getenv(MAP_VARIABLE);
     map given = {0};
-    strings items = strings_split(old ? old : "", ":"), added = {0};
-    map_decode(old ? old : "", &given);
+    strings items = strings_split(text_or(old, ""), ":"), added = {0};
+    map_decode(text_or(old, ""), &given);
     vec_each(rule, &roots->rules) {
         const char *from = text_format("%s%s", rule->from, rule->eats_slash ? "/" : "");
         if (!map_find(&given, span_of(rule->from)))
             vec_push(&added, map_encode_rule(from, rule->to));
     }
-    const struct rule *outer = roots->settings.root ? map_find(&given, span_of(roots->source)) : NULL;
+    const struct rule *outer = NULL;
+    if (roots->settings.root)
+        outer = map_find(&given, span_of(roots->source));
     if (outer && !roots->maps_to_itself && !path_same_file(outer->from, roots->source))
         vec_push(&added, map_encode_rule(roots->source, "."));
     /* An older rule for a directory inside a new root is repeated, so that it still wins. */
     for (size_t i = 0; i < given.count; i++) {
         const struct rule *rule = &given.at[i];
-        if (added.count && roots->source && path_inside(rule->from, roots->source))
+        if (!added.count || !roots->source)
+            continue;
+        if (path_inside(rule->from, roots->source))
             vec_push(&added, items.at[i]);
     }
     if (added.count && !getenv(GUESSED_RULES))
@@ -73,7 +77,9 @@ static bool put_links_on_path(const struct role *roles, const struct roots *root
 static const char *rerouted(const struct role *roles, const char *root, const char *command)
 {
     const char *path = text_copy(command, strcspn(command, " \t")), *name = path_base(path);
-    strings found = path[0] == '/' ? process_search(name) : (strings){0};
+    strings found = {0};
+    if (path[0] == '/')
+        found = process_search(name);
     bool is_next = found.count > 1 && link_directory_is(path_directory(found.at[0])) &&
                    path_same_file(found.at[1], path);
     return links_for_command(roles, root, is_next ? command + (name - path) : command);
@@ -84,11 +90,16 @@ static bool reroute_assignment(const struct role *roles, const char *root, const
 {
     size_t length = strcspn(*word, "=");
     const char *name = text_copy(*word, strcspn(*word, "=:")), *value = *word + length + 1;
-    if (!(*word)[length] || !strchr(value, '/') || !text_among(name, tool_variables))
+    if (!(*word)[length] || !strchr(value, '/'))
+        return true;
+    if (!text_among(name, tool_variables))
         return true;
     /* CMake wants a full path, and its driver gives it the real one back. */
-    const char *command =
-        name[0] == '-' ? links_for_command(roles, root, value) : rerouted(roles, root, value);
+    const char *command;
+    if (name[0] == '-')
+        command = links_for_command(roles, root, value);
+    else
+        command = rerouted(roles, root, value);
     if (command)
         *word = text_format("%.*s=%s", (int)length, *word, command);
     return command;
@@ -113,7 +124,9 @@ static bool reroute(const struct role *roles, const char *root, strings *words)
 bool environment_prepare(const struct role *roles, const struct roots *roots, strings *words)
 {
     const char *root = roots->source;
-    if (!put_links_on_path(roles, roots) || !launch_export(root))
+    if (!put_links_on_path(roles, roots))
+        return false;
+    if (!launch_export(root))
         return false;
     export_map(roots);
     return reroute(roles, root, words);

@@ -90,7 +90,9 @@ strings products_find(const strings *directories, struct timespec start)
     vec_each(directory, directories)
         if (!lies_in_another(directories, *directory))
             walk(&finder, open(*directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC), *directory);
-    strings found = finder.products.count ? finder.products : finder.others;
+    strings found = finder.others;
+    if (finder.products.count)
+        found = finder.products;
     strings_sort_unique(&found);
     return found;
 }

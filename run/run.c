@@ -46,7 +46,9 @@ static int become_pinned_build(void *context)
     struct command command = {0};
     strings_append(&command.words, &run->request->command);
     environment_forget_guesses();
-    if (!pins_apply(&run->pins, &command.words) || !wrap_tools(&command.words))
+    if (!pins_apply(&run->pins, &command.words))
+        return OUTCOME_ERROR;
+    if (!wrap_tools(&command.words))
         return OUTCOME_ERROR;
     process_exec(&command);
     return code_for_unstarted(command.words.at[0]);
@@ -74,7 +76,7 @@ static void report_shortfalls(const struct journal *journal)
     if (!lines.count)
         return;
     fprintf(stderr, "rbpath: %zu call%s could not be mapped in full:\n", lines.count,
-            lines.count == 1 ? "" : "s");
+            text_plural(lines.count));
     closing_check_list(&lines);
 }
 
@@ -106,7 +108,9 @@ static bool check_result(const struct run *run)
         found_all = find_artifacts(globs, run->roots.source, &artifacts);
         check.artifacts = &artifacts;
     }
-    return closing_check_run(&check) && found_all;
+    if (!closing_check_run(&check))
+        return false;
+    return found_all;
 }
 
 static bool plan(struct run *run)
@@ -115,7 +119,9 @@ static bool plan(struct run *run)
     /* RBCC_DISABLE must work even when other settings are broken, unless a pin needs them. */
     if (!roots_find(&run->roots, &(struct mentions){0})) {
         run->roots.settings = (struct settings){.disable = true};
-        return settings_disabled() && !run->request->pins.count && !getenv("RBCC_PIN");
+        if (!settings_disabled())
+            return false;
+        return !run->request->pins.count && !getenv("RBCC_PIN");
     }
     strings_append(&words, &run->roots.settings.pins);
     strings_append(&words, &run->request->pins);
@@ -137,7 +143,9 @@ int run_build(const struct run_request *request)
     if (status != 0 || (run.roots.settings.disable && !run.pins.has_path))
         return status;
     process_reset_signals();
-    if (check_result(&run) || !run.roots.settings.strict)
+    if (check_result(&run))
+        return status;
+    if (!run.roots.settings.strict)
         return status;
     fputs("rbpath: the run fails, because RBCC_STRICT is set\n", stderr);
     return W_EXITCODE(OUTCOME_FINDINGS, 0);

@@ -42,17 +42,21 @@ static bool is_bookkeeping(const struct rebuild *build, const char *name)
     strings parts = strings_split(name, "/");
     if (path_is_directory(rebuild_path(build, name)))
         vec_push(&parts, "");
-    for (size_t i = 0; i + 1 < parts.count; i++)
-        if (cause_matches(bookkeeping_directories, parts.at[i]) || is_download_state(&parts, i) ||
-            (text_equal(parts.at[i], "CMakeFiles") &&
-             !(is_object(name) && text_ends(parts.at[i + 1], ".dir"))))
+    for (size_t i = 0; i + 1 < parts.count; i++) {
+        if (cause_matches(bookkeeping_directories, parts.at[i]))
             return true;
+        if (is_download_state(&parts, i))
+            return true;
+        if (text_equal(parts.at[i], "CMakeFiles") && !(is_object(name) && text_ends(parts.at[i + 1], ".dir")))
+            return true;
+    }
     if (cause_matches(bookkeeping_files, path_base(name)))
         return true;
     /* libtool's stand-ins for what is not installed yet. */
     struct span head = file_head(rebuild_path(build, name), 4096);
-    return span_find(head, "temporary wrapper script for") ||
-           (text_ends(name, ".la") && span_find(head, "\ninstalled=no"));
+    if (span_find(head, "temporary wrapper script for"))
+        return true;
+    return text_ends(name, ".la") && span_find(head, "\ninstalled=no");
 }
 
 /* Finds the -D options in a build script whose values hold the root. A script writes the root as $PWD or
@@ -124,8 +128,11 @@ void compare_explain(struct sides sides, struct difference *difference)
 {
     contrast_find(sides, has_leaks(&difference->leaks), &difference->others);
     /* A blanked run path is reason enough for other bytes. */
-    if (difference->leaks.entries.count && difference->others.count == 1 &&
-        text_among(difference->others.at[0].reason->kind, "data text"))
+    if (!difference->leaks.entries.count)
+        return;
+    if (difference->others.count != 1)
+        return;
+    if (text_among(difference->others.at[0].reason->kind, "data text"))
         difference->others.count = 0;
 }
 
@@ -164,7 +171,9 @@ static void close_pair(const struct pair *pair)
 
 static bool is_same(const struct pair *pair)
 {
-    return pair->modes[0] == pair->modes[1] && span_equal(pair->sides.bytes[0], pair->sides.bytes[1]);
+    if (pair->modes[0] != pair->modes[1])
+        return false;
+    return span_equal(pair->sides.bytes[0], pair->sides.bytes[1]);
 }
 
 bool compare_is_same(const struct rebuild *first, const struct rebuild *other, const char *name)
@@ -247,7 +256,11 @@ static void compare_profiles(const struct rebuild builds[2], const strings *name
     bool any = false;
     vec_each(name, names)
         any |= text_among(path_extension(*name), ".gcda .profraw .profdata");
-    if (any && diff_load(builds[0].stored, &first) && diff_load(builds[1].stored, &second))
+    if (!any)
+        return;
+    if (!diff_load(builds[0].stored, &first))
+        return;
+    if (diff_load(builds[1].stored, &second))
         out->profile_changes = diff_recordings(&first, &second);
 }
 
@@ -269,8 +282,11 @@ bool compare_builds(const struct rebuild builds[2], const strings *globs, struct
         return false;
     for (int objects = 1; objects >= 0; objects--) {
         vec_each(name, &names) {
-            if ((name > names.at && text_equal(*name, name[-1])) || is_object(*name) != objects ||
-                (globs->count && !globs_match(globs, *name)))
+            if (name > names.at && text_equal(*name, name[-1]))
+                continue;
+            if (is_object(*name) != objects)
+                continue;
+            if (globs->count && !globs_match(globs, *name))
                 continue;
             bool counts =
                 globs->count || !(is_bookkeeping(&builds[0], *name) || is_bookkeeping(&builds[1], *name));
@@ -283,6 +299,7 @@ bool compare_builds(const struct rebuild builds[2], const strings *globs, struct
         if (!is_object(product->name))
             find_origins(out, product);
     compare_profiles(builds, &names, out);
-    return out->compared ||
-           fail("the command made nothing to compare; if the tree is already built, clean it first");
+    if (!out->compared)
+        return fail("the command made nothing to compare; if the tree is already built, clean it first");
+    return true;
 }

@@ -101,7 +101,9 @@ static void explain(struct walk walk, bool is_link, const struct span bytes[2], 
         if (walk.tally->differences > before)
             return;
         /* The audit also reads what lies between the members. */
-        if (difference->others.count != 1 || !text_among(difference->others.at[0].reason->kind, "data text"))
+        if (difference->others.count != 1)
+            return;
+        if (!text_among(difference->others.at[0].reason->kind, "data text"))
             return;
         difference->others.count = 0;
     }
@@ -175,13 +177,22 @@ static const char *attributes_of(const char *path)
 static bool describe(const struct side *side, size_t number, struct description *out)
 {
     const struct tree_entry *entry = &side->entries.at[number];
-    const char *path = entry->named ? path_physical(entry->path) : entry->path;
+    const char *path;
+    if (entry->named)
+        path = path_physical(entry->path);
+    else
+        path = entry->path;
     uint64_t first = table_get(&side->first_names, identity_of(entry));
-    if (!path || lstat(path, &out->status) != 0)
+    if (!path)
+        return fail_errno("%s", entry->path);
+    if (lstat(path, &out->status) != 0)
         return fail_errno("%s", entry->path);
     out->owner = text_format("%u:%u", out->status.st_uid, out->status.st_gid);
     out->attributes = attributes_of(path);
-    out->hard_link = first && first != number + 1 ? side->names.at[first - 1].name : "";
+    if (first && first != number + 1)
+        out->hard_link = side->names.at[first - 1].name;
+    else
+        out->hard_link = "";
     out->bytes = span_of("");
     if (S_ISCHR(entry->mode) || S_ISBLK(entry->mode))
         out->bytes =
@@ -223,7 +234,10 @@ static bool compare_pair(struct walk walk, const struct side sides[2], const str
     struct description files[2] = {0};
     if (entry->named && S_ISDIR(entry->mode)) /* It only holds what was built. */
         return true;
-    walk.name = entry->named ? path_base(entry->path) : pair->sides[first]->name;
+    if (entry->named)
+        walk.name = path_base(entry->path);
+    else
+        walk.name = pair->sides[first]->name;
     if (!pair->sides[0] || !pair->sides[1]) {
         struct contrast missing = contrast_missing(first == 0);
         walk.tally->files++;
@@ -262,7 +276,9 @@ static bool list(const char *path, struct side *side)
             lstat(entry->path, &status);
         vec_push(&side->names,
                  (struct candidate){inner_name(entry), (uint64_t)status.st_size, side->names.count});
-        if (entry->links > 1 && !S_ISDIR(entry->mode) && !table_get(&side->first_names, identity_of(entry)))
+        if (entry->links <= 1 || S_ISDIR(entry->mode))
+            continue;
+        if (!table_get(&side->first_names, identity_of(entry)))
             table_put(&side->first_names, identity_of(entry), side->names.count);
     }
     return true;
@@ -271,7 +287,9 @@ static bool list(const char *path, struct side *side)
 static bool compare_trees(struct walk walk, const char *const paths[2])
 {
     struct side sides[2] = {0};
-    if (!list(paths[0], &sides[0]) || !list(paths[1], &sides[1]))
+    if (!list(paths[0], &sides[0]))
+        return false;
+    if (!list(paths[1], &sides[1]))
         return false;
     if (path_is_directory(paths[0]) != path_is_directory(paths[1]))
         return fail("one of %s and %s is a directory, and the other is not", paths[0], paths[1]);
@@ -319,5 +337,7 @@ enum outcome diff_paths(const char *const paths[2], const strings *roots, bool j
         printf("%s\n", text_counted(tally.differences, "difference"));
     else if (!json)
         printf("identical: %s\n", text_counted(tally.files, "file"));
-    return tally.differences ? OUTCOME_FINDINGS : OUTCOME_CLEAN;
+    if (tally.differences)
+        return OUTCOME_FINDINGS;
+    return OUTCOME_CLEAN;
 }

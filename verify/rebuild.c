@@ -25,8 +25,9 @@ static const char *const places[] = {"1/first", "2/second-build/of-the-source"};
 
 static bool is_configured(const char *directory)
 {
-    return path_exists(path_join(directory, "CMakeCache.txt")) ||
-           path_exists(path_join(directory, "meson-info"));
+    if (path_exists(path_join(directory, "CMakeCache.txt")))
+        return true;
+    return path_exists(path_join(directory, "meson-info"));
 }
 
 static uint64_t state_of(const char *path, const char *name)
@@ -85,9 +86,13 @@ const char *rebuild_original_change(const struct original *original)
 static const char *moved_target(const char *link, const char *target, const map *moved)
 {
     const char *physical = path_physical(link), *plain = path_normal(path_join(path_directory(link), target));
-    if (!physical || (target[0] != '/' && map_find(moved, span_of(plain)) && path_same_file(plain, physical)))
+    if (!physical)
         return map_path(moved, target);
-    return target[0] != '/' || map_find(moved, span_of(physical)) ? map_path(moved, physical) : target;
+    if (target[0] != '/' && map_find(moved, span_of(plain)) && path_same_file(plain, physical))
+        return map_path(moved, target);
+    if (target[0] != '/' || map_find(moved, span_of(physical)))
+        return map_path(moved, physical);
+    return target;
 }
 
 static bool copy_file(const char *path, const char *copy)
@@ -114,11 +119,14 @@ static bool copy_entry(const struct tree_entry *entry, const char *copy, const m
     if (S_ISDIR(entry->mode)) {
         if (!file_make_directories(copy))
             return false;
-        return chmod(copy, mode | S_IRWXU | (entry->mode & 07000)) == 0 || fail_errno("%s", copy);
+        if (chmod(copy, mode | S_IRWXU | (entry->mode & 07000)) != 0)
+            return fail_errno("%s", copy);
+        return true;
     }
     if (S_ISLNK(entry->mode)) {
-        if (readlink(entry->path, target, sizeof target - 1) < 0 ||
-            symlink(moved_target(entry->path, target, moved), copy) != 0)
+        if (readlink(entry->path, target, sizeof target - 1) < 0)
+            return fail_errno("%s", entry->path);
+        if (symlink(moved_target(entry->path, target, moved), copy) != 0)
             return fail_errno("%s", entry->path);
     } else if (S_ISREG(entry->mode)) {
         if (!copy_file(entry->path, copy))
@@ -135,9 +143,12 @@ static bool copy_git_directory(const char *root, const char *place)
 {
     const char *line = text_after(file_head(path_join(root, ".git"), PATH_MAX).data, "gitdir: "),
                *copy = path_join(place, ".git");
-    const char *directory =
-        line ? path_physical(path_join(root, text_copy(line, strcspn(line, "\r\n")))) : NULL;
-    if (!directory || unlink(copy) != 0)
+    const char *directory = NULL;
+    if (line)
+        directory = path_physical(path_join(root, text_copy(line, strcspn(line, "\r\n"))));
+    if (!directory)
+        return true;
+    if (unlink(copy) != 0)
         return true;
     tree entries = {0};
     tree_add(&entries, directory);
@@ -190,14 +201,17 @@ static bool run_logged(struct command *command, const char *log, struct buffer *
     int status = 0;
     command->input = file_in_memory(span_of(""));
     command->output = command->errors = open(log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-    bool ran = (command->output >= 0 || fail_errno("%s", log)) && process_run(command, &status);
+    bool ran = (command->output >= 0 || fail_errno("%s", log));
+    if (ran)
+        ran = process_run(command, &status);
     close(command->input);
     close(command->output);
     if (!ran || status == 0)
         return ran;
     take_tail(log, log_tail);
-    return WIFEXITED(status) ? fail("the build failed with status %d", WEXITSTATUS(status))
-                             : fail("the build was killed by signal %d", WTERMSIG(status));
+    if (WIFEXITED(status))
+        return fail("the build failed with status %d", WEXITSTATUS(status));
+    return fail("the build was killed by signal %d", WTERMSIG(status));
 }
 
 const char *rebuild_path(const struct rebuild *build, const char *name)
@@ -242,8 +256,9 @@ static void rank_listing(const char *stored, const char *name, struct table *ran
 static int by_depth_and_rank(const void *a, const void *b)
 {
     const struct step *first = a, *second = b;
-    return first->depth != second->depth ? ORDER(first->depth, second->depth)
-                                         : ORDER(first->rank, second->rank);
+    if (first->depth != second->depth)
+        return ORDER(first->depth, second->depth);
+    return ORDER(first->rank, second->rank);
 }
 
 typedef VEC(struct step) steps;
@@ -275,7 +290,9 @@ static bool copy_source(const struct rebuilder *rebuilder, const struct rebuild 
         reverse_listings(&all, first, rebuilder->machine.lists_newest_first);
     vec_each(step, &all) {
         const char *copy = path_normal(path_join(build->stored, step->name));
-        if (process_interrupted() || !copy_entry(step->entry, copy, moved, build->varied))
+        if (process_interrupted())
+            return false;
+        if (!copy_entry(step->entry, copy, moved, build->varied))
             return false;
         table_put(copied, state_of(copy, path_relative(copy, build->stored)), 1);
     }
@@ -286,7 +303,9 @@ static bool is_empty_directory(const tree *all, const struct tree_entry *entry)
 {
     if (!S_ISDIR(entry->mode))
         return false;
-    return entry + 1 == all->at + all->count || !path_inside(entry[1].path, entry->path);
+    if (entry + 1 == all->at + all->count)
+        return true;
+    return !path_inside(entry[1].path, entry->path);
 }
 
 /* What was removed counts too. A directory counts only if no file stands for it. */
@@ -337,7 +356,9 @@ bool rebuild_run(struct rebuilder *rebuilder, const struct rebuild *first, varia
     vec_each(sibling, &original->siblings)
         map_add(&moved, *sibling, path_normal(path_join(place, path_relative(*sibling, original->root))),
                 NULL);
-    if (!file_make_directories(parent) || !copy_source(rebuilder, first, build, &moved, &copied))
+    if (!file_make_directories(parent))
+        return false;
+    if (!copy_source(rebuilder, first, build, &moved, &copied))
         return false;
     struct command run = command_in(build, original, &rebuilder->command, &moved);
     build->command = run.words;
@@ -349,7 +370,9 @@ bool rebuild_run(struct rebuilder *rebuilder, const struct rebuild *first, varia
     build->ended = time(NULL);
     if (rebuilder->shares_places && build->stored == place && !move_aside(build, logs))
         return false;
-    return built && list_made(original, build, &copied);
+    if (!built)
+        return false;
+    return list_made(original, build, &copied);
 }
 
 void rebuild_remove(const struct rebuild *build)

@@ -27,7 +27,9 @@ static bool isolate(const void *context)
 {
     enum { NOBODY = 65534, DAEMON = 1 };
     const struct isolation *isolation = context;
-    unsigned number = namespace_real_identity().user == NOBODY ? DAEMON : NOBODY;
+    unsigned number = NOBODY;
+    if (namespace_real_identity().user == NOBODY)
+        number = DAEMON;
     struct identity other = {number, number};
     int kinds = 0;
     if (variations_have(isolation->set, VARY_UMASK))
@@ -74,7 +76,9 @@ static bool find_faketime(struct variations *machine, enum variation variation, 
     machine->faketime = found.at[0];
     if (!gather(machine, variation, scratch, "date +%s", &said))
         return false;
-    return strtoll(buffer_string(&said), NULL, 10) > time(NULL) + YEAR || fail("faketime has no effect");
+    if (strtoll(buffer_string(&said), NULL, 10) <= time(NULL) + YEAR)
+        return fail("faketime has no effect");
+    return true;
 }
 
 /* The build still finds its tools and their settings there. */
@@ -125,14 +129,17 @@ static bool find_locale(struct variations *machine, enum variation variation, co
     machine->locale_directory = scratch;
     struct command compile = {.words = strings_split("localedef -i et_EE -f UTF-8", " ")};
     vec_push(&compile.words, path_join(scratch, machine->locale));
-    return process_gather(&compile, &said, &status) ||
-           fail("only the C locale is installed, and localedef cannot make another");
+    if (!process_gather(&compile, &said, &status))
+        return fail("only the C locale is installed, and localedef cannot make another");
+    return true;
 }
 
 static bool find_listing_order(struct variations *machine)
 {
     const char *probe = path_join(machine->memory_directory, "probe");
-    if (!file_make_directories(path_join(probe, "old")) || !file_make_directories(path_join(probe, "new")))
+    if (!file_make_directories(path_join(probe, "old")))
+        return false;
+    if (!file_make_directories(path_join(probe, "new")))
         return false;
     DIR *directory = opendir(probe);
     if (!directory)
@@ -215,7 +222,9 @@ bool variations_parse(const char *list, variation_set *set)
     if (!names.count)
         return fail("--vary: expected all, or some of %s", strings_join(&known, ","));
     vec_each(name, &names) {
-        variation_set named = strcasecmp(*name, "all") == 0 ? all : 0;
+        variation_set named = 0;
+        if (strcasecmp(*name, "all") == 0)
+            named = all;
         for (size_t i = 0; i < known.count; i++)
             if (strcasecmp(*name, known.at[i]) == 0)
                 named = 1U << i;

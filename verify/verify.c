@@ -48,7 +48,7 @@ static void print_text(const struct comparison *comparison, const struct variati
     if (comparison->differences.count)
         printf("%zu of %zu files differ\n", comparison->differences.count, comparison->compared);
     else
-        printf("identical: %zu file%s\n", comparison->compared, comparison->compared == 1 ? "" : "s");
+        printf("identical: %zu file%s\n", comparison->compared, text_plural(comparison->compared));
     if (comparison->bookkeeping)
         fprintf(
             stderr,
@@ -105,8 +105,14 @@ static bool make_scratch(struct rebuilder *rebuilder)
 static bool prepare(struct rebuilder *rebuilder, const struct verify_options *options)
 {
     struct variations *machine = &rebuilder->machine;
-    variation_set wanted = options->varied ? options->varied : 1U << VARY_PATH;
-    if (!find_original(&rebuilder->original, &options->siblings) || !make_scratch(rebuilder))
+    variation_set wanted;
+    if (options->varied)
+        wanted = options->varied;
+    else
+        wanted = 1U << VARY_PATH;
+    if (!find_original(&rebuilder->original, &options->siblings))
+        return false;
+    if (!make_scratch(rebuilder))
         return false;
     rebuilder->shares_places = options->varied != 0;
     variations_prepare(machine, wanted, rebuilder->scratch, rebuilder->original.size);
@@ -123,7 +129,9 @@ static bool build_twice(struct rebuilder *rebuilder, struct rebuild builds[2])
             fprintf(stderr, "building %d of 2\n", side + 1);
         if (side == 0 && !rebuild_run(rebuilder, NULL, 0, &builds[0]))
             return false;
-        if (side == 1 && !rebuild_run(rebuilder, &builds[0], rebuilder->machine.possible, &builds[1])) {
+        if (side != 1)
+            continue;
+        if (!rebuild_run(rebuilder, &builds[0], rebuilder->machine.possible, &builds[1])) {
             strings varied = variations_names(rebuilder->machine.possible);
             return fail("%s, though only once it was varied (%s)", error_text(), strings_join(&varied, ", "));
         }
@@ -180,5 +188,7 @@ enum outcome verify_run(const struct verify_options *options)
     report(options, &rebuilder, &comparison, &kept, error);
     if (error)
         return OUTCOME_ERROR;
-    return comparison.differences.count ? OUTCOME_FINDINGS : OUTCOME_CLEAN;
+    if (comparison.differences.count)
+        return OUTCOME_FINDINGS;
+    return OUTCOME_CLEAN;
 }

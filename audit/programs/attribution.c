@@ -28,8 +28,13 @@ void attribution_defines_in(const char *command, const char *root, defines *out)
         const char *path =
             memmem(value, strcspn(value, " \n") + strnlen(value + strcspn(value, " \n"), strlen(root)), root,
                    strlen(root));
-        if (value > name && *value == '=' && path && (size_t)(path - value) < strcspn(value, " \n") &&
-            (at == command || !isalnum((unsigned char)at[-1])))
+        if (value <= name || *value != '=')
+            continue;
+        if (!path)
+            continue;
+        if ((size_t)(path - value) >= strcspn(value, " \n"))
+            continue;
+        if (at == command || !isalnum((unsigned char)at[-1]))
             add_define(out, text_copy(name, (size_t)(value - name)), path);
     }
 }
@@ -46,7 +51,9 @@ static const char *macro_in(const struct located *each)
     size_t length = strspn(text, NAME_BYTES);
     bool may = cause_matches("*debug_str* *debug_mac*", each->finding.section) &&
                !cause_matches("GNU?[CFG]* *clang?version*", text);
-    return may && length && (text[length] == ' ' || text[length] == '(') ? text_copy(text, length) : NULL;
+    if (may && length && (text[length] == ' ' || text[length] == '('))
+        return text_copy(text, length);
+    return NULL;
 }
 
 struct attribution {
@@ -62,9 +69,11 @@ static const char *address_of(const struct located *each)
 
 static bool needs_deep_look(const struct located *each)
 {
-    return !each->finding.macro &&
-           cause_matches("*debug_str *debug_str.dwo *debug_info*", each->finding.section) &&
-           each->finding.path != each->finding.text;
+    if (each->finding.macro)
+        return false;
+    if (!cause_matches("*debug_str *debug_str.dwo *debug_info*", each->finding.section))
+        return false;
+    return each->finding.path != each->finding.text;
 }
 
 static bool note_attribute(void *context, const struct dwarf_string *string)
@@ -72,7 +81,9 @@ static bool note_attribute(void *context, const struct dwarf_string *string)
     struct attribution *state = context;
     for (const char *slash = string->text; (slash = strchr(slash, '/')); slash++) {
         uint64_t number = table_get(&state->by_address, (uintptr_t)slash);
-        struct located *each = number ? &state->found->at[number - 1] : NULL;
+        struct located *each = NULL;
+        if (number)
+            each = &state->found->at[number - 1];
         if (!each || each->finding.attribute)
             continue;
         state->wanted -= needs_deep_look(each);
@@ -90,7 +101,9 @@ static bool note_attribute(void *context, const struct dwarf_string *string)
 
 static bool note_attribute_until_done(void *context, const struct dwarf_string *string)
 {
-    return note_attribute(context, string) && ((struct attribution *)context)->wanted;
+    if (!note_attribute(context, string))
+        return false;
+    return ((struct attribution *)context)->wanted;
 }
 
 static void explain_debug_strings(struct elf *elf, located *found)
@@ -122,8 +135,9 @@ static void explain_dynamic_string(const struct elf *elf, struct finding *findin
     for (struct cursor cursor = dynamic ? elf_cursor(elf, dynamic) : (struct cursor){0};
          cursor_more(&cursor);) {
         uint64_t tag = cursor_number(&cursor, elf_word(elf)), value = cursor_number(&cursor, elf_word(elf));
-        const char *text =
-            tag < COUNT(tags) && tags[tag] ? elf_string(elf_section(elf, dynamic->link), value) : "";
+        const char *text = "";
+        if (tag < COUNT(tags) && tags[tag])
+            text = elf_string(elf_section(elf, dynamic->link), value);
         if (finding->offset + (size_t)(finding->path - finding->text) - value < strlen(text))
             finding->attribute = tags[tag];
     }
@@ -140,23 +154,29 @@ struct extent {
 static int by_start(const void *a, const void *b)
 {
     const struct extent *first = a, *second = b;
-    return first->section != second->section ? ORDER(first->section, second->section)
-                                             : ORDER(first->start, second->start);
+    if (first->section != second->section)
+        return ORDER(first->section, second->section);
+    return ORDER(first->start, second->start);
 }
 
 static int by_containing(const void *key, const void *element)
 {
     const struct extent *place = key, *extent = element;
-    return place->section == extent->section && place->start - extent->start < extent->size
-               ? 0
-               : by_start(key, element);
+    if (place->section == extent->section && place->start - extent->start < extent->size)
+        return 0;
+    return by_start(key, element);
 }
 
 static void explain_symbols(const struct elf *elf, located *found)
 {
-    const struct section *table =
-        elf_find_type(elf, SHT_SYMTAB) ? elf_find_type(elf, SHT_SYMTAB) : elf_find_type(elf, SHT_DYNSYM);
-    const struct section *names = table ? elf_section(elf, table->link) : NULL;
+    const struct section *table;
+    if (elf_find_type(elf, SHT_SYMTAB))
+        table = elf_find_type(elf, SHT_SYMTAB);
+    else
+        table = elf_find_type(elf, SHT_DYNSYM);
+    const struct section *names = NULL;
+    if (table)
+        names = elf_section(elf, table->link);
     bool sanitized = names && (span_find(names->data, "__ubsan_handle") || span_find(names->data, "__asan_"));
     VEC(struct extent) extents = {0};
     for (size_t i = 0; i < elf_symbol_count(elf, table); i++) {
@@ -174,7 +194,10 @@ static void explain_symbols(const struct elf *elf, located *found)
                          (uint64_t)(each->finding.path - each->finding.text);
         const struct extent *extent = bsearch(&(struct extent){elf_index(elf, each->section), place, 0, NULL},
                                               extents.at, extents.count, sizeof *extents.at, by_containing);
-        each->finding.symbol = extent ? extent->name : NULL;
+        if (extent)
+            each->finding.symbol = extent->name;
+        else
+            each->finding.symbol = NULL;
     }
 }
 
@@ -187,8 +210,11 @@ static const char *macro_for(struct finding *finding, const defines *all)
         const char *rest = text_after(finding->path, define->path);
         /* The system's own macro for /tmp/ explains nothing. */
         bool is_shallow = strings_split(define->path, "/").count < 2;
-        if (rest && (!*rest || (!is_shallow && !cause_names_source(finding->path))) &&
-            (!best || strlen(define->path) > strlen(best->path)))
+        if (!rest)
+            continue;
+        if (*rest && (is_shallow || cause_names_source(finding->path)))
+            continue;
+        if (!best || strlen(define->path) > strlen(best->path))
             best = define;
     }
     if (!best)
@@ -205,12 +231,18 @@ static const char *macro_for(struct finding *finding, const defines *all)
 static defines mapped_macros(const struct elf *elf)
 {
     defines found = {0};
-    struct section *table = elf_find(elf, ".debug_macro") ? elf_find(elf, ".debug_str") : NULL;
+    struct section *table = NULL;
+    if (elf_find(elf, ".debug_macro"))
+        table = elf_find(elf, ".debug_str");
     for (struct cursor cursor = table && elf_load(elf, table) ? elf_cursor(elf, table) : (struct cursor){0};
          cursor_more(&cursor);) {
         const char *text = cursor_string(&cursor), *path = strstr(text, "./");
         size_t name = strspn(text, NAME_BYTES), length = 2;
-        if (!name || text[name] != ' ' || !path || map_is_name_byte(path[-1]) || path[-1] == '/')
+        if (!name || text[name] != ' ')
+            continue;
+        if (!path || map_is_name_byte(path[-1]))
+            continue;
+        if (path[-1] == '/')
             continue;
         while (map_is_name_byte(path[length]) || path[length] == '/')
             length++;
@@ -226,10 +258,14 @@ static const char *mapped_macro_for(const struct finding *finding, const defines
     strings names = {0};
     vec_each(define, mapped) {
         const char *at = strstr(finding->path, define->path), *rest = at ? at + strlen(define->path) : NULL;
-        if (rest && !map_is_name_byte(*rest) && !cause_names_source(finding->path))
+        if (!rest || map_is_name_byte(*rest))
+            continue;
+        if (!cause_names_source(finding->path))
             strings_add_once(&names, define->name);
     }
-    return names.count ? strings_join(&names, ",") : NULL;
+    if (names.count)
+        return strings_join(&names, ",");
+    return NULL;
 }
 
 struct directories {
@@ -247,10 +283,16 @@ static bool count_directory(void *context, const struct dwarf_string *string)
 static unsigned traits_of(struct elf *elf)
 {
     struct directories seen = {0};
-    if (elf_find(elf, ".go.buildinfo") || elf_find(elf, ".gopclntab") || elf_find(elf, "__gopclntab"))
+    if (elf_find(elf, ".go.buildinfo"))
+        return TRAIT_GO;
+    if (elf_find(elf, ".gopclntab"))
+        return TRAIT_GO;
+    if (elf_find(elf, "__gopclntab"))
         return TRAIT_GO;
     dwarf_query_strings(elf, false, count_directory, &seen);
-    return seen.relative && !seen.absolute ? TRAIT_MAPPED : 0;
+    if (seen.relative && !seen.absolute)
+        return TRAIT_MAPPED;
+    return 0;
 }
 
 void attribution_explain(struct elf *elf, located *found, const defines *known)
@@ -276,9 +318,14 @@ void attribution_explain(struct elf *elf, located *found, const defines *known)
             explain_dynamic_string(elf, &each->finding);
         else if (each->finding.holder == HELD_IN_LOADED_DATA)
             each->finding.macro = macro_for(&each->finding, &all);
-        if (each->finding.holder != HELD_IN_LOADED_DATA || each->finding.macro || each->finding.attribute)
+        if (each->finding.holder != HELD_IN_LOADED_DATA)
             continue;
-        mapped = looked++ ? mapped : mapped_macros(elf);
+        if (each->finding.macro)
+            continue;
+        if (each->finding.attribute)
+            continue;
+        if (!looked++)
+            mapped = mapped_macros(elf);
         each->finding.macro = mapped_macro_for(&each->finding, &mapped);
     }
 }

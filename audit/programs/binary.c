@@ -89,7 +89,9 @@ static const struct search *search_for(const struct scan *scan, struct elf *elf)
     dwarf_query_strings(elf, false, note_directory, &guess);
     note_debug_files(&guess, elf, FOREIGN_PDB);
     note_debug_files(&guess, elf, FOREIGN_NAMES);
-    return guess.roots.count ? scan_search(scan->options, &guess.roots) : scan->options->search;
+    if (guess.roots.count)
+        return scan_search(scan->options, &guess.roots);
+    return scan->options->search;
 }
 
 static struct finding model_for(const struct section *section)
@@ -106,7 +108,11 @@ static bool is_bitcode(const struct section *section)
 
 static bool is_packed(const struct section *section)
 {
-    return section->flags & SHF_COMPRESSED || text_after(section->name, ".zdebug") || is_bitcode(section);
+    if (section->flags & SHF_COMPRESSED)
+        return true;
+    if (text_after(section->name, ".zdebug"))
+        return true;
+    return is_bitcode(section);
 }
 
 static bool holds(const struct section *section, uint64_t place)
@@ -160,7 +166,9 @@ static void find_in_stored_bytes(struct scan *scan, const struct search *search,
             continue;
         if (section) {
             /* The string cannot start before its section. */
-            uint64_t before = section->offset > finding->offset ? section->offset - finding->offset : 0;
+            uint64_t before = 0;
+            if (section->offset > finding->offset)
+                before = section->offset - finding->offset;
             finding->text += before;
             finding->offset += before - section->offset;
             finding->section = section->name;
@@ -233,7 +241,9 @@ static bool has_fixed_room(struct span names, size_t offset, size_t zeros)
     size_t start = offset;
     while (start && names.data[start - 1])
         start--;
-    return (zeros - 2) % ROOTS_RUN_PATH_ROOM == 0 || (offset - start + zeros - 1) % ROOTS_RUN_PATH_ROOM == 0;
+    if ((zeros - 2) % ROOTS_RUN_PATH_ROOM == 0)
+        return true;
+    return (offset - start + zeros - 1) % ROOTS_RUN_PATH_ROOM == 0;
 }
 
 /* CMake overwrites the build tree's run path with zeros when it installs. */
@@ -241,16 +251,22 @@ static void find_blanked_run_path(struct scan *scan, const struct elf *elf)
 {
     static const char blank[SHORTEST_BLANK];
     const struct section *names = elf_find(elf, ".dynstr");
-    const char *start = names ? memmem(names->data.data, names->data.size, blank, sizeof blank) : NULL;
+    const char *start = NULL;
+    if (names)
+        start = memmem(names->data.data, names->data.size, blank, sizeof blank);
     if (!start || start == names->data.data)
         return;
     size_t offset = (size_t)(start - names->data.data), length = 0;
     while (offset + length < names->data.size && !start[length])
         length++;
     /* CMake also blanks its own $ORIGIN, which is shorter than a build path. */
-    size_t shortest = scan->options->guess ? SHORTEST_BLANK : SIZE_MAX;
-    vec_each(root, &scan->options->roots)
-        shortest = strlen(*root) < shortest ? strlen(*root) : shortest;
+    size_t shortest = SIZE_MAX;
+    if (scan->options->guess)
+        shortest = SHORTEST_BLANK;
+    vec_each(root, &scan->options->roots) {
+        if (strlen(*root) < shortest)
+            shortest = strlen(*root);
+    }
     if (length < shortest || has_fixed_room(names->data, offset, length))
         return;
     const char *text = text_format("(%zu zero bytes)", length);
@@ -298,7 +314,11 @@ void binary_scan(struct scan *scan, struct span bytes, bool is_huge, struct span
         return;
     /* To read the debug data takes as much memory as it has, so a huge member does without its details. */
     bool is_read_in_steps = is_huge || (scan->depth && expanded > LARGEST_EXPANSION);
-    const struct search *search = is_read_in_steps ? scan->options->search : search_for(scan, &elf);
+    const struct search *search;
+    if (is_read_in_steps)
+        search = scan->options->search;
+    else
+        search = search_for(scan, &elf);
     located found = {0};
     find_in_stored_bytes(scan, search, &elf, is_huge, &found, marks);
     vec_each(section, &elf.sections) {
@@ -312,5 +332,8 @@ void binary_scan(struct scan *scan, struct span bytes, bool is_huge, struct span
         scan_record(scan, &each->finding);
     find_blanked_run_path(scan, &elf);
     const struct section *inner = elf_find(&elf, ".gnu_debugdata");
-    *nested = inner ? inner->stored : span_of("");
+    if (inner)
+        *nested = inner->stored;
+    else
+        *nested = span_of("");
 }

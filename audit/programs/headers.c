@@ -39,7 +39,9 @@ static void read_header(const char *path, const char *name, const char *root, de
             continue;
         const char *whole = text_copy(line.data, line.size), *value = strstr(whole, root);
         strings words = strings_split(whole, "# \t(");
-        if (!value || words.count < 3 || !text_equal(words.at[0], "define"))
+        if (!value || words.count < 3)
+            continue;
+        if (!text_equal(words.at[0], "define"))
             continue;
         value = text_copy(value, strlen(root) + strcspn(value + strlen(root), "\"'\\) \r\n"));
         vec_push(out, (struct define){words.at[1], value, text_format("%s", name)});
@@ -57,7 +59,9 @@ void headers_read(const char *directory, const char *root, defines *out)
     for (FTSENT *entry; entries++ < MOST_ENTRIES && (entry = fts_read(walk));) {
         if (entry->fts_info == FTS_D && entry->fts_name[0] == '.' && entry->fts_level > FTS_ROOTLEVEL)
             fts_set(walk, entry, FTS_SKIP);
-        if (entry->fts_info == FTS_F && text_among(path_extension(entry->fts_name), ".h .hh .hpp .hxx"))
+        if (entry->fts_info != FTS_F)
+            continue;
+        if (text_among(path_extension(entry->fts_name), ".h .hh .hpp .hxx"))
             read_header(entry->fts_path, path_inside(entry->fts_path, directory), root, out);
     }
     fts_close(walk);

@@ -56,7 +56,9 @@ static struct decoder *decoder_for(const struct elf *elf, const struct section *
     struct cursor header = cursor_on(section->stored, elf->big_endian);
     bool is_new = section->flags & SHF_COMPRESSED;
     bool is_zstd = cursor_number(&header, 4) == ZSTD && is_new;
-    size_t size = is_new && elf->wide ? sizeof(Elf64_Chdr) : OLD_HEADER;
+    size_t size = OLD_HEADER;
+    if (is_new && elf->wide)
+        size = sizeof(Elf64_Chdr);
     *input = cursor_rest(cursor_at(header, size));
     return decoder_new(is_zstd ? DECODER_ZSTD : DECODER_ZLIB, 0);
 }

@@ -15,12 +15,16 @@ static const char *const spellings[] = {
 bool report_wants_colour(void)
 {
     const char *never = getenv("NO_COLOR"), *terminal = getenv("TERM");
-    return isatty(STDOUT_FILENO) && !(never && *never) && !(terminal && text_equal(terminal, "dumb"));
+    if (!isatty(STDOUT_FILENO) || (never && *never))
+        return false;
+    return !(terminal && text_equal(terminal, "dumb"));
 }
 
 static const char *painted(const char *text, const char *code, bool colour)
 {
-    return colour ? text_format("\033[%sm%s\033[m", code, text_printable(text)) : text_printable(text);
+    if (colour)
+        return text_format("\033[%sm%s\033[m", code, text_printable(text));
+    return text_printable(text);
 }
 
 /* A string is shown from its path, with the drive or the rest of the name that the path is part of. */
@@ -50,8 +54,8 @@ static const char *place_text(const struct finding *finding)
     for (size_t i = 0; i < COUNT(holders); i++)
         if (holders[i].value)
             vec_push(&known, text_format("%s%s", holders[i].lead, holders[i].value));
-    return text_format("%s%s%s%s0x%" PRIx64 ": \"%s\"%s", finding->member ? finding->member : "",
-                       finding->member ? ": " : "", finding->section ? finding->section : "",
+    return text_format("%s%s%s%s0x%" PRIx64 ": \"%s\"%s", text_or(finding->member, ""),
+                       finding->member ? ": " : "", text_or(finding->section, ""),
                        finding->section ? "+" : "offset ", finding->offset + shown_from(finding),
                        finding->text + shown_from(finding),
                        known.count ? text_format(" (%s)", strings_join(&known, ", ")) : "");

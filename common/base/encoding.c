@@ -25,7 +25,9 @@ static uint32_t unit_at(struct span text, size_t at, enum encoding encoding)
 {
     uint16_t unit;
     memcpy(&unit, text.data + at, sizeof unit);
-    return encoding == ENCODING_UTF16BE ? be16toh(unit) : le16toh(unit);
+    if (encoding == ENCODING_UTF16BE)
+        return be16toh(unit);
+    return le16toh(unit);
 }
 
 static bool from_utf16(struct span text, enum encoding encoding, struct buffer *codes)
@@ -49,7 +51,11 @@ static bool from_utf16(struct span text, enum encoding encoding, struct buffer *
 
 static void add_unit(struct buffer *out, uint32_t unit, enum encoding encoding)
 {
-    uint16_t stored = encoding == ENCODING_UTF16BE ? htobe16((uint16_t)unit) : htole16((uint16_t)unit);
+    uint16_t stored;
+    if (encoding == ENCODING_UTF16BE)
+        stored = htobe16((uint16_t)unit);
+    else
+        stored = htole16((uint16_t)unit);
     buffer_add(out, &stored, sizeof stored);
 }
 
@@ -74,8 +80,11 @@ bool encoding_convert(struct span text, enum encoding from, enum encoding to, st
 {
     struct buffer codes = {0};
     size_t start = out->size;
-    bool done =
-        from == ENCODING_UTF8 ? by_iconv(text, "UTF-8", "UCS-4LE", &codes) : from_utf16(text, from, &codes);
+    bool done;
+    if (from == ENCODING_UTF8)
+        done = by_iconv(text, "UTF-8", "UCS-4LE", &codes);
+    else
+        done = from_utf16(text, from, &codes);
     if (done && to == ENCODING_UTF32LE)
         buffer_add(out, codes.data, codes.size);
     else if (done && to == ENCODING_UTF8)

@@ -11,7 +11,10 @@ void table_put(struct table *table, uint64_t key, uint64_t value)
         struct table old = {pool_alloc(table->room, sizeof *old.slots), table->count, table->room};
         if (old.room)
             memcpy(old.slots, table->slots, old.room * sizeof *old.slots);
-        table->room = old.room ? old.room * 2 : 16;
+        if (old.room)
+            table->room = old.room * 2;
+        else
+            table->room = 16;
         table->slots = pool_resize(table->slots, table->room, sizeof *table->slots);
         memset(table->slots, 0, table->room * sizeof *table->slots);
         for (size_t i = 0; i < old.room; i++)

@@ -23,7 +23,9 @@ static inline struct table_slot *table_slot(const struct table *table, uint64_t 
 /* 0 if the key is absent. */
 static inline uint64_t table_get(const struct table *table, uint64_t key)
 {
-    return table->room ? table_slot(table, key)->value : 0;
+    if (table->room)
+        return table_slot(table, key)->value;
+    return 0;
 }
 
 void table_put(struct table *table, uint64_t key, uint64_t value);

@@ -30,7 +30,9 @@ char *text_format(const char *format, ...)
 const char *text_after(const char *text, const char *prefix)
 {
     size_t length = strlen(prefix);
-    return strncmp(text, prefix, length) == 0 ? text + length : NULL;
+    if (strncmp(text, prefix, length) == 0)
+        return text + length;
+    return NULL;
 }
 
 bool text_ends(const char *text, const char *suffix)
@@ -56,18 +58,28 @@ size_t text_utf8_length(const char *text)
     const unsigned char *bytes = (const unsigned char *)text;
     if (bytes[0] < 0x80)
         return 1;
-    size_t length = bytes[0] >= 0xf8   ? 0
-                    : bytes[0] >= 0xf0 ? 4
-                    : bytes[0] >= 0xe0 ? 3
-                    : bytes[0] >= 0xc0 ? 2
-                                       : 0;
+    size_t length = 0;
+    if (bytes[0] < 0xf8) {
+        if (bytes[0] >= 0xf0)
+            length = 4;
+        else if (bytes[0] >= 0xe0)
+            length = 3;
+        else if (bytes[0] >= 0xc0)
+            length = 2;
+        else
+            length = 0;
+    }
     uint32_t code = bytes[0] & (0x7fU >> length);
     for (size_t i = 1; i < length; i++) {
         if ((bytes[i] & 0xc0) != 0x80)
             return 0;
         code = code << 6 | (bytes[i] & 0x3fU);
     }
-    return code < least[length] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000) ? 0 : length;
+    if (code < least[length] || code > 0x10ffff)
+        return 0;
+    if (code >= 0xd800 && code < 0xe000)
+        return 0;
+    return length;
 }
 
 const char *text_printable(const char *text)
@@ -106,17 +118,25 @@ const char *text_quoted(const char *word)
 bool span_starts(struct span bytes, const char *prefix)
 {
     size_t length = strlen(prefix);
-    return bytes.size >= length && (!length || memcmp(bytes.data, prefix, length) == 0);
+    if (bytes.size < length)
+        return false;
+    return !length || memcmp(bytes.data, prefix, length) == 0;
 }
 
 bool span_equal(struct span a, struct span b)
 {
-    return a.size == b.size && (!a.size || a.data == b.data || memcmp(a.data, b.data, a.size) == 0);
+    if (a.size != b.size)
+        return false;
+    if (!a.size || a.data == b.data)
+        return true;
+    return memcmp(a.data, b.data, a.size) == 0;
 }
 
 const char *span_find(struct span bytes, const char *text)
 {
-    return bytes.size ? memmem(bytes.data, bytes.size, text, strlen(text)) : NULL;
+    if (bytes.size)
+        return memmem(bytes.data, bytes.size, text, strlen(text));
+    return NULL;
 }
 
 struct span span_replace(struct span text, const char *old, const char *new)
@@ -148,7 +168,10 @@ struct span span_take_line(struct span *rest)
 char *buffer_extend(struct buffer *buffer, size_t size)
 {
     if (!buffer->data || buffer->size + size >= buffer->room) {
-        buffer->room = buffer->room * 2 > buffer->size + size ? buffer->room * 2 : buffer->size + size + 64;
+        if (buffer->room * 2 > buffer->size + size)
+            buffer->room = buffer->room * 2;
+        else
+            buffer->room = buffer->size + size + 64;
         buffer->data = pool_resize(buffer->data, buffer->room, 1);
     }
     buffer->size += size;
@@ -261,7 +284,9 @@ static int by_text(const void *key, const void *element)
 
 bool strings_have_sorted(const strings *list, const char *text)
 {
-    return list->count && bsearch(text, list->at, list->count, sizeof *list->at, by_text);
+    if (!list->count)
+        return false;
+    return bsearch(text, list->at, list->count, sizeof *list->at, by_text);
 }
 
 const char *strings_join(const strings *list, const char *separator)
@@ -282,5 +307,5 @@ const char *strings_command(const strings *list)
 
 const char *text_counted(size_t count, const char *noun)
 {
-    return text_format("%zu %s%s", count, noun, count == 1 ? "" : "s");
+    return text_format("%zu %s%s", count, noun, text_plural(count));
 }

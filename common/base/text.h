@@ -46,6 +46,28 @@ static inline bool text_equal(const char *a, const char *b)
     return strcmp(a, b) == 0;
 }
 
+static inline const char *text_or(const char *text, const char *fallback)
+{
+    if (text)
+        return text;
+    return fallback;
+}
+
+/* The ending of a noun that follows this number. */
+static inline const char *text_plural(size_t count)
+{
+    if (count == 1)
+        return "";
+    return "s";
+}
+
+static inline size_t smaller(size_t one, size_t other)
+{
+    if (one < other)
+        return one;
+    return other;
+}
+
 static inline struct span span_of(const char *text)
 {
     return (struct span){text, strlen(text)};
@@ -53,7 +75,9 @@ static inline struct span span_of(const char *text)
 
 static inline struct span span_from(struct span whole, size_t offset)
 {
-    return offset ? (struct span){whole.data + offset, whole.size - offset} : whole;
+    if (offset)
+        return (struct span){whole.data + offset, whole.size - offset};
+    return whole;
 }
 
 bool span_starts(struct span bytes, const char *prefix);
@@ -75,7 +99,9 @@ void buffer_truncate(struct buffer *buffer, size_t size);
 
 static inline const char *buffer_string(const struct buffer *buffer)
 {
-    return buffer->data ? buffer->data : "";
+    if (buffer->data)
+        return buffer->data;
+    return "";
 }
 
 static inline struct span buffer_span(const struct buffer *buffer)

@@ -33,7 +33,9 @@ bool file_read(const char *path, struct buffer *out)
         return fail_errno("%s", path);
     bool done = file_read_descriptor(descriptor, out);
     close(descriptor);
-    return done || fail_in("%s", path);
+    if (!done)
+        return fail_in("%s", path);
+    return true;
 }
 
 /* Looks before it opens: opening a pipe would take its writer's data. */
@@ -127,7 +129,9 @@ static bool write_with(int flags, const char *path, struct span bytes)
     bool done = file_write_descriptor(descriptor, bytes);
     if (close(descriptor) != 0 && done)
         return fail_errno("%s", path);
-    return done || fail_in("%s", path);
+    if (!done)
+        return fail_in("%s", path);
+    return true;
 }
 
 bool file_write(const char *path, struct span bytes)
@@ -175,7 +179,9 @@ int file_in_memory(struct span bytes)
         return -1;
     }
     descriptor = file_inheritable(descriptor);
-    if (descriptor < 0 || !file_write_descriptor(descriptor, bytes))
+    if (descriptor < 0)
+        return -1;
+    if (!file_write_descriptor(descriptor, bytes))
         return -1;
     lseek(descriptor, 0, SEEK_SET);
     return descriptor;
@@ -211,7 +217,9 @@ bool file_make_directories(const char *path)
     if (mkdir(path, 0777) != 0 && errno == ENOENT && file_make_directories(path_directory(path)))
         mkdir(path, 0777);
     int cause = errno;
-    return path_is_directory(path) || fail("%s: %s", path, strerror(cause));
+    if (!path_is_directory(path))
+        return fail("%s: %s", path, strerror(cause));
+    return true;
 }
 
 bool file_make_writable_directory(const char *path)
@@ -229,9 +237,13 @@ const char *file_private_directory(const char *parent, const char *name, bool cr
     struct stat status;
     if (create)
         mkdir(path, 0700);
-    if (lstat(path, &status) != 0 || !S_ISDIR(status.st_mode))
+    if (lstat(path, &status) != 0)
         return NULL;
-    if (status.st_uid != geteuid() || status.st_mode & 022)
+    if (!S_ISDIR(status.st_mode))
+        return NULL;
+    if (status.st_uid != geteuid())
+        return NULL;
+    if (status.st_mode & 022)
         return NULL;
     return path;
 }
@@ -240,8 +252,9 @@ const char *file_private_directory(const char *parent, const char *name, bool cr
 const char *file_temporary_root(void)
 {
     const char *chosen = getenv("TMPDIR");
-    return chosen && chosen[0] == '/' && !strchr(chosen, '=') && access(chosen, W_OK | X_OK) == 0 ? chosen
-                                                                                                  : "/tmp";
+    if (chosen && chosen[0] == '/' && !strchr(chosen, '=') && access(chosen, W_OK | X_OK) == 0)
+        return chosen;
+    return "/tmp";
 }
 
 int file_temporary(void)
@@ -268,8 +281,11 @@ const char *file_temporary_directory(void)
 static void remove_entry(int parent, const char *name)
 {
     struct stat status;
-    if (unlinkat(parent, name, 0) == 0 || fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
-        !S_ISDIR(status.st_mode))
+    if (unlinkat(parent, name, 0) == 0)
+        return;
+    if (fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) != 0)
+        return;
+    if (!S_ISDIR(status.st_mode))
         return;
     fchmodat(parent, name, S_IRWXU, 0);
     DIR *directory = fdopendir(openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));

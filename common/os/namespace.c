@@ -136,7 +136,9 @@ static bool enter(int kinds, const struct identity *seen_as)
     struct identity real = namespace_real_identity();
     if (seen_as)
         return enter_with_one_identity(kinds, real, *seen_as);
-    if (!kinds || unshare(kinds) == 0)
+    if (!kinds)
+        return true;
+    if (unshare(kinds) == 0)
         return true;
     /* Without CAP_SYS_ADMIN, a user namespace gives the right to make the others. */
     if (real.user == 0)

@@ -95,7 +95,8 @@ static void *serve(void *argument)
             (struct finished){report.results.size ? strdup(report.results.data) : NULL,
                               report.messages.size ? strdup(report.messages.data) : NULL, true};
         crew->done++;
-        crew->outcome = report.outcome > crew->outcome ? report.outcome : crew->outcome;
+        if (report.outcome > crew->outcome)
+            crew->outcome = report.outcome;
         print_ready(crew);
         pthread_mutex_unlock(&crew->lock);
         pool_close(scope);
@@ -108,9 +109,13 @@ enum outcome parallel_run(const struct parallel *work)
     struct crew crew = {work, PTHREAD_MUTEX_INITIALIZER, pool_alloc(work->count, sizeof *crew.finished),
                         .shows_progress = work->label && work->count > 1 && isatty(STDERR_FILENO)};
     cpu_set_t cores;
-    size_t jobs = work->jobs                                        ? work->jobs
-                  : sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores)
-                                                                    : 1;
+    size_t jobs;
+    if (work->jobs)
+        jobs = work->jobs;
+    else if (sched_getaffinity(0, sizeof cores, &cores) == 0)
+        jobs = (size_t)CPU_COUNT(&cores);
+    else
+        jobs = 1;
     VEC(pthread_t) threads = {0};
     pthread_t thread;
     for (size_t i = 1; i < jobs && i < work->count && pthread_create(&thread, NULL, serve, &crew) == 0; i++)

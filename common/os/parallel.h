@@ -8,7 +8,9 @@ enum outcome { OUTCOME_CLEAN, OUTCOME_FINDINGS, OUTCOME_ERROR };
 
 static inline enum outcome outcome_worst(enum outcome one, enum outcome other)
 {
-    return one > other ? one : other;
+    if (one > other)
+        return one;
+    return other;
 }
 
 struct report {

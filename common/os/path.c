@@ -19,13 +19,19 @@ const char *path_join(const char *directory, const char *name)
 const char *path_base(const char *path)
 {
     const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
+    if (slash)
+        return slash + 1;
+    return path;
 }
 
 const char *path_directory(const char *path)
 {
     const char *slash = strrchr(path, '/');
-    return !slash ? "." : slash == path ? "/" : text_copy(path, (size_t)(slash - path));
+    if (!slash)
+        return ".";
+    if (slash == path)
+        return "/";
+    return text_copy(path, (size_t)(slash - path));
 }
 
 const char *path_leading(const char *path)
@@ -36,7 +42,9 @@ const char *path_leading(const char *path)
 const char *path_extension(const char *path)
 {
     const char *dot = strrchr(path_base(path), '.');
-    return dot ? dot : path + strlen(path);
+    if (dot)
+        return dot;
+    return path + strlen(path);
 }
 
 const char *path_with_extension(const char *path, const char *extension)
@@ -81,13 +89,17 @@ const char *path_relative(const char *path, const char *directory)
 const char *path_physical(const char *path)
 {
     char physical[PATH_MAX];
-    return realpath(path, physical) ? text_copy(physical, strlen(physical)) : NULL;
+    if (realpath(path, physical))
+        return text_copy(physical, strlen(physical));
+    return NULL;
 }
 
 const char *path_working_directory(void)
 {
     const char *logical = getenv("PWD");
-    return logical && logical[0] == '/' && path_same_file(logical, ".") ? logical : path_physical(".");
+    if (logical && logical[0] == '/' && path_same_file(logical, "."))
+        return logical;
+    return path_physical(".");
 }
 
 const char *path_self(void)
@@ -95,7 +107,7 @@ const char *path_self(void)
     const char *self = path_physical("/proc/self/exe");
     if (!self) /* A bare chroot. NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel's interface. */
         self = path_physical((const char *)getauxval(AT_EXECFN));
-    return self ? self : "/proc/self/exe";
+    return text_or(self, "/proc/self/exe");
 }
 
 bool path_exists(const char *path)
@@ -106,12 +118,19 @@ bool path_exists(const char *path)
 bool path_is_directory(const char *path)
 {
     struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+    if (stat(path, &status) != 0)
+        return false;
+    return S_ISDIR(status.st_mode);
 }
 
 bool path_same_file(const char *a, const char *b)
 {
     struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
+    if (stat(a, &first) != 0)
+        return false;
+    if (stat(b, &second) != 0)
+        return false;
+    if (first.st_dev != second.st_dev)
+        return false;
+    return first.st_ino == second.st_ino;
 }

@@ -37,7 +37,9 @@ static void handle_stopping_signals(const struct sigaction *action)
 {
     for (size_t i = 0; i < COUNT(stopping_signals); i++) {
         struct sigaction old;
-        if (sigaction(stopping_signals[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+        if (sigaction(stopping_signals[i], NULL, &old) != 0)
+            continue;
+        if (old.sa_handler != SIG_IGN)
             sigaction(stopping_signals[i], action, NULL);
     }
 }
@@ -65,7 +67,9 @@ bool process_interrupted(void)
 
 int process_exit_code(int status)
 {
-    int number = WIFSIGNALED(status) ? WTERMSIG(status) : noted_signal;
+    int number = noted_signal;
+    if (WIFSIGNALED(status))
+        number = WTERMSIG(status);
     if (!number)
         return WEXITSTATUS(status);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}); /* The child's core is the useful one. */
@@ -76,13 +80,17 @@ int process_exit_code(int status)
 
 static const char *program_of(const struct command *command)
 {
-    return command->program ? command->program : command->words.at[0];
+    if (command->program)
+        return command->program;
+    return command->words.at[0];
 }
 
 /* A change is NAME=VALUE, or a NAME to remove. */
 static char **environment_with(const strings *changes)
 {
-    strings all = environ ? strings_of(environ) : (strings){0};
+    strings all = {0};
+    if (environ)
+        all = strings_of(environ);
     vec_each(change, changes) {
         size_t length = strcspn(*change, "="), kept = 0;
         vec_each(old, &all)
@@ -143,7 +151,10 @@ static bool make_pipe(int ends[2])
     if (pipe2(low, O_CLOEXEC) != 0)
         return false;
     for (int i = 0; i < 2; i++) {
-        ends[i] = low[i] > STDERR_FILENO ? low[i] : fcntl(low[i], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+        if (low[i] > STDERR_FILENO)
+            ends[i] = low[i];
+        else
+            ends[i] = fcntl(low[i], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
         if (ends[i] != low[i])
             close(low[i]);
     }
@@ -159,14 +170,19 @@ static bool make_terminal(int ends[2])
         return false;
     modes.c_oflag &= ~(tcflag_t)OPOST;
     ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-    return openpty(&ends[0], &ends[1], NULL, &modes, &size) == 0 &&
-           fcntl(ends[0], F_SETFD, FD_CLOEXEC) == 0 && fcntl(ends[1], F_SETFD, FD_CLOEXEC) == 0;
+    if (openpty(&ends[0], &ends[1], NULL, &modes, &size) != 0)
+        return false;
+    if (fcntl(ends[0], F_SETFD, FD_CLOEXEC) != 0)
+        return false;
+    return fcntl(ends[1], F_SETFD, FD_CLOEXEC) == 0;
 }
 
 static bool has_ended(pid_t child)
 {
     siginfo_t info = {0};
-    return waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+    if (waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) != 0)
+        return true;
+    return info.si_pid != 0;
 }
 
 /* A process that the child left in the background may hold the pipe open for ever. So once the child has
@@ -225,14 +241,18 @@ static pid_t start(const struct command *command, int capture, int report, const
 bool process_run(const struct command *command, int *status)
 {
     int capture[2] = {-1, -1}, report[2];
-    if ((command->captured && !make_capture(command, capture)) || !make_pipe(report))
+    if (command->captured && !make_capture(command, capture))
+        return fail_errno("cannot make a pipe");
+    if (!make_pipe(report))
         return fail_errno("cannot make a pipe");
     sigset_t all, mask;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &mask);
     process_defer_signals();
     signal(SIGCHLD, SIG_DFL);
-    pid_t child = noted_signal ? -1 : start(command, capture[1], report[1], &mask);
+    pid_t child = -1;
+    if (!noted_signal)
+        child = start(command, capture[1], report[1], &mask);
     bool done = true;
     if (child > 0)
         running_child = child;
@@ -266,21 +286,29 @@ bool process_gather(const struct command *command, struct buffer *output, int *s
     quiet.errors = STDOUT_FILENO;
     bool ran = nothing >= 0 && process_run(&quiet, status);
     close(nothing);
-    return ran && (*status == 0 || fail("%s failed: %.*s", program_of(command),
-                                        (int)strcspn(buffer_string(output), "\n"), buffer_string(output)));
+    if (!ran)
+        return false;
+    if (*status != 0)
+        return fail("%s failed: %.*s", program_of(command), (int)strcspn(buffer_string(output), "\n"),
+                    buffer_string(output));
+    return true;
 }
 
 bool process_is_executable(const char *path)
 {
     struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
+    if (stat(path, &status) != 0)
+        return false;
+    if (!S_ISREG(status.st_mode))
+        return false;
+    return access(path, X_OK) == 0;
 }
 
 strings process_path_directories(void)
 {
     strings directories = {0};
     const char *path = getenv("PATH");
-    for (path = path ? path : "/usr/local/bin:/usr/bin:/bin";; path++) {
+    for (path = text_or(path, "/usr/local/bin:/usr/bin:/bin");; path++) {
         size_t length = strcspn(path, ":");
         strings_add_once(&directories, length ? text_copy(path, length) : ".");
         if (!*(path += length))

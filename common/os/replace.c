@@ -54,15 +54,18 @@ static bool copy_extended_attributes(const char *model, int descriptor)
 static bool copy_attributes(const char *model, bool keep_owner, int descriptor)
 {
     struct stat old, new;
-    if (stat(model, &old) != 0 || fstat(descriptor, &new) != 0)
+    if (stat(model, &old) != 0)
+        return true;
+    if (fstat(descriptor, &new) != 0)
         return true;
     bool owner_differs = old.st_uid != new.st_uid || old.st_gid != new.st_gid;
     if (owner_differs && keep_owner && fchown(descriptor, old.st_uid, old.st_gid) != 0)
         return fail_errno("cannot keep the owner");
     if (keep_owner && !copy_extended_attributes(model, descriptor))
         return false;
-    return fchmod(descriptor, old.st_mode & (keep_owner ? 07777 : 0777)) == 0 ||
-           fail_errno("cannot keep the mode");
+    if (fchmod(descriptor, old.st_mode & (keep_owner ? 07777 : 0777)) != 0)
+        return fail_errno("cannot keep the mode");
+    return true;
 }
 
 /* Small pieces are gathered, since a write costs more than a copy. */
@@ -97,7 +100,9 @@ bool replace_prepare(struct replacement *replacement, const char *path, const ch
     if (!physical && path_exists(path))
         return fail("%s: the file behind it has no name", path);
 
-    mode_t mode = path_exists(model) ? 0600 : 0666;
+    mode_t mode = 0666;
+    if (path_exists(model))
+        mode = 0600;
     if (path_exists("/proc/self/fd"))
         replacement->descriptor =
             open(path_directory(replacement->path), O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
@@ -106,7 +111,8 @@ bool replace_prepare(struct replacement *replacement, const char *path, const ch
         replacement->descriptor = open(replacement->temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     }
     bool done = replacement->descriptor >= 0 || fail_errno("cannot write in its directory");
-    done = done && write_pieces(replacement->descriptor, contents);
+    if (done)
+        done = write_pieces(replacement->descriptor, contents);
     if (done && copy_attributes(model, path_same_file(path, model), replacement->descriptor))
         return true;
     replace_abandon(replacement);
@@ -129,8 +135,10 @@ bool replace_commit(struct replacement *replacement, const strings *links)
         done = move_over(replacement->temporary, replacement->path);
     else if (done)
         done = give_name(text_format("/proc/self/fd/%d", replacement->descriptor), replacement->path);
-    vec_each(link, links)
-        done = done && give_name(replacement->path, *link);
+    vec_each(link, links) {
+        if (done)
+            done = give_name(replacement->path, *link);
+    }
     replace_abandon(replacement);
     return done;
 }
@@ -145,9 +153,13 @@ static bool overwrite(const char *path, struct span contents, bool *begun)
     int descriptor = open(path, O_WRONLY | O_CLOEXEC);
     *begun = descriptor >= 0 && (fallocate(descriptor, FALLOC_FL_KEEP_SIZE, 0, (off_t)contents.size) == 0 ||
                                  errno == EOPNOTSUPP);
-    bool done = (*begun || fail_errno("cannot write")) && file_write_descriptor(descriptor, contents) &&
-                (ftruncate(descriptor, (off_t)contents.size) == 0 || fail_errno("cannot write")) &&
-                copy_extended_attributes(text_format("%s" REPLACE_SPARE, path), descriptor);
+    bool done = (*begun || fail_errno("cannot write"));
+    if (done)
+        done = file_write_descriptor(descriptor, contents);
+    if (done)
+        done = ftruncate(descriptor, (off_t)contents.size) == 0 || fail_errno("cannot write");
+    if (done)
+        done = copy_extended_attributes(text_format("%s" REPLACE_SPARE, path), descriptor);
     close(descriptor);
     chmod(path, status.st_mode);
     return done;
@@ -186,7 +198,11 @@ bool replace_finish(const char *path)
 {
     const char *spare = text_format("%s" REPLACE_SPARE, path);
     struct stat status;
-    if (!path_exists(spare) || lstat(path, &status) != 0 || !S_ISREG(status.st_mode))
+    if (!path_exists(spare))
+        return false;
+    if (lstat(path, &status) != 0)
+        return false;
+    if (!S_ISREG(status.st_mode))
         return false;
     if (replace_escapes_fakeroot())
         return copy_spare(path, spare);
@@ -196,7 +212,9 @@ bool replace_finish(const char *path)
 bool replace_escapes_fakeroot(void)
 {
     bool is_static = getauxval(AT_BASE) == 0;
-    return is_static && (getenv("FAKEROOTKEY") || getenv("PSEUDO_PREFIX"));
+    if (!is_static)
+        return false;
+    return getenv("FAKEROOTKEY") || getenv("PSEUDO_PREFIX");
 }
 
 void replace_abandon(struct replacement *replacement)
@@ -212,8 +230,9 @@ void replace_abandon(struct replacement *replacement)
 bool replace_file(const char *path, struct span contents)
 {
     struct replacement replacement;
-    return replace_prepare(&replacement, path, path, &(pieces){&contents, 1, 1}) &&
-           replace_commit(&replacement, &(strings){0});
+    if (!replace_prepare(&replacement, path, path, &(pieces){&contents, 1, 1}))
+        return false;
+    return replace_commit(&replacement, &(strings){0});
 }
 
 bool replace_symlink(const char *path, const char *target)
@@ -223,5 +242,7 @@ bool replace_symlink(const char *path, const char *target)
     if (length > 0 && span_equal((struct span){present, (size_t)length}, span_of(target)))
         return true;
     const char *temporary = name_beside(path);
-    return symlink(target, temporary) == 0 ? move_over(temporary, path) : fail_errno("%s", path);
+    if (symlink(target, temporary) == 0)
+        return move_over(temporary, path);
+    return fail_errno("%s", path);
 }

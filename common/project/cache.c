@@ -14,7 +14,9 @@ static const char *home_cache(void)
     const char *base = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
     if (base && base[0] == '/')
         return path_join(base, "rbcc");
-    return home && home[0] == '/' && path_is_directory(home) ? path_join(home, ".cache/rbcc") : NULL;
+    if (home && home[0] == '/' && path_is_directory(home))
+        return path_join(home, ".cache/rbcc");
+    return NULL;
 }
 
 const char *cache_directory(void)
@@ -41,16 +43,21 @@ static const char *entry_text(const char *key, const char *value)
 
 static const char *read_entry(const char *directory, const char *key)
 {
-    const char *text = directory ? file_head(entry_path(directory, key), LARGEST_ENTRY).data : "";
+    const char *text = "";
+    if (directory)
+        text = file_head(entry_path(directory, key), LARGEST_ENTRY).data;
     const char *newline = strchr(text, '\n');
-    return newline && text_equal(text, entry_text(key, newline + 1)) ? newline + 1 : NULL;
+    if (newline && text_equal(text, entry_text(key, newline + 1)))
+        return newline + 1;
+    return NULL;
 }
 
 const char *cache_get(const char *key)
 {
     const char *value = read_entry(home_cache(), key);
-    return value ? value
-                 : read_entry(file_private_directory(file_temporary_root(), "rbcc-cache", false), key);
+    if (value)
+        return value;
+    return read_entry(file_private_directory(file_temporary_root(), "rbcc-cache", false), key);
 }
 
 void cache_put(const char *key, const char *value)

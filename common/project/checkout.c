@@ -108,14 +108,18 @@ static enum tracking search_index(struct span bytes, size_t hash_size, const cha
     /* A split index keeps most of its entries in another file. */
     if (span_starts(index.rest, "link"))
         return TRACKS_IT;
-    return count ? TRACKS_OTHERS : TRACKS_NOTHING;
+    if (count)
+        return TRACKS_OTHERS;
+    return TRACKS_NOTHING;
 }
 
 static size_t hash_size_in(const char *git)
 {
     const char *shared = file_head(path_join(git, "commondir"), 4096).data;
     const char *settings = path_join(path_join(git, text_copy(shared, strcspn(shared, "\r\n"))), "config");
-    return span_find(file_head(settings, 4096), "objectformat = sha256") ? 32 : 20;
+    if (span_find(file_head(settings, 4096), "objectformat = sha256"))
+        return 32;
+    return 20;
 }
 
 enum tracking checkout_tracking(const char *top, const char *directory)
@@ -131,7 +135,10 @@ enum tracking checkout_tracking(const char *top, const char *directory)
     for (size_t i = 0; i < COUNT(other_systems); i++) {
         if (!file_map(path_join(top, other_systems[i].list), &list))
             continue;
-        found = span_find(list, name) ? TRACKS_IT : TRACKS_OTHERS;
+        if (span_find(list, name))
+            found = TRACKS_IT;
+        else
+            found = TRACKS_OTHERS;
         file_unmap(list);
     }
     return found;

@@ -27,7 +27,9 @@ bool evidence_may_be_root(const char *directory)
 static const char *above(const char *directory)
 {
     const char *parent = path_directory(directory);
-    return evidence_may_be_root(parent) ? parent : NULL;
+    if (evidence_may_be_root(parent))
+        return parent;
+    return NULL;
 }
 
 #define each_upwards(directory, start)                                                                       \
@@ -50,9 +52,13 @@ const char *evidence_settings_directory(const char *start)
     /* A settings file is no guess, so it makes even the home directory a root, unless a project lies between.
      */
     const char *home = getenv("HOME");
-    if (!home || !path_inside(start, home) || !path_exists(path_join(home, SETTINGS_FILE)))
+    if (!home || !path_inside(start, home))
         return NULL;
-    return evidence_project(start).directory ? NULL : home;
+    if (!path_exists(path_join(home, SETTINGS_FILE)))
+        return NULL;
+    if (evidence_project(start).directory)
+        return NULL;
+    return home;
 }
 
 static const char *rest_of_line(const char *text)
@@ -106,7 +112,7 @@ static const char *value_after(struct span contents, const char *lead, const cha
     if (!found)
         return NULL;
     struct span rest = span_from(contents, (size_t)(found - contents.data) + strlen(lead));
-    return value(text_copy(rest.data, rest.size < LONGEST ? rest.size : LONGEST));
+    return value(text_copy(rest.data, smaller(rest.size, LONGEST)));
 }
 
 static struct record record_in(const char *directory)
@@ -114,7 +120,9 @@ static struct record record_in(const char *directory)
     for (size_t i = 0; i < COUNT(record_files); i++) {
         const char *file = path_join(directory, record_files[i].file);
         struct span contents;
-        if (!path_exists(file) || !file_map(file, &contents))
+        if (!path_exists(file))
+            continue;
+        if (!file_map(file, &contents))
             continue;
         struct record record = {.build = directory, .why = record_files[i].file};
         const char *source = value_after(contents, record_files[i].lead, record_files[i].value);
@@ -132,8 +140,12 @@ static struct record record_in(const char *directory)
 static const char *directory_in(const char *variable)
 {
     const char *value = getenv(variable);
-    const char *physical = value && *value ? path_physical(value) : NULL;
-    return physical && evidence_may_be_root(physical) ? physical : NULL;
+    const char *physical = NULL;
+    if (value && *value)
+        physical = path_physical(value);
+    if (physical && evidence_may_be_root(physical))
+        return physical;
+    return NULL;
 }
 
 /* The kernel's makefiles export these. The kernel compiles in its object tree, its tools in the source. */
@@ -149,7 +161,9 @@ static struct record kbuild_record(void)
     const char *output = getenv("O");
     if (!record.build && output && output[0] == '/')
         record.build = directory_in("O");
-    return record.source ? record : (struct record){0};
+    if (record.source)
+        return record;
+    return (struct record){0};
 }
 
 struct record evidence_record(const char *start)
@@ -168,8 +182,11 @@ struct record evidence_record(const char *start)
 static bool is_submodule(const char *directory)
 {
     struct span link = file_head(path_join(directory, ".git"), 256);
-    return span_starts(link, "gitdir: ../") && span_find(link, "/modules/") &&
-           path_exists(path_join(directory, rest_of_line(link.data + strlen("gitdir: "))));
+    if (!span_starts(link, "gitdir: ../"))
+        return false;
+    if (!span_find(link, "/modules/"))
+        return false;
+    return path_exists(path_join(directory, rest_of_line(link.data + strlen("gitdir: "))));
 }
 
 struct evidence evidence_checkout(const char *start)
@@ -241,7 +258,11 @@ bool evidence_is_temporary(const char *directory)
     if (!has_known_start && (random == name || strlen(random) < SHORTEST))
         return false;
     struct stat status;
-    if (strlen(name) <= SHORTEST || stat(directory, &status) != 0 || (status.st_mode & 0777) != S_IRWXU)
+    if (strlen(name) <= SHORTEST)
+        return false;
+    if (stat(directory, &status) != 0)
+        return false;
+    if ((status.st_mode & 0777) != S_IRWXU)
         return false;
     /* With such a mask, every new directory has that mode. */
     mode_t mask = umask(0);

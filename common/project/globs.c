@@ -32,7 +32,9 @@ static bool matches(const char *glob, const char *name, unsigned *budget)
     if (gap && matches_plainly(text_format("%.*s%s", (int)(gap - glob), glob, gap + strlen("/**")), name))
         return true;
     const char *close = strchr(glob, '}');
-    const char *open = close ? memrchr(glob, '{', (size_t)(close - glob)) : NULL;
+    const char *open = NULL;
+    if (close)
+        open = memrchr(glob, '{', (size_t)(close - glob));
     for (const char *at = open; at && at < close && *budget;) {
         size_t length = strcspn(++at, ",}");
         --*budget;

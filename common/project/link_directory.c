@@ -70,8 +70,11 @@ bool link_directory_is(const char *directory)
 static const char *real_tool(const char *directory, const char *name)
 {
     const char *pinned = path_physical(path_join(directory, TOOL_REAL_DIRECTORY));
-    if (pinned)
-        return path_exists(path_join(pinned, name)) ? path_join(pinned, name) : NULL;
+    if (pinned) {
+        if (path_exists(path_join(pinned, name)))
+            return path_join(pinned, name);
+        return NULL;
+    }
     strings found = process_search(name);
     vec_each(path, &found)
         if (!link_directory_is(path_directory(*path)))
@@ -93,14 +96,17 @@ const char *link_directory_undo(const char *text)
 {
     for (const char *mark = text; (mark = strstr(mark, LINK_DIRECTORY_MARK)); mark++) {
         const char *end = mark + link_directory_at(span_of(text), mark);
-        const char *start = end > mark && *end == '/' ? directory_before(text, end) : NULL;
+        const char *start = NULL;
+        if (end > mark && *end == '/')
+            start = directory_before(text, end);
         if (!start)
             continue;
         size_t length = 0;
         while (map_is_name_byte(end[1 + length]))
             length++;
-        const char *real =
-            length ? real_tool(text_copy(start, (size_t)(end - start)), text_copy(end + 1, length)) : NULL;
+        const char *real = NULL;
+        if (length)
+            real = real_tool(text_copy(start, (size_t)(end - start)), text_copy(end + 1, length));
         if (real)
             return text_format("%.*s%s%s", (int)(start - text), text, real,
                                link_directory_undo(end + 1 + length));

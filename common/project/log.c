@@ -12,9 +12,13 @@ static bool create_with(const char *path, struct span line)
 {
     const char *draft = text_format("%s.rbcc-%d", path, getpid());
     struct stat status;
-    if (lstat(path, &status) == 0 || lstat(draft, &status) == 0)
+    if (lstat(path, &status) == 0)
         return false;
-    bool created = file_write(draft, line) && link(draft, path) == 0;
+    if (lstat(draft, &status) == 0)
+        return false;
+    bool created = file_write(draft, line);
+    if (created)
+        created = link(draft, path) == 0;
     unlink(draft);
     return created;
 }
@@ -42,14 +46,18 @@ static bool is_log(const char *path, const struct stat *status)
     if (!status->st_size)
         return text_ends(path, ".log");
     const char *head = file_head(path, 16).data;
-    size_t digits = head[0] == '[' ? strspn(head + 1, "0123456789") : 0;
+    size_t digits = 0;
+    if (head[0] == '[')
+        digits = strspn(head + 1, "0123456789");
     return digits && text_after(head + 1 + digits, "] ");
 }
 
 bool log_may_be(const char *path, const char *directory)
 {
     const char *parent = path_physical(path_directory(path)), *top = path_physical(directory);
-    const char *inside = top ? path_inside(parent ? parent : path_normal(path), top) : NULL;
+    const char *inside = NULL;
+    if (top)
+        inside = path_inside(parent ? parent : path_normal(path), top);
     if (!inside)
         return fail("this file can name a log only inside its own directory");
     /* Version control gives a meaning to many names that do not exist yet. */

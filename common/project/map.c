@@ -37,7 +37,9 @@ static int shortest_first(const void *a, const void *b)
 {
     const struct rule *first = a, *second = b;
     int order = ORDER(strlen(first->from), strlen(second->from));
-    return order ? order : strcmp(first->from, second->from);
+    if (order)
+        return order;
+    return strcmp(first->from, second->from);
 }
 
 void map_sort(map *rules)
@@ -55,7 +57,9 @@ static int shortest_then_earliest(const void *a, const void *b)
 {
     const struct rule *first = *(const struct rule *const *)a, *second = *(const struct rule *const *)b;
     int order = ORDER(strlen(first->from), strlen(second->from));
-    return order ? order : ORDER(first, second);
+    if (order)
+        return order;
+    return ORDER(first, second);
 }
 
 void map_sort_stably(map *rules)
@@ -126,7 +130,11 @@ const char *map_path(const map *rules, const char *path)
 
 bool map_is_name_byte(char byte)
 {
-    return isalnum((unsigned char)byte) || (unsigned char)byte >= 0x80 || (byte && strchr("._-+~@", byte));
+    if (isalnum((unsigned char)byte))
+        return true;
+    if ((unsigned char)byte >= 0x80)
+        return true;
+    return byte && strchr("._-+~@", byte);
 }
 
 /* A path starts after punctuation, `file://`, or an option such as -I, but not inside another path. */
@@ -137,14 +145,23 @@ static bool path_may_start(struct span text, size_t offset)
     size_t start = offset;
     while (start && offset - start < 64 && map_is_name_byte(text.data[start - 1]))
         start--;
-    return start == offset || (text.data[start] == '-' && (!start || text.data[start - 1] != '/'));
+    if (start == offset)
+        return true;
+    if (text.data[start] != '-')
+        return false;
+    return !start || text.data[start - 1] != '/';
 }
 
 static bool path_may_end(struct span text, size_t offset)
 {
     if (offset < text.size && text.data[offset] == '.') /* A full stop. */
-        return offset + 1 == text.size ||
-               (!map_is_name_byte(text.data[offset + 1]) && !strchr("/$%{", text.data[offset + 1]));
+    {
+        if (offset + 1 == text.size)
+            return true;
+        if (map_is_name_byte(text.data[offset + 1]))
+            return false;
+        return !strchr("/$%{", text.data[offset + 1]);
+    }
     return offset == text.size || !map_is_name_byte(text.data[offset]);
 }
 
@@ -182,7 +199,9 @@ const char *map_text(const map *rules, const char *text)
         else
             buffer_add(&out, text + offset, length = 1);
     }
-    return text_equal(buffer_string(&out), text) ? text : buffer_string(&out);
+    if (text_equal(buffer_string(&out), text))
+        return text;
+    return buffer_string(&out);
 }
 
 const char *map_identifier(const char *path)
@@ -216,7 +235,9 @@ static const char *decode_side(const char *side, size_t length)
             buffer_byte(&out, side[i]);
             continue;
         }
-        const char *escape = ++i < length ? strchr(escapes, side[i]) : NULL;
+        const char *escape = NULL;
+        if (++i < length)
+            escape = strchr(escapes, side[i]);
         if (!escape)
             return NULL;
         buffer_byte(&out, escaped[escape - escapes]);

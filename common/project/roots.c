@@ -55,21 +55,29 @@ static void note_directory(struct search *search, const char *directory)
 static const char *find_settings_file(const struct search *search)
 {
     const char *given = getenv("RBCC_ROOT"), *directory = NULL;
-    if (given && *given)
-        return path_exists(path_join(given, SETTINGS_FILE)) ? path_join(given, SETTINGS_FILE) : NULL;
+    if (given && *given) {
+        if (path_exists(path_join(given, SETTINGS_FILE)))
+            return path_join(given, SETTINGS_FILE);
+        return NULL;
+    }
     if (search->record.source)
         directory = evidence_settings_directory(search->record.source);
     if (!directory)
         directory = evidence_settings_directory(search->here);
-    if (directory || search->record.source)
-        return directory ? path_join(directory, SETTINGS_FILE) : NULL;
+    if (directory || search->record.source) {
+        if (directory)
+            return path_join(directory, SETTINGS_FILE);
+        return NULL;
+    }
     /* Headers count only where nothing else says what project this is. */
     size_t count = search->source_count;
     if (count < search->elsewhere.count && !evidence_project(search->here).directory)
         count = search->elsewhere.count;
     for (size_t i = 0; !directory && i < count; i++)
         directory = evidence_settings_directory(search->elsewhere.at[i]);
-    return directory ? path_join(directory, SETTINGS_FILE) : NULL;
+    if (directory)
+        return path_join(directory, SETTINGS_FILE);
+    return NULL;
 }
 
 /* The root that BUILD_PATH_PREFIX_MAP gives for a directory. Rules for / and the like name no project. */
@@ -83,7 +91,9 @@ static struct evidence explicit_root(const struct roots *roots, const char *dire
 static struct evidence project_at(const struct roots *roots, const char *directory)
 {
     struct evidence found = explicit_root(roots, directory);
-    return found.directory ? found : evidence_project(directory);
+    if (found.directory)
+        return found;
+    return evidence_project(directory);
 }
 
 static bool is_checkout(struct evidence found)
@@ -106,10 +116,16 @@ static struct evidence guess_source_root(const struct search *search)
         here = evidence_project(path_normal(roots->working_directory));
     if (here.directory)
         here.directory = path_physical(here.directory);
-    if (is_checkout(here) || rule_for(roots, search->here))
+    if (is_checkout(here))
+        return here;
+    if (rule_for(roots, search->here))
         return here;
     /* Sources that lie in another project make this a build directory, even if it has a makefile. */
-    size_t witnesses = here.directory ? search->source_count : search->elsewhere.count;
+    size_t witnesses;
+    if (here.directory)
+        witnesses = search->source_count;
+    else
+        witnesses = search->elsewhere.count;
     for (size_t i = 0; i < witnesses; i++) {
         const char *directory = search->elsewhere.at[i];
         if (here.directory && path_inside(directory, here.directory))
@@ -118,7 +134,9 @@ static struct evidence guess_source_root(const struct search *search)
         if (there.directory)
             return there;
     }
-    if (here.directory || !evidence_may_be_root(search->here))
+    if (here.directory)
+        return here;
+    if (!evidence_may_be_root(search->here))
         return here;
     return (struct evidence){search->here, "the working directory"};
 }
@@ -132,7 +150,9 @@ static void cover(struct roots *roots, const char *directory, const char *target
 /* A project around a root is named from that root, so its own name plays no part. */
 static bool cover_enclosing(struct roots *roots, const char *inner, struct evidence project)
 {
-    if (!project.directory || !inner || !path_inside(inner, project.directory))
+    if (!project.directory || !inner)
+        return false;
+    if (!path_inside(inner, project.directory))
         return false;
     if (is_fixed(roots, inner))
         return true;
@@ -146,7 +166,9 @@ static void cover_build_directory(const struct search *search)
 {
     struct roots *roots = search->roots;
     cover(roots, search->record.build, "./build", search->record.why);
-    if (rule_for(roots, search->here) || !evidence_may_be_root(search->here))
+    if (rule_for(roots, search->here))
+        return;
+    if (!evidence_may_be_root(search->here))
         return;
     /* A directory that is linked into the tree keeps the name that it has there. */
     if (rule_for(roots, roots->working_directory)) {
@@ -179,8 +201,13 @@ static void cover_other_projects(const struct search *search)
             project = common_ancestor(search->record.source, *directory);
         if (!cover_enclosing(search->roots, search->roots->source, project) && has_sources)
             cover(search->roots, project.directory, "./external", project.why);
-        if (!has_sources && evidence_may_be_root(*directory) && rule_for(search->roots, search->here) &&
-            !(search->roots->source && path_inside(search->roots->source, *directory)))
+        if (has_sources)
+            continue;
+        if (!evidence_may_be_root(*directory))
+            continue;
+        if (!rule_for(search->roots, search->here))
+            continue;
+        if (!(search->roots->source && path_inside(search->roots->source, *directory)))
             cover_enclosing(search->roots, search->here,
                             (struct evidence){*directory, "it is above the working directory"});
     }
@@ -197,16 +224,22 @@ static void cover_rust_directories(struct roots *roots, const struct mentions *m
         return;
     for (size_t i = 0; i < COUNT(homes); i++) {
         const char *given = getenv(homes[i][0]),
-                   *directory = given ? given : path_join(home ? home : "/", homes[i][1]);
+                   *directory = given ? given : path_join(text_or(home, "/"), homes[i][1]);
         const char *physical = path_physical(directory);
-        if (!physical || !evidence_may_be_root(physical))
+        if (!physical)
+            continue;
+        if (!evidence_may_be_root(physical))
             continue;
         cover(roots, physical, homes[i][2], homes[i][0]);
         if (directory[0] == '/')
             cover(roots, directory, homes[i][2], homes[i][0]);
     }
-    const char *output = mentions->outputs.count ? path_directory(mentions->outputs.at[0]) : "";
-    const char *start = compiles_rust || !generated ? output : generated;
+    const char *output = "";
+    if (mentions->outputs.count)
+        output = path_directory(mentions->outputs.at[0]);
+    const char *start = generated;
+    if (compiles_rust || !generated)
+        start = output;
     if (start[0] == '/')
         cover(roots, evidence_cargo_target(start), "./build", "cargo's target directory");
 }
@@ -216,7 +249,9 @@ static void cover_temporary(struct roots *roots, const char *path, const char **
 {
     const struct rule *rule = rule_for(roots, path);
     const char *outermost = NULL;
-    if (path[0] != '/' || is_system_directory(path) || (*last && text_equal(*last, path)))
+    if (path[0] != '/' || is_system_directory(path))
+        return;
+    if (*last && text_equal(*last, path))
         return;
     *last = path;
     for (; strlen(path) > (rule ? strlen(rule->from) : 1); path = path_directory(path)) {
@@ -251,7 +286,10 @@ static void add_physical_names(map *rules)
     map both = {0};
     vec_each(rule, rules) {
         struct rule twin = *rule;
-        twin.from = rule->from[0] == '/' ? path_physical(rule->from) : NULL;
+        if (rule->from[0] == '/')
+            twin.from = path_physical(rule->from);
+        else
+            twin.from = NULL;
         if (twin.from && !text_equal(twin.from, "/") && !map_find(rules, span_of(twin.from)))
             vec_push(&both, twin);
         vec_push(&both, *rule);
@@ -262,7 +300,11 @@ static void add_physical_names(map *rules)
 /* Covers a path that reaches a root through a symbolic link, by its outermost ancestor that does. */
 static void add_logical_name(struct roots *roots, const char *path)
 {
-    if (path[0] != '/' || rule_for(roots, path) || is_system_directory(path))
+    if (path[0] != '/')
+        return;
+    if (rule_for(roots, path))
+        return;
+    if (is_system_directory(path))
         return;
     const char *physical = path_physical(path), *name = NULL, *target = NULL;
     for (; physical && rule_for(roots, physical) && path[1]; physical = path_physical(path)) {
@@ -293,7 +335,9 @@ static void add_way_into_root(struct roots *roots, const char *path)
         if (!physical)
             return;
         const struct rule *rule = rule_for(roots, physical), *known = rule_for(roots, way);
-        if (!rule || !text_equal(rule->from, physical) || text_equal(rule->from, rule->to))
+        if (!rule || !text_equal(rule->from, physical))
+            continue;
+        if (text_equal(rule->from, rule->to))
             continue;
         if (!known || !text_equal(known->from, way))
             map_add(&roots->rules, way, rule->to, "the way from another directory to a root");
@@ -324,7 +368,9 @@ static void add_logical_names(struct roots *roots, const struct mentions *mentio
 static void add_recorded_map(struct roots *roots, const char *value)
 {
     map recorded = {0}, rules = {0};
-    if (!value || !map_decode(value, &recorded))
+    if (!value)
+        return;
+    if (!map_decode(value, &recorded))
         return;
     vec_each(rule, &recorded) {
         rule->why = "the map that CMakeCache.txt records";
@@ -360,8 +406,9 @@ bool roots_find(struct roots *roots, const struct mentions *mentions)
     vec_each(directory, &mentions->directories)
         note_directory(&search, *directory);
 
-    if (!settings_load(&roots->settings, find_settings_file(&search)) ||
-        !map_decode(roots->settings.prefix_map, &roots->rules))
+    if (!settings_load(&roots->settings, find_settings_file(&search)))
+        return false;
+    if (!map_decode(roots->settings.prefix_map, &roots->rules))
         return false;
     add_recorded_map(roots, search.record.prefix_map);
     add_physical_names(&roots->rules);
@@ -372,8 +419,11 @@ bool roots_find(struct roots *roots, const struct mentions *mentions)
     const char *given = roots->settings.root;
     if (given && !path_is_directory(given))
         return fail("the root %s is not a directory", given);
-    struct evidence source =
-        given ? (struct evidence){path_physical(given), "RBCC_ROOT"} : guess_source_root(&search);
+    struct evidence source;
+    if (given)
+        source = (struct evidence){path_physical(given), "RBCC_ROOT"};
+    else
+        source = guess_source_root(&search);
     roots->source = source.directory;
     roots->why = source.why;
     cover(roots, source.directory, ".", source.why);
@@ -394,9 +444,15 @@ bool roots_find(struct roots *roots, const struct mentions *mentions)
 const char *roots_name(const struct roots *roots, const char *source)
 {
     const char *directory = path_physical(path_directory(source));
-    const char *file = directory ? path_join(directory, path_base(source)) : source;
-    const char *inside = roots->source ? path_inside(file, roots->source) : NULL;
-    return inside ? inside : path_normal(map_path(&roots->rules, file));
+    const char *file = source;
+    if (directory)
+        file = path_join(directory, path_base(source));
+    const char *inside = NULL;
+    if (roots->source)
+        inside = path_inside(file, roots->source);
+    if (inside)
+        return inside;
+    return path_normal(map_path(&roots->rules, file));
 }
 
 bool roots_exclude(const struct roots *roots, const char *source)

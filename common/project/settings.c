@@ -63,7 +63,9 @@ static const char *unquoted(const char *text)
 {
     size_t length = strlen(text);
     bool quoted = length >= 2 && strchr("\"'", text[0]) && strchr(text + 1, text[0]) == text + length - 1;
-    return quoted ? text_copy(text + 1, length - 2) : text;
+    if (quoted)
+        return text_copy(text + 1, length - 2);
+    return text;
 }
 
 /* Word processors and web pages put these in place of spaces and quotes. Inside a word, they may be part of a
@@ -102,7 +104,9 @@ static bool check_brackets(const char *value)
 /* An item ends at a separator or at its closing quote. Braces protect commas, as in the pattern x{1,3}. */
 static size_t item_length(const char *value, const char *separators)
 {
-    const char *close = value[0] == '"' || value[0] == '\'' ? strchr(value + 1, value[0]) : NULL;
+    const char *close = NULL;
+    if (value[0] == '"' || value[0] == '\'')
+        close = strchr(value + 1, value[0]);
     if (close && strchr(" \t,;", close[1]))
         return (size_t)(close - value) + 1;
     size_t length = 0;
@@ -166,19 +170,27 @@ static bool parse_kinds(const char *value, unsigned *kinds)
             return fail("'%s' is not debug, macro or both", value);
         *kinds |= (text_equal(*word, "macro") ? 0 : MAP_DEBUG) | (text_equal(*word, "debug") ? 0 : MAP_MACRO);
     }
-    return *kinds || fail("'%s' is not debug, macro or both", value);
+    if (!*kinds)
+        return fail("'%s' is not debug, macro or both", value);
+    return true;
 }
 
 static bool parse_switch(const char *value, bool *on)
 {
     const char *word = lower_case(trimmed(value));
     *on = text_among(word, "1 yes true on");
-    return *on || text_among(word, "0 no false off") || fail("'%s' is not 0 or 1", value);
+    if (!*on && !text_among(word, "0 no false off"))
+        return fail("'%s' is not 0 or 1", value);
+    return true;
 }
 
 static bool is_list(const struct key *key)
 {
-    return key->type == TYPE_LIST || key->type == TYPE_GLOBS || key->type == TYPE_NAMES;
+    if (key->type == TYPE_LIST)
+        return true;
+    if (key->type == TYPE_GLOBS)
+        return true;
+    return key->type == TYPE_NAMES;
 }
 
 /* A relative source in the file's map starts from the file's directory, as every path there does. */
@@ -239,7 +251,9 @@ static const char *value_in(const struct key *key, const char *rest)
 
 static bool read_line(struct settings *settings, const char *line)
 {
-    if (!*line || *line == '#' || *line == ';')
+    if (!*line || *line == '#')
+        return true;
+    if (*line == ';')
         return true;
     if (*line == '[')
         return fail("%s: this file has no sections", line);
@@ -250,9 +264,11 @@ static bool read_line(struct settings *settings, const char *line)
         return false;
     const char *name = trimmed(text_copy(line, length));
     for (const struct key *key = keys; key < keys + COUNT(keys); key++) {
-        if (strcasecmp(name, key->name) == 0)
-            return assign(settings, key, value_in(key, line + length + 1), path_directory(settings->file)) ||
-                   fail_in("%s", key->name);
+        if (strcasecmp(name, key->name) == 0) {
+            if (!assign(settings, key, value_in(key, line + length + 1), path_directory(settings->file)))
+                return fail_in("%s", key->name);
+            return true;
+        }
         if (strcasecmp(name, key->variable) == 0)
             return fail("unknown key '%s'; in this file it is '%s'", name, key->name);
     }
@@ -266,7 +282,11 @@ static bool read_file(struct settings *settings)
         return fail("%s: %s", settings->file, strerror(EISDIR));
     if (!file_map(settings->file, &text))
         return false;
-    struct span rest = text.size > LARGEST_FILE ? span_of("") : span_replace(text, "\r\n", "\n");
+    struct span rest;
+    if (text.size > LARGEST_FILE)
+        rest = span_of("");
+    else
+        rest = span_replace(text, "\r\n", "\n");
     file_unmap(text);
     if (text.size > LARGEST_FILE)
         return fail("%s: larger than the limit of 1 MiB", settings->file);
@@ -289,7 +309,9 @@ bool settings_load(struct settings *settings, const char *file)
     if (!settings->sort.count)
         vec_push(&settings->sort, "pmu-events");
     for (const struct key *key = keys; key < keys + COUNT(keys); key++) {
-        const char *value = key->type == TYPE_PROGRAM ? NULL : getenv(key->variable);
+        const char *value = NULL;
+        if (key->type != TYPE_PROGRAM)
+            value = getenv(key->variable);
         if (value && is_list(key))
             *(strings *)((char *)settings + key->field) = (strings){0};
         if (value && !assign(settings, key, value, NULL))
@@ -302,5 +324,9 @@ bool settings_disabled(void)
 {
     const char *value = getenv("RBCC_DISABLE");
     bool on = false;
-    return value && parse_switch(value, &on) && on;
+    if (!value)
+        return false;
+    if (!parse_switch(value, &on))
+        return false;
+    return on;
 }

@@ -33,7 +33,8 @@ static bool take_word(struct sort_rule *rule, const char *word)
     for (size_t i = 0; i < COUNT(choices); i++) {
         if (strcasecmp(word, choices[i].word) != 0)
             continue;
-        rule->end = choices[i].end ? choices[i].end : rule->end;
+        if (choices[i].end)
+            rule->end = choices[i].end;
         rule->orders_tables |= choices[i].orders_tables;
         return true;
     }
@@ -65,12 +66,16 @@ bool sort_rule_parse(const char *text, struct sort_rule *rule)
     vec_each(word, &words)
         if (!take_word(rule, *word))
             return false;
-    return (rule->table && rule->keys.count) || fail("the rule '%s' needs table=REGEX and key=FIELD", text);
+    if (!rule->table || !rule->keys.count)
+        return fail("the rule '%s' needs table=REGEX and key=FIELD", text);
+    return true;
 }
 
 size_t sort_rule_key_number(const char *key)
 {
-    return key[strspn(key, "0123456789")] ? 0 : strtoul(key, NULL, 10);
+    if (key[strspn(key, "0123456789")])
+        return 0;
+    return strtoul(key, NULL, 10);
 }
 
 bool sort_rules_from(const struct settings *settings, sort_rules *rules)

@@ -5,12 +5,20 @@ enum { LONGEST_EXCERPT = 400 };
 
 static bool is_text(char byte)
 {
-    return (unsigned char)byte >= ' ' || byte == '\t' || byte == '\033';
+    if ((unsigned char)byte >= ' ' || byte == '\t')
+        return true;
+    return byte == '\033';
 }
 
 const char *search_excerpt(struct span bytes, const struct hit *hit, size_t *start)
 {
-    size_t unit = hit->spelling == SPELLED_IN_UTF16 ? 2 : hit->spelling == SPELLED_IN_UTF32 ? 4 : 1;
+    size_t unit = 2;
+    if (hit->spelling != SPELLED_IN_UTF16) {
+        if (hit->spelling == SPELLED_IN_UTF32)
+            unit = 4;
+        else
+            unit = 1;
+    }
     size_t left = hit->offset, right = left + (hit->length + unit - 1) / unit * unit;
     struct buffer text = {0};
     *start = left;

@@ -47,7 +47,10 @@ static void add_root(struct search *search, const char *root)
 {
     struct needle plain = {NEEDLE_ROOT, root, SPELLED_PLAINLY, span_of(root), 1, 0, 0};
     for (size_t at = 0, length = 0; root[at]; at++) {
-        length = isalnum((unsigned char)root[at]) ? length + 1 : 0;
+        if (isalnum((unsigned char)root[at]))
+            length = length + 1;
+        else
+            length = 0;
         if (length && length >= plain.anchor_size) {
             plain.anchor = at + 1 - length;
             plain.anchor_size = length;

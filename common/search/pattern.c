@@ -70,7 +70,11 @@ enum match pattern_find(const struct pattern *pattern, struct span bytes, size_t
     pcre2_match_data_free(data);
     if (result < 0 && result != PCRE2_ERROR_NOMATCH)
         set_error(pattern->source, result);
-    return result >= 0 ? MATCH_FOUND : result == PCRE2_ERROR_NOMATCH ? MATCH_NONE : MATCH_ERROR;
+    if (result >= 0)
+        return MATCH_FOUND;
+    if (result == PCRE2_ERROR_NOMATCH)
+        return MATCH_NONE;
+    return MATCH_ERROR;
 }
 
 bool pattern_matches(const struct pattern *pattern, const char *text)

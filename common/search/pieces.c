@@ -7,8 +7,11 @@ enum { MOST_PIECE_TRIES = 16 };
 /* True if the byte before `at` ends x86-64's opcode for a move of eight immediate bytes. */
 static bool follows_movabs(struct span bytes, size_t at)
 {
-    return at >= 2 && ((uint8_t)bytes.data[at - 2] & 0xfe) == 0x48 &&
-           ((uint8_t)bytes.data[at - 1] & 0xf8) == 0xb8;
+    if (at < 2)
+        return false;
+    if (((uint8_t)bytes.data[at - 2] & 0xfe) != 0x48)
+        return false;
+    return ((uint8_t)bytes.data[at - 1] & 0xf8) == 0xb8;
 }
 
 /* A piece that stands alone, as an operand or a constant does, and not as part of a longer path. The last
@@ -22,7 +25,9 @@ static bool has_lone_piece(struct span bytes, const char *root, size_t offset, s
         while (overlap < offset && overlap < at && bytes.data[at - 1 - overlap] == root[offset - 1 - overlap])
             overlap++;
         size_t start = at - overlap;
-        uint8_t before = start ? (uint8_t)bytes.data[start - 1] : 0;
+        uint8_t before = 0;
+        if (start)
+            before = (uint8_t)bytes.data[start - 1];
         if (overlap < offset && overlap < 2 * (size_t)PIECE &&
             (follows_movabs(bytes, start) || at % PIECE <= overlap ||
              (overlap + size <= 4 && before && !isalpha(before))))
@@ -40,7 +45,11 @@ bool search_match_pieces(const struct needle *needle, struct span bytes, size_t 
         same++;
     size_t whole = same / PIECE * PIECE;
     bool in_code = follows_movabs(bytes, at);
-    if (same == size || same > whole + 1 || (!in_code && at % PIECE) || ++*tries > MOST_PIECE_TRIES)
+    if (same == size || same > whole + 1)
+        return false;
+    if (!in_code && at % PIECE)
+        return false;
+    if (++*tries > MOST_PIECE_TRIES)
         return false;
     *hit = (struct hit){at, whole, SPELLED_IN_PIECES, needle->root};
     struct span after = span_from(bytes, at + whole);
@@ -48,11 +57,17 @@ bool search_match_pieces(const struct needle *needle, struct span bytes, size_t 
     if (size < whole + 4 && in_code)
         return span_find((struct span){after.data, after.size < NEARBY ? after.size : NEARBY},
                          needle->root + whole);
-    if (size < whole + 4)
-        return whole > PIECE && (!after.size || (!isgraph((unsigned char)after.data[0]) &&
-                                                 (after.data[0] || needle->root[whole] != '/')));
+    if (size < whole + 4) {
+        if (whole <= PIECE)
+            return false;
+        if (!after.size)
+            return true;
+        if (isgraph((unsigned char)after.data[0]))
+            return false;
+        return after.data[0] || needle->root[whole] != '/';
+    }
     for (; whole + 4 <= size; whole += PIECE)
-        if (!has_lone_piece(bytes, needle->root, whole, size - whole < PIECE ? size - whole : PIECE) &&
+        if (!has_lone_piece(bytes, needle->root, whole, smaller(size - whole, PIECE)) &&
             !has_lone_piece(bytes, needle->root, whole, 4))
             return false;
     return true;

@@ -51,7 +51,10 @@ static bool has_avx2(void)
         __asm__ volatile("xgetbv" : "=a"(saved), "=d"(d) : "c"(0));
     bool is_usable =
         (saved & SAVES_VECTORS) == SAVES_VECTORS && __get_cpuid_count(7, 0, &a, &b, &c, &d) && b & bit_AVX2;
-    answer = is_usable ? PRESENT : ABSENT;
+    if (is_usable)
+        answer = PRESENT;
+    else
+        answer = ABSENT;
     return is_usable;
 }
 

@@ -66,17 +66,25 @@ static bool starts_a_path(struct span bytes, size_t offset, const char *root, ch
     }
     /* Rust and Go keep strings end to end, so a file's name may come right before. */
     bool after_file = text_among(path_extension(text_copy(before.data, before.size)), ". .rs .go");
-    return strchr(root + 1, '/') && (!in_path || after_file);
+    if (!strchr(root + 1, '/'))
+        return false;
+    return !in_path || after_file;
 }
 
 static bool ends_a_path(struct span bytes, size_t offset)
 {
-    if (offset < bytes.size && bytes.data[offset] == '.')
-        return offset + 1 == bytes.size ||
-               (!name_character(bytes, offset + 1) && bytes.data[offset + 1] != '/');
+    if (offset < bytes.size && bytes.data[offset] == '.') {
+        if (offset + 1 == bytes.size)
+            return true;
+        if (name_character(bytes, offset + 1))
+            return false;
+        return bytes.data[offset + 1] != '/';
+    }
     if (offset < bytes.size && span_starts(span_from(bytes, offset), "\\-"))
         return false;
-    return offset >= bytes.size || !name_character(bytes, offset);
+    if (offset >= bytes.size)
+        return true;
+    return !name_character(bytes, offset);
 }
 
 /* One end of a match, which grows away from the anchor. */
@@ -93,7 +101,10 @@ static bool take(struct edge *edge, const char *text, size_t size, bool any_case
     const char *there = edge->bytes.data + edge->at - (edge->goes_left ? size : 0);
     if (any_case ? strncasecmp(there, text, size) != 0 : memcmp(there, text, size) != 0)
         return false;
-    edge->at = edge->goes_left ? edge->at - size : edge->at + size;
+    if (edge->goes_left)
+        edge->at = edge->at - size;
+    else
+        edge->at = edge->at + size;
     return true;
 }
 
@@ -139,14 +150,18 @@ static bool take_character(struct edge *edge, const struct form *form, const cha
         while (run < LONGEST_RUN && take(edge, form->separator, strlen(form->separator), true))
             run++;
         /* In a name, one underscore may stand for several bytes. */
-        return run || (in_name && !isalnum((unsigned char)character[edge->goes_left ? 1 : -1]));
+        if (run)
+            return true;
+        return in_name && !isalnum((unsigned char)character[edge->goes_left ? 1 : -1]);
     }
     if (form->spelling == SPELLED_PLAINLY && byte < 0x80 && !isalnum(byte) &&
         take_punctuation(edge, character))
         return true;
     if (take(edge, character, 1, in_name || form->needs_drive || form->spelling == SPELLED_WITH_BACKSLASHES))
         return true;
-    return !isalnum(byte) && take(edge, (char[]){'%', digits[byte >> 4], digits[byte & 15]}, 3, true);
+    if (isalnum(byte))
+        return false;
+    return take(edge, (char[]){'%', digits[byte >> 4], digits[byte & 15]}, 3, true);
 }
 
 static bool is_identifier_byte(char byte)
@@ -168,12 +183,18 @@ static bool is_telling_identifier(const char *root, struct span bytes, struct hi
     if (end < bytes.size && isalnum((unsigned char)bytes.data[end]))
         return false;
     bool stands_out = hit->offset > start || !start || !isalnum((unsigned char)bytes.data[start - 1]);
-    return words > 2 || (words == 2 && stands_out && end < bytes.size && bytes.data[end] == '_');
+    if (words > 2)
+        return true;
+    if (words != 2 || !stands_out)
+        return false;
+    return end < bytes.size && bytes.data[end] == '_';
 }
 
 static bool follows_drive(struct span bytes, size_t at)
 {
-    if (at < 2 || bytes.data[at - 1] != ':' || !isalpha((unsigned char)bytes.data[at - 2]))
+    if (at < 2 || bytes.data[at - 1] != ':')
+        return false;
+    if (!isalpha((unsigned char)bytes.data[at - 2]))
         return false;
     return at == 2 || !is_identifier_byte(bytes.data[at - 3]);
 }
@@ -191,7 +212,11 @@ struct pass {
 /* In a program of Rust or Go, no byte ends a string, so any letter may follow a root. */
 static bool may_run_on(struct pass *pass, const struct hit *hit)
 {
-    if (!pass->wants_pieces || hit->spelling != SPELLED_PLAINLY || !strchr(hit->root + 1, '/'))
+    if (!pass->wants_pieces)
+        return false;
+    if (hit->spelling != SPELLED_PLAINLY)
+        return false;
+    if (!strchr(hit->root + 1, '/'))
         return false;
     if (!pass->knows_language)
         pass->joins_strings =
@@ -206,7 +231,9 @@ static bool starts_name(struct span bytes, const struct edge *left, const struct
 {
     if (left->at && is_identifier_byte(bytes.data[left->at - 1]))
         return false;
-    return strings_split(root, "/").count > 2 && span_starts(span_from(bytes, right->at), "_");
+    if (strings_split(root, "/").count <= 2)
+        return false;
+    return span_starts(span_from(bytes, right->at), "_");
 }
 
 static bool match_form(struct pass *pass, const struct needle *needle, const struct form *form, size_t at,
@@ -237,13 +264,17 @@ static bool match_form(struct pass *pass, const struct needle *needle, const str
         return false;
     if (!starts_a_path(bytes, left.at, root, form->in_other_path))
         return false;
-    return ends_a_path(bytes, right.at) || (needle->kind == NEEDLE_ROOT && may_run_on(pass, hit));
+    if (ends_a_path(bytes, right.at))
+        return true;
+    return needle->kind == NEEDLE_ROOT && may_run_on(pass, hit);
 }
 
 static bool match_narrow(struct pass *pass, const struct needle *needle, size_t at, struct hit *hit)
 {
     /* An anchor that starts with a separator has settled the form. */
-    size_t count = needle->anchor ? COUNT(forms) : 3;
+    size_t count = 3;
+    if (needle->anchor)
+        count = COUNT(forms);
     for (size_t i = 0; i < count; i++)
         if (match_form(pass, needle, &forms[i], at, hit))
             return true;
@@ -260,15 +291,21 @@ static bool match_identifier(const struct search *search, const struct needle *m
            is_identifier_byte(bytes.data[left - 1]))
         left--;
     struct span name = {bytes.data + left, at + 1 - left};
-    const char *start = mark->spelling == SPELLED_AS_GUARD ? span_find(name, "YY_") : NULL;
+    const char *start = NULL;
+    if (mark->spelling == SPELLED_AS_GUARD)
+        start = span_find(name, "YY_");
     struct span after = span_from(bytes, at + mark->text.size);
     *hit = (struct hit){0};
     vec_each(needle, &search->identifiers) {
-        const char *found =
-            needle->spelling != mark->spelling ? NULL
-            : start ? span_find(span_from(name, (size_t)(start - name.data)), needle->text.data)
-            : mark->spelling == SPELLED_AS_SYMBOL && span_starts(after, needle->text.data) ? after.data
-                                                                                           : NULL;
+        const char *found = NULL;
+        if (needle->spelling == mark->spelling) {
+            if (start)
+                found = span_find(span_from(name, (size_t)(start - name.data)), needle->text.data);
+            else if (mark->spelling == SPELLED_AS_SYMBOL && span_starts(after, needle->text.data))
+                found = after.data;
+            else
+                found = NULL;
+        }
         if (found && needle->text.size > hit->length)
             *hit =
                 (struct hit){(size_t)(found - bytes.data), needle->text.size, needle->spelling, needle->root};
@@ -290,8 +327,9 @@ static bool match_wide(const struct needle *needle, struct span bytes, size_t at
     for (; more < 2 && end + more * unit < bytes.size; more++)
         after[more] = bytes.data[end + more * unit];
     *hit = (struct hit){at, needle->text.size, needle->spelling, needle->root};
-    return starts_a_path((struct span){before + CONTEXT - count, count}, count, needle->root, '/') &&
-           ends_a_path((struct span){after, more}, 0);
+    if (!starts_a_path((struct span){before + CONTEXT - count, count}, count, needle->root, '/'))
+        return false;
+    return ends_a_path((struct span){after, more}, 0);
 }
 
 static bool match(struct pass *pass, const struct needle *needle, size_t at, struct hit *hit)
@@ -303,7 +341,9 @@ static bool match(struct pass *pass, const struct needle *needle, size_t at, str
     case NEEDLE_WIDE:
         return match_wide(needle, bytes, at, hit);
     case NEEDLE_PIECES:
-        return pass->wants_pieces && search_match_pieces(needle, bytes, at, hit, &pass->piece_tries);
+        if (!pass->wants_pieces)
+            return false;
+        return search_match_pieces(needle, bytes, at, hit, &pass->piece_tries);
     case NEEDLE_NAME_PART:
         return match_identifier(pass->search, needle, bytes, at, hit);
     case NEEDLE_MARK:

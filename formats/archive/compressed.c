@@ -34,8 +34,10 @@ static ssize_t damaged(struct stream *stream, const char *cause)
     const struct expansion *state = stream->source;
     if (state->format->is_guess)
         return 0;
-    stream->failure = state->input->failure ? state->input->failure
-                                            : text_format("damaged %s data: %s", state->format->name, cause);
+    if (state->input->failure)
+        stream->failure = state->input->failure;
+    else
+        stream->failure = text_format("damaged %s data: %s", state->format->name, cause);
     return -1;
 }
 

@@ -40,7 +40,9 @@ static enum decoded step_gzip(struct decoder *decoder, struct step *step)
         return DECODED_MORE;
     if (result == Z_STREAM_END)
         return DECODED_ALL;
-    return state->msg && text_ends(state->msg, " check") ? DECODED_BAD_CHECKSUM : DECODED_DAMAGE;
+    if (state->msg && text_ends(state->msg, " check"))
+        return DECODED_BAD_CHECKSUM;
+    return DECODED_DAMAGE;
 }
 
 static enum decoded step_xz(struct decoder *decoder, struct step *step)
@@ -55,7 +57,9 @@ static enum decoded step_xz(struct decoder *decoder, struct step *step)
     step->out_size = state->avail_out;
     if (result == LZMA_OK)
         return DECODED_MORE;
-    return result == LZMA_STREAM_END ? DECODED_ALL : DECODED_DAMAGE;
+    if (result == LZMA_STREAM_END)
+        return DECODED_ALL;
+    return DECODED_DAMAGE;
 }
 
 static enum decoded step_bzip2(struct decoder *decoder, struct step *step)
@@ -70,7 +74,9 @@ static enum decoded step_bzip2(struct decoder *decoder, struct step *step)
     step->out_size = state->avail_out;
     if (result == BZ_OK)
         return DECODED_MORE;
-    return result == BZ_STREAM_END ? DECODED_ALL : DECODED_DAMAGE;
+    if (result == BZ_STREAM_END)
+        return DECODED_ALL;
+    return DECODED_DAMAGE;
 }
 
 static enum decoded step_zstd(struct decoder *decoder, struct step *step)
@@ -80,9 +86,14 @@ static enum decoded step_zstd(struct decoder *decoder, struct step *step)
     size_t result = ZSTD_decompressStream(decoder->zstd, &output, &input);
     step->in_size -= input.pos;
     step->out_size -= output.pos;
-    if (ZSTD_isError(result))
-        return strstr(ZSTD_getErrorName(result), "checksum") ? DECODED_BAD_CHECKSUM : DECODED_DAMAGE;
-    return result ? DECODED_MORE : DECODED_ALL;
+    if (ZSTD_isError(result)) {
+        if (strstr(ZSTD_getErrorName(result), "checksum"))
+            return DECODED_BAD_CHECKSUM;
+        return DECODED_DAMAGE;
+    }
+    if (result)
+        return DECODED_MORE;
+    return DECODED_ALL;
 }
 
 static enum decoded step_lz4(struct decoder *decoder, struct step *step)
@@ -93,7 +104,9 @@ static enum decoded step_lz4(struct decoder *decoder, struct step *step)
         return DECODED_DAMAGE;
     step->in_size -= read;
     step->out_size -= written;
-    return result ? DECODED_MORE : DECODED_ALL;
+    if (result)
+        return DECODED_MORE;
+    return DECODED_ALL;
 }
 
 static bool start_zstd(struct decoder *decoder, uint64_t memory)
@@ -102,7 +115,9 @@ static bool start_zstd(struct decoder *decoder, uint64_t memory)
     while (log < ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound && memory >> log > 1)
         log++;
     decoder->zstd = ZSTD_createDStream();
-    return decoder->zstd && !ZSTD_isError(ZSTD_DCtx_setParameter(decoder->zstd, ZSTD_d_windowLogMax, log));
+    if (!decoder->zstd)
+        return false;
+    return !ZSTD_isError(ZSTD_DCtx_setParameter(decoder->zstd, ZSTD_d_windowLogMax, log));
 }
 
 static bool start(struct decoder *decoder, uint64_t memory)
@@ -151,10 +166,12 @@ enum decoded decoder_step(struct decoder *decoder, struct span *input, char *out
         [DECODER_GZIP] = step_gzip, [DECODER_ZLIB] = step_gzip, [DECODER_XZ] = step_xz,
         [DECODER_LZMA] = step_xz,   [DECODER_ZSTD] = step_zstd, [DECODER_BZIP2] = step_bzip2,
         [DECODER_LZ4] = step_lz4};
-    size_t offered = input->size < LARGEST_STEP ? input->size : LARGEST_STEP;
+    size_t offered = smaller(input->size, LARGEST_STEP);
     struct step step = {input->data, NULL, offered, *size};
     step.out = out;
-    enum decoded result = decoder->is_ready ? steps[decoder->kind](decoder, &step) : DECODED_DAMAGE;
+    enum decoded result = DECODED_DAMAGE;
+    if (decoder->is_ready)
+        result = steps[decoder->kind](decoder, &step);
     *input = span_from(*input, offered - step.in_size);
     *size -= step.out_size;
     return result;

@@ -9,7 +9,9 @@ static void pass_header(struct walker *walker, struct stream *stream, uint64_t s
 {
     enum { STEP = 16 << 20, OVERLAP = 4096 };
     while (size) {
-        size_t wanted = size < STEP ? (size_t)size : STEP;
+        size_t wanted = STEP;
+        if (size < STEP)
+            wanted = (size_t)size;
         struct span bytes = stream_fill(stream, wanted);
         bool is_last = wanted == size || bytes.size < wanted;
         if (bytes.size > wanted)
@@ -75,7 +77,11 @@ void envelope_open_uimage(struct walker *walker, struct stream *stream, const st
         return;
     walker->visitor->metadata(walker, cursor_rest(cursor_take(&image, UIMAGE_HEADER)));
     struct cursor data = cursor_take(&image, cursor_number(&size, 4));
-    struct span payload = data.overrun ? span_from(all, UIMAGE_HEADER) : cursor_rest(data);
+    struct span payload;
+    if (data.overrun)
+        payload = span_from(all, UIMAGE_HEADER);
+    else
+        payload = cursor_rest(data);
     if (data.overrun || compress_crc32(&payload, 1) != cursor_number(&checksum, 4)) {
         error_set("damaged %s data: a bad checksum", format->name);
         walker->visitor->damage(walker);

@@ -61,13 +61,20 @@ static struct span take_line(struct span *rest)
 
 static bool starts_record(struct span line)
 {
-    return line.size > 1 && (line.data[0] == ':' || (toupper((unsigned char)line.data[0]) == 'S' &&
-                                                     isdigit((unsigned char)line.data[1])));
+    if (line.size <= 1)
+        return false;
+    if (line.data[0] == ':')
+        return true;
+    if (toupper((unsigned char)line.data[0]) != 'S')
+        return false;
+    return isdigit((unsigned char)line.data[1]);
 }
 
 static int digit_value(char digit)
 {
-    return isdigit((unsigned char)digit) ? digit - '0' : toupper((unsigned char)digit) - 'A' + 10;
+    if (isdigit((unsigned char)digit))
+        return digit - '0';
+    return toupper((unsigned char)digit) - 'A' + 10;
 }
 
 /* The checksum is left to the caller. */
@@ -77,10 +84,14 @@ static bool parse_record(struct span line, struct record *record)
     record->type = line.data[1] - '0';
     record->size = record->sum = 0;
     line = span_from(line, record->is_intel ? 1 : 2);
-    if (line.size % 2 || line.size / 2 > LONGEST_RECORD || line.size < 8)
+    if (line.size % 2 || line.size / 2 > LONGEST_RECORD)
+        return false;
+    if (line.size < 8)
         return false;
     for (size_t i = 0; i < line.size; i += 2) {
-        if (!isxdigit((unsigned char)line.data[i]) || !isxdigit((unsigned char)line.data[i + 1]))
+        if (!isxdigit((unsigned char)line.data[i]))
+            return false;
+        if (!isxdigit((unsigned char)line.data[i + 1]))
             return false;
         record->bytes[record->size] =
             (uint8_t)(digit_value(line.data[i]) << 4 | digit_value(line.data[i + 1]));
@@ -94,7 +105,9 @@ static bool starts_with_record(struct span head)
     enum { TRIES = 2 }; /* The first record may be the damaged one. */
     struct record record;
     head = span_without_bom(head);
-    const char *after_symbols = span_starts(head, "$$ ") ? span_find(head, "\n$$") : NULL;
+    const char *after_symbols = NULL;
+    if (span_starts(head, "$$ "))
+        after_symbols = span_find(head, "\n$$");
     if (after_symbols) {
         head = span_from(head, (size_t)(after_symbols + 1 - head.data));
         take_line(&head);
@@ -117,7 +130,9 @@ static bool starts_with_record(struct span head)
 static bool is_sound_record(struct span line)
 {
     struct record record;
-    if (!starts_record(line) || !parse_record(line, &record))
+    if (!starts_record(line))
+        return false;
+    if (!parse_record(line, &record))
         return false;
     return record.sum == (record.is_intel ? 0 : UINT8_MAX);
 }
@@ -143,7 +158,7 @@ bool firmware_is_text(struct span head)
     enum { TITLE_AND_RECORDS = 4096 };
     if (starts_with_record(head))
         return true;
-    head.size = strnlen(head.data, head.size < TITLE_AND_RECORDS ? head.size : TITLE_AND_RECORDS);
+    head.size = strnlen(head.data, smaller(head.size, TITLE_AND_RECORDS));
     return past_title(head).size;
 }
 
@@ -213,8 +228,9 @@ static bool read_uf2(struct span file, struct image *image)
 static int by_address(const void *a, const void *b)
 {
     const struct chunk *first = a, *second = b;
-    return first->address != second->address ? ORDER(first->address, second->address)
-                                             : ORDER(first->start, second->start);
+    if (first->address != second->address)
+        return ORDER(first->address, second->address);
+    return ORDER(first->start, second->start);
 }
 
 /* Where chunks overlap, as in two images one after the other, only the file's order keeps each whole. */
@@ -233,7 +249,11 @@ static void sort_unless_overlapping(struct image *image)
 bool firmware_decode(struct span file, firmware_runs *runs)
 {
     struct image image = {0};
-    bool done = firmware_is_uf2(file) ? read_uf2(file, &image) : read_text(span_without_bom(file), &image);
+    bool done;
+    if (firmware_is_uf2(file))
+        done = read_uf2(file, &image);
+    else
+        done = read_text(span_without_bom(file), &image);
     char *joined = pool_alloc(image.bytes.size + 1, 1);
     uint64_t next = 0;
     sort_unless_overlapping(&image);

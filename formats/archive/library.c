@@ -47,9 +47,12 @@ static la_ssize_t next_block(struct archive *reader, void *context, const void *
 static ssize_t read_member(struct stream *stream, char *out, size_t size)
 {
     ssize_t got = archive_read_data(stream->source, out, size);
-    if (got < 0)
-        stream->failure =
-            archive_error_string(stream->source) ? archive_error_string(stream->source) : "damaged";
+    if (got < 0) {
+        if (archive_error_string(stream->source))
+            stream->failure = archive_error_string(stream->source);
+        else
+            stream->failure = "damaged";
+    }
     return got;
 }
 
@@ -129,7 +132,7 @@ static void visit_member(const struct reading *reading, struct archive_entry *en
 static bool report_damage(const struct reading *reading)
 {
     const char *cause = archive_error_string(reading->reader);
-    error_set("damaged %s data: %s", reading->format->name, cause ? cause : "bad header");
+    error_set("damaged %s data: %s", reading->format->name, text_or(cause, "bad header"));
     reading->walker->visitor->damage(reading->walker);
     return false;
 }
@@ -163,7 +166,9 @@ static bool take_member(struct reading *reading, struct archive_entry *entry, ui
     struct walker *walker = reading->walker;
     struct pool_scope *scope = pool_open();
     size_t failures = walker->failures;
-    bool has_data = archive_entry_filetype(entry) == AE_IFREG && archive_entry_size(entry) > 0;
+    bool has_data = archive_entry_filetype(entry) == AE_IFREG;
+    if (has_data)
+        has_data = archive_entry_size(entry) > 0;
     if (has_data)
         show_unlisted(reading, position_of(reading));
     visit_member(reading, entry, start);
@@ -254,10 +259,12 @@ void library_open_indexed(struct walker *walker, struct stream *stream, const st
     if (!bytes.size)
         return;
     struct reading reading = {.walker = walker, .format = format, .reader = archive_read_new()};
-    size_t size = format->extent ? format->extent(format, bytes) : 0;
+    size_t size = 0;
+    if (format->extent)
+        size = format->extent(format, bytes);
     if (text_equal(format->name, "ISO")) {
         reading.image = bytes;
-        reading.shown = bytes.size < ISO_DESCRIPTORS ? bytes.size : ISO_DESCRIPTORS;
+        reading.shown = smaller(bytes.size, ISO_DESCRIPTORS);
         walker->visitor->metadata(walker, (struct span){bytes.data, (size_t)reading.shown});
     }
     format->enable(reading.reader);

@@ -28,7 +28,11 @@ static bool is_binary_cpio(struct span head)
 {
     struct cursor cursor = cursor_at(cursor_on(head, head.data[0] == 0x71), 20);
     uint64_t name_size = cursor_number(&cursor, 2);
-    return cursor_skip(&cursor, 4) && name_size > 1 && strlen(cursor_string(&cursor)) + 1 == name_size;
+    if (!cursor_skip(&cursor, 4))
+        return false;
+    if (name_size <= 1)
+        return false;
+    return strlen(cursor_string(&cursor)) + 1 == name_size;
 }
 
 /* The dictionary's size is a power of two or one and a half times one, and the size is unknown or modest. */
@@ -36,15 +40,24 @@ static bool is_lzma(struct span head)
 {
     struct cursor cursor = cursor_at(cursor_on(head, false), 1);
     uint64_t dictionary = cursor_number(&cursor, 4), size = cursor_number(&cursor, 8);
-    return dictionary >= 4096 && dictionary / (dictionary & -dictionary) <= 3 &&
-           (size == UINT64_MAX || (size && size >> 38 == 0)) && !cursor_number(&cursor, 1);
+    if (dictionary < 4096)
+        return false;
+    if (dictionary / (dictionary & -dictionary) > 3)
+        return false;
+    if (size != UINT64_MAX && (!size || size >> 38 != 0))
+        return false;
+    return !cursor_number(&cursor, 1);
 }
 
 static bool is_compress(struct span head)
 {
     enum { WIDTH = 0x1f, RESERVED = 0x60 };
-    uint8_t flags = head.size > 3 ? (uint8_t)head.data[2] : 0;
-    return !(flags & RESERVED) && (flags & WIDTH) >= 9 && (flags & WIDTH) <= 16;
+    uint8_t flags = 0;
+    if (head.size > 3)
+        flags = (uint8_t)head.data[2];
+    if (flags & RESERVED || (flags & WIDTH) < 9)
+        return false;
+    return (flags & WIDTH) <= 16;
 }
 
 /* A PNG's chunk has its type and a keyword, and then a byte for the method. */
@@ -69,15 +82,23 @@ static uint64_t number_at(struct span head, size_t offset, size_t size)
 
 static bool is_squashfs(struct span head)
 {
-    return number_at(head, 28, 4) == 4 && number_at(head, 22, 2) <= 20 &&
-           number_at(head, 12, 4) == (uint64_t)1 << number_at(head, 22, 2);
+    if (number_at(head, 28, 4) != 4)
+        return false;
+    if (number_at(head, 22, 2) > 20)
+        return false;
+    return number_at(head, 12, 4) == (uint64_t)1 << number_at(head, 22, 2);
 }
 
 static bool is_old_squashfs(struct span head)
 {
     uint64_t version = number_at(head, head.data[0] == 'h' ? 28 : 29, 1);
-    return version >= 1 && version <= 3 && !number_at(head, head.data[0] == 'h' ? 29 : 28, 1) &&
-           !number_at(head, head.data[0] == 'h' ? 31 : 30, 1) && number_at(head, 4, 4);
+    if (version < 1 || version > 3)
+        return false;
+    if (number_at(head, head.data[0] == 'h' ? 29 : 28, 1))
+        return false;
+    if (number_at(head, head.data[0] == 'h' ? 31 : 30, 1))
+        return false;
+    return number_at(head, 4, 4);
 }
 
 static bool is_cramfs(struct span head)
@@ -88,7 +109,9 @@ static bool is_cramfs(struct span head)
 static bool is_jffs2(struct span head)
 {
     uint64_t type = number_at(head, 2, 2);
-    return (type == 0x2003 || type == 0xe001 || type == 0xe002) && number_at(head, 4, 4) < 1 << 16;
+    if (type != 0x2003 && type != 0xe001 && type != 0xe002)
+        return false;
+    return number_at(head, 4, 4) < 1 << 16;
 }
 
 static bool is_skippable(struct span head)
@@ -98,8 +121,9 @@ static bool is_skippable(struct span head)
 
 static bool has_checksum(struct span bytes, size_t checksum_at, size_t start, size_t size)
 {
-    return bytes.size > start + size &&
-           compress_crc32(&(struct span){bytes.data + start, size}, 1) == number_at(bytes, checksum_at, 4);
+    if (bytes.size <= start + size)
+        return false;
+    return compress_crc32(&(struct span){bytes.data + start, size}, 1) == number_at(bytes, checksum_at, 4);
 }
 
 static size_t sure_extent(const struct format *format, struct span bytes)
@@ -114,9 +138,9 @@ static size_t xz_extent(const struct format *format, struct span bytes)
     (void)format;
     /* A program that writes xz has the header as a constant, but no block after it. */
     size_t block = (size_t)number_at(bytes, HEADER, 1) * 4;
-    return has_checksum(bytes, 8, 6, 2) && block && has_checksum(bytes, HEADER + block, HEADER, block)
-               ? bytes.size
-               : 0;
+    if (has_checksum(bytes, 8, 6, 2) && block && has_checksum(bytes, HEADER + block, HEADER, block))
+        return bytes.size;
+    return 0;
 }
 
 static size_t seven_zip_extent(const struct format *format, struct span bytes)
@@ -126,7 +150,9 @@ static size_t seven_zip_extent(const struct format *format, struct span bytes)
     if (!has_checksum(bytes, 8, 12, 20))
         return 0;
     uint64_t size = HEADER + number_at(bytes, 12, 8) + number_at(bytes, 20, 8);
-    return size < bytes.size ? (size_t)size : bytes.size;
+    if (size < bytes.size)
+        return (size_t)size;
+    return bytes.size;
 }
 
 static size_t zip_extent(const struct format *format, struct span bytes)
@@ -134,8 +160,13 @@ static size_t zip_extent(const struct format *format, struct span bytes)
     enum { HEADER = 30, NEWEST_VERSION = 63, LAST_METHOD = 99 };
     size_t name_size = (size_t)number_at(bytes, 26, 2);
     (void)format;
-    if (number_at(bytes, 4, 1) > NEWEST_VERSION || number_at(bytes, 8, 2) > LAST_METHOD || !name_size ||
-        bytes.size < HEADER + name_size)
+    if (number_at(bytes, 4, 1) > NEWEST_VERSION)
+        return 0;
+    if (number_at(bytes, 8, 2) > LAST_METHOD)
+        return 0;
+    if (!name_size)
+        return 0;
+    if (bytes.size < HEADER + name_size)
         return 0;
     for (size_t i = 0; i < name_size; i++)
         if ((uint8_t)bytes.data[HEADER + i] < ' ')
@@ -147,7 +178,9 @@ static size_t lzop_extent(const struct format *format, struct span bytes)
 {
     uint64_t version = number_at(bytes, 9, 1), method = number_at(bytes, 15, 1);
     (void)format;
-    return (version == 0x09 || version == 0x10) && method >= 1 && method <= 3 ? bytes.size : 0;
+    if ((version == 0x09 || version == 0x10) && method >= 1 && method <= 3)
+        return bytes.size;
+    return 0;
 }
 
 /* The kernel's form of lz4 has no end mark, so it lasts for as long as its blocks decode. */
@@ -159,9 +192,10 @@ static size_t legacy_lz4_extent(const struct format *format, struct span bytes)
     struct cursor cursor = cursor_at(cursor_on(bytes, false), format->magic.size);
     for (int got = BLOCK; room && got == BLOCK;) {
         struct span block = cursor_rest(cursor_take(&cursor, cursor_number(&cursor, 4)));
-        got = block.size > LZ4_COMPRESSBOUND(BLOCK)
-                  ? -1
-                  : LZ4_decompress_safe(block.data, room, (int)block.size, BLOCK);
+        if (block.size > LZ4_COMPRESSBOUND(BLOCK))
+            got = -1;
+        else
+            got = LZ4_decompress_safe(block.data, room, (int)block.size, BLOCK);
         if (got >= SHORTEST || (got > 0 && size))
             size = cursor.at;
     }
@@ -182,18 +216,26 @@ static size_t tried_extent(const struct format *format, struct span bytes)
     enum decoded result = decoder_step(decoder, &input, out, &size);
     decoder_free(decoder);
     /* A run of zeros is valid lzma, for more zeros. */
-    if (!size || (format->decoder == DECODER_LZMA && memcmp(out, out + 1, size - 1) == 0))
+    if (!size)
+        return 0;
+    if (format->decoder == DECODER_LZMA && memcmp(out, out + 1, size - 1) == 0)
         return 0;
     if (result == DECODED_MORE && !input.size && size >= CONVINCING_IF_CUT)
         return bytes.size;
-    return size == sizeof out || result == DECODED_ALL || result == DECODED_BAD_CHECKSUM ? bytes.size : 0;
+    if (size == sizeof out || result == DECODED_ALL)
+        return bytes.size;
+    if (result == DECODED_BAD_CHECKSUM)
+        return bytes.size;
+    return 0;
 }
 
 /* With other properties than the usual, nothing but the decoder can tell it from other bytes. */
 static bool is_any_lzma(struct span head)
 {
     enum { PROPERTIES = 9 * 5 * 5 };
-    if (!head.size || (uint8_t)head.data[0] >= PROPERTIES || !is_lzma(head))
+    if (!head.size || (uint8_t)head.data[0] >= PROPERTIES)
+        return false;
+    if (!is_lzma(head))
         return false;
     return tried_extent(&(struct format){.decoder = DECODER_LZMA}, head);
 }
@@ -216,11 +258,17 @@ static size_t lzip_extent(const struct format *format, struct span bytes)
     uint64_t dictionary = number_at(bytes, HEADER - 1, 1) & 31;
     struct buffer sample = {0};
     (void)format;
-    if (bytes.size <= HEADER || dictionary < SMALLEST_DICTIONARY || dictionary > LARGEST_DICTIONARY)
+    if (bytes.size <= HEADER)
+        return 0;
+    if (dictionary < SMALLEST_DICTIONARY)
+        return 0;
+    if (dictionary > LARGEST_DICTIONARY)
         return 0;
     buffer_add(&sample, alone, sizeof alone - 1);
-    buffer_add(&sample, bytes.data + HEADER, bytes.size - HEADER < SAMPLE ? bytes.size - HEADER : SAMPLE);
-    return tried_extent(&(struct format){.decoder = DECODER_LZMA}, buffer_span(&sample)) ? bytes.size : 0;
+    buffer_add(&sample, bytes.data + HEADER, smaller(bytes.size - HEADER, SAMPLE));
+    if (tried_extent(&(struct format){.decoder = DECODER_LZMA}, buffer_span(&sample)))
+        return bytes.size;
+    return 0;
 }
 
 /* Only one with packed sections need be opened. All of any other is searched where it lies. */
@@ -238,7 +286,9 @@ static size_t elf_extent(const struct format *format, struct span bytes)
         if (section->stored.size && section->offset + section->stored.size > end)
             end = section->offset + section->stored.size;
     }
-    return is_packed && end <= bytes.size ? (size_t)end : 0;
+    if (is_packed && end <= bytes.size)
+        return (size_t)end;
+    return 0;
 }
 
 static bool is_uimage(struct span head)
@@ -324,7 +374,9 @@ static bool fits(const struct format *format, struct span head)
         return false;
     if (!span_equal((struct span){head.data + format->offset, format->magic.size}, format->magic))
         return false;
-    return !format->confirm || format->confirm(head);
+    if (!format->confirm)
+        return true;
+    return format->confirm(head);
 }
 
 const struct format *magic_format(struct span head)

@@ -75,8 +75,9 @@ static bool read_attributes(const struct image *image, const sqfs_inode_generic_
     sqfs_inode_get_xattr_index(inode, &index);
     if (index == UINT32_MAX || image->super.flags & SQFS_FLAG_NO_XATTRS)
         return true;
-    if (sqfs_xattr_reader_get_desc(image->attributes, index, &list) ||
-        sqfs_xattr_reader_seek_kv(image->attributes, &list))
+    if (sqfs_xattr_reader_get_desc(image->attributes, index, &list))
+        return false;
+    if (sqfs_xattr_reader_seek_kv(image->attributes, &list))
         return false;
     bool done = true;
     for (sqfs_u32 i = 0; done && i < list.count; i++) {
@@ -139,7 +140,9 @@ static bool visit_directory(const struct image *image, const sqfs_inode_generic_
     };
     VEC(struct child) children = {0};
     struct walker *walker = image->walker;
-    int status = depth > DEEPEST_DIRECTORY ? -1 : sqfs_dir_reader_open_dir(image->directories, inode, 0);
+    int status = -1;
+    if (depth <= DEEPEST_DIRECTORY)
+        status = sqfs_dir_reader_open_dir(image->directories, inode, 0);
     for (sqfs_dir_entry_t *entry; !status && walker_spend(walker, COST_OF_ENTRY) &&
                                   !(status = sqfs_dir_reader_read(image->directories, &entry));) {
         struct child child = {text_format("%s%.*s", path, entry->size + 1, (const char *)entry->name), NULL};
@@ -176,17 +179,23 @@ static bool visit_image(struct image *image)
     image->data = sqfs_data_reader_create(&image->file, super->block_size, image->compressor, 0);
     image->attributes = sqfs_xattr_reader_create(0);
     image->ids = sqfs_id_table_create(0);
-    if (!image->ids || !image->directories || !image->data || !image->attributes)
+    if (!image->ids || !image->directories)
+        return fail("%s", damaged);
+    if (!image->data || !image->attributes)
         return fail("%s", damaged);
     if (sqfs_id_table_read(image->ids, &image->file, super, image->compressor))
         return fail("%s", damaged);
-    if (sqfs_data_reader_load_fragment_table(image->data, super) ||
-        sqfs_xattr_reader_load(image->attributes, super, &image->file, image->compressor) ||
-        sqfs_dir_reader_get_root_inode(image->directories, &top))
+    if (sqfs_data_reader_load_fragment_table(image->data, super))
+        return fail("%s", damaged);
+    if (sqfs_xattr_reader_load(image->attributes, super, &image->file, image->compressor))
+        return fail("%s", damaged);
+    if (sqfs_dir_reader_get_root_inode(image->directories, &top))
         return fail("%s", damaged);
     bool done = visit_directory(image, top, "", 0);
     free(top);
-    return done || fail("%s", damaged);
+    if (!done)
+        return fail("%s", damaged);
+    return true;
 }
 
 void squashfs_open(struct walker *walker, struct stream *stream, const struct format *format)

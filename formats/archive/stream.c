@@ -21,7 +21,7 @@ static ssize_t read_some(struct stream *stream, uint64_t position, char *out, si
     if (position >= stream->memory.size)
         return 0;
     struct span rest = span_from(stream->memory, (size_t)position);
-    size = size < rest.size ? size : rest.size;
+    size = smaller(size, rest.size);
     memcpy(out, rest.data, size);
     return (ssize_t)size;
 }
@@ -30,9 +30,11 @@ struct span stream_fill(struct stream *stream, size_t size)
 {
     struct buffer *window = &stream->window;
     while (window->size < size && !stream->ended) {
-        size_t before = window->size, step = size - before < STEP ? size - before : STEP;
+        size_t before = window->size, step = smaller(size - before, STEP);
         ssize_t result = read_some(stream, stream->position + before, buffer_extend(window, step), step);
-        size_t got = result < 0 ? 0 : (size_t)result;
+        size_t got = 0;
+        if (result >= 0)
+            got = (size_t)result;
         buffer_truncate(window, before + got);
         if (stream->budget)
             *stream->budget -= *stream->budget < got ? *stream->budget : got;

@@ -24,13 +24,17 @@ struct reader {
 static Dwarf_Half tag_of(struct reader *reader, Dwarf_Die entry)
 {
     Dwarf_Half tag;
-    return entry && ASK(reader, dwarf_tag, entry, &tag) ? tag : 0;
+    if (entry && ASK(reader, dwarf_tag, entry, &tag))
+        return tag;
+    return 0;
 }
 
 static const char *name_of(struct reader *reader, Dwarf_Die entry)
 {
     char *name;
-    return entry && ASK(reader, dwarf_diename, entry, &name) ? name : "";
+    if (entry && ASK(reader, dwarf_diename, entry, &name))
+        return name;
+    return "";
 }
 
 static bool number_of(struct reader *reader, Dwarf_Die entry, Dwarf_Half which, size_t *value)
@@ -38,7 +42,9 @@ static bool number_of(struct reader *reader, Dwarf_Die entry, Dwarf_Half which, 
     Dwarf_Attribute attribute;
     Dwarf_Unsigned number = 0;
     Dwarf_Block *block;
-    if (!entry || !ASK(reader, dwarf_attr, entry, which, &attribute))
+    if (!entry)
+        return false;
+    if (!ASK(reader, dwarf_attr, entry, which, &attribute))
         return false;
     bool found = ASK(reader, dwarf_formudata, attribute, &number);
     /* DWARF 2 gives a member's offset as an expression. */
@@ -57,13 +63,17 @@ static Dwarf_Die kept(struct reader *reader, bool found, const Dwarf_Die *entry)
 {
     if (found)
         vec_push(&reader->opened, *entry);
-    return found ? *entry : NULL;
+    if (found)
+        return *entry;
+    return NULL;
 }
 
 static bool has(struct reader *reader, Dwarf_Die entry, Dwarf_Half which)
 {
     Dwarf_Bool present = false;
-    return ASK(reader, dwarf_hasattr, entry, which, &present) && present;
+    if (!ASK(reader, dwarf_hasattr, entry, which, &present))
+        return false;
+    return present;
 }
 
 /* The entry that an attribute refers to, or NULL. */
@@ -109,8 +119,11 @@ static Dwarf_Die next_sibling(struct reader *reader, Dwarf_Die entry)
 static bool is_character(struct reader *reader, Dwarf_Die type)
 {
     size_t size;
-    return tag_of(reader, type) == DW_TAG_base_type && number_of(reader, type, DW_AT_byte_size, &size) &&
-           size == 1;
+    if (tag_of(reader, type) != DW_TAG_base_type)
+        return false;
+    if (!number_of(reader, type, DW_AT_byte_size, &size))
+        return false;
+    return size == 1;
 }
 
 static size_t length_of(struct reader *reader, Dwarf_Die range)
@@ -118,7 +131,9 @@ static size_t length_of(struct reader *reader, Dwarf_Die range)
     size_t length;
     if (number_of(reader, range, DW_AT_count, &length))
         return length;
-    return number_of(reader, range, DW_AT_upper_bound, &length) ? length + 1 : 0;
+    if (number_of(reader, range, DW_AT_upper_bound, &length))
+        return length + 1;
+    return 0;
 }
 
 static struct dwarf_member describe(struct reader *reader, Dwarf_Die type)
@@ -130,14 +145,19 @@ static struct dwarf_member describe(struct reader *reader, Dwarf_Die type)
     number_of(reader, type, DW_AT_encoding, &encoding);
     if (tag == DW_TAG_pointer_type && ASK(reader, dwarf_get_die_address_size, type, &address_size)) {
         member.size = address_size;
-        member.kind = is_character(reader, type_of(reader, type)) ? MEMBER_STRING : MEMBER_OTHER;
+        if (is_character(reader, type_of(reader, type)))
+            member.kind = MEMBER_STRING;
+        else
+            member.kind = MEMBER_OTHER;
     } else if (tag == DW_TAG_array_type && is_character(reader, type_of(reader, type))) {
         member.size = length_of(reader, first_child(reader, type));
         member.kind = MEMBER_CHARACTERS;
     } else if ((tag == DW_TAG_base_type || tag == DW_TAG_enumeration_type) && member.size &&
                member.size <= 8 && encoding != DW_ATE_float && encoding != DW_ATE_complex_float) {
-        member.kind =
-            encoding == DW_ATE_signed || encoding == DW_ATE_signed_char ? MEMBER_SIGNED : MEMBER_UNSIGNED;
+        if (encoding == DW_ATE_signed || encoding == DW_ATE_signed_char)
+            member.kind = MEMBER_SIGNED;
+        else
+            member.kind = MEMBER_UNSIGNED;
     }
     return member;
 }
@@ -199,7 +219,9 @@ static void visit_variable(struct reader *reader, Dwarf_Die entry, const struct 
                                 .unit_has_code = listener->unit_has_code,
                                 .producer = listener->producer};
     Dwarf_Die type = type_of(reader, declaration);
-    if (type && (tag_of(reader, type) != DW_TAG_array_type || read_array(reader, type, &array)))
+    if (!type)
+        return;
+    if (tag_of(reader, type) != DW_TAG_array_type || read_array(reader, type, &array))
         listener->visit(listener->context, &array);
 }
 

@@ -38,10 +38,16 @@ static bool classify(const struct section *section, enum part_kind *kind, enum f
     if (name) {
         *family = FAMILY_LTO;
     } else {
-        *family = text_ends(section->name, ".dwo") ? FAMILY_SPLIT : FAMILY_PLAIN;
+        if (text_ends(section->name, ".dwo"))
+            *family = FAMILY_SPLIT;
+        else
+            *family = FAMILY_PLAIN;
         name = section->name;
     }
-    *kind = text_equal(name, ".gdb_index") ? PART_GDB_INDEX : PART_UNKNOWN;
+    if (text_equal(name, ".gdb_index"))
+        *kind = PART_GDB_INDEX;
+    else
+        *kind = PART_UNKNOWN;
     if (section->flags & SHF_ALLOC || !section->stored.size)
         return false;
     if (!(stem = text_after(name, ".debug_")) && !(stem = text_after(name, ".zdebug_")))
@@ -59,22 +65,26 @@ bool dwarf_section_has_text(const struct section *section)
 {
     enum part_kind kind;
     enum family family;
-    return classify(section, &kind, &family) && kinds[kind].has_text;
+    if (!classify(section, &kind, &family))
+        return false;
+    return kinds[kind].has_text;
 }
 
 static int by_kind(const void *a, const void *b)
 {
     const struct part *first = *(struct part *const *)a, *second = *(struct part *const *)b;
-    return first->kind != second->kind ? ORDER(first->kind, second->kind)
-                                       : ORDER(first->section, second->section);
+    if (first->kind != second->kind)
+        return ORDER(first->kind, second->kind);
+    return ORDER(first->section, second->section);
 }
 
 static void index_relocations(struct dwarf *dwarf)
 {
     const struct elf *elf = dwarf->elf;
     vec_each(table, &elf->sections) {
-        struct part *part =
-            reloc_is_table(table) && elf_section(elf, table->info) ? dwarf->by_section[table->info] : NULL;
+        struct part *part = NULL;
+        if (reloc_is_table(table) && elf_section(elf, table->info))
+            part = dwarf->by_section[table->info];
         if (!part || part->kind >= PART_INERT)
             continue;
         if (part->relocations)
@@ -110,7 +120,9 @@ struct dwarf *dwarf_open(struct elf *elf)
     vec_each(part, &dwarf->parts)
         if ((*part)->kind == PART_CU_INDEX || (*part)->kind == PART_TU_INDEX)
             dwarf_note_contributions(*part);
-    return dwarf->failed ? NULL : dwarf;
+    if (dwarf->failed)
+        return NULL;
+    return dwarf;
 }
 
 static bool walk(struct dwarf *dwarf, enum pass pass)
@@ -200,9 +212,12 @@ bool dwarf_finish(struct dwarf *dwarf)
         struct part *part = *each;
         if (part->kind == PART_STR || part->kind == PART_LINE_STR)
             check_dropped_strings(part);
-        if (part->kind == PART_STR || part->kind == PART_LINE_STR)
-            part->section->data = part->rebuilt.size ? buffer_span(&part->rebuilt) : (struct span){"", 1};
-        else if (part->splices.count)
+        if (part->kind == PART_STR || part->kind == PART_LINE_STR) {
+            if (part->rebuilt.size)
+                part->section->data = buffer_span(&part->rebuilt);
+            else
+                part->section->data = (struct span){"", 1};
+        } else if (part->splices.count)
             part->section->data = spliced(part);
         /* Even what came out the same here may differ in another build, and both must be compressed alike. */
         part->section->edited |=

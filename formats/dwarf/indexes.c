@@ -7,7 +7,11 @@ void dwarf_walk_string_offsets(struct part *part)
     bool bare = part->family == FAMILY_SPLIT && part->dwarf->split_version < 5;
     for (struct cursor cursor = part_cursor(part); cursor_more(&cursor) && !part->dwarf->failed;) {
         struct format format = {.offset_size = 4};
-        struct cursor unit = bare ? cursor_take(&cursor, cursor.end) : part_take_unit(part, &cursor, &format);
+        struct cursor unit;
+        if (bare)
+            unit = cursor_take(&cursor, cursor.end);
+        else
+            unit = part_take_unit(part, &cursor, &format);
         if (!bare && cursor_more(&unit) && (cursor_number(&unit, 2) != 5 || cursor_number(&unit, 2)))
             part_fail(part, format.start, "unknown version");
         while (part_sound(part, &unit, format.start) && cursor_more(&unit))
@@ -21,7 +25,8 @@ static uint64_t take_unit_offset(struct part *part, struct cursor *cursor, size_
     struct cursor field = *cursor;
     *units = part_sibling(part, PART_INFO);
     uint64_t start = part_read(part, cursor, size, units);
-    *units = part->dwarf->pass == PASS_OFFSETS ? *units : NULL;
+    if (part->dwarf->pass != PASS_OFFSETS)
+        *units = NULL;
     part_reference(part, &field, size, *units, 0);
     return start;
 }
@@ -30,7 +35,9 @@ static uint64_t take_unit_offset(struct part *part, struct cursor *cursor, size_
  * file. */
 static bool is_skeleton_file(const struct part *part)
 {
-    return part->kind == PART_GNU_PUBNAMES && elf_find(part->dwarf->elf, ".debug_addr");
+    if (part->kind != PART_GNU_PUBNAMES)
+        return false;
+    return elf_find(part->dwarf->elf, ".debug_addr");
 }
 
 void dwarf_walk_pubnames(struct part *part)
@@ -44,7 +51,8 @@ void dwarf_walk_pubnames(struct part *part)
         cursor_skip(&set, 2);
         uint64_t start = take_unit_offset(part, &set, format.offset_size, &units);
         part_reference(part, &set, format.offset_size, units, start);
-        units = units && is_skeleton_file(part) ? NULL : units;
+        if (units && is_skeleton_file(part))
+            units = NULL;
         for (struct cursor peek = set; cursor_more(&set) && part_read(part, &peek, format.offset_size, NULL);
              peek = set) {
             part_reference(part, &set, format.offset_size, units, start);
@@ -76,7 +84,9 @@ void dwarf_walk_gdb_index(struct part *part)
     struct part *info = part_sibling(part, PART_INFO), *types = part_sibling(part, PART_TYPES);
     for (cursor = cursor_at(cursor, units_at); cursor.at < end && part_sound(part, &cursor, 0);) {
         bool is_type = cursor.at >= types_at;
-        struct part *units = is_type && types ? types : info;
+        struct part *units = info;
+        if (is_type && types)
+            units = types;
         struct cursor peek = cursor;
         uint64_t start = cursor_number(&peek, 8);
         part_reference(part, &cursor, 8, units, 0);

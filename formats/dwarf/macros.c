@@ -50,7 +50,10 @@ static void walk_macro_unit(struct part *part, struct cursor *cursor, struct spa
     struct format format = {.start = cursor->at, .address_size = elf_word(part->dwarf->elf)};
     format.version = cursor_number(cursor, 2);
     uint64_t flags = cursor_number(cursor, 1);
-    format.offset_size = flags & WIDE_OFFSETS ? 8 : 4;
+    if (flags & WIDE_OFFSETS)
+        format.offset_size = 8;
+    else
+        format.offset_size = 4;
     if ((format.version != 4 && format.version != 5) || flags > KNOWN_FLAGS)
         part_fail(part, format.start, "unknown macro table version %" PRIu64 " or flags 0x%" PRIx64,
                   format.version, flags);

@@ -93,7 +93,9 @@ static bool read_entry(const struct index *index, struct cursor *cursor, struct 
 {
     *entry = (struct entry){.start = cursor->at, .debug_entry_size = -1};
     entry->code = cursor_leb(cursor);
-    if (!entry->code || !part_sound(index->part, cursor, index->format.start))
+    if (!entry->code)
+        return false;
+    if (!part_sound(index->part, cursor, index->format.start))
         return false;
     struct cursor attributes = cursor_at(index->abbreviations, table_get(&index->by_code, entry->code));
     cursor->overrun |= !attributes.at;
@@ -101,8 +103,12 @@ static bool read_entry(const struct index *index, struct cursor *cursor, struct 
         uint64_t form = cursor_leb(&attributes), value = 0;
         int size = number_size(index, form);
         struct cursor field = *cursor;
-        if (size >= 0)
-            value = size ? cursor_number(cursor, (size_t)size) : cursor_leb(cursor);
+        if (size >= 0) {
+            if (size)
+                value = cursor_number(cursor, (size_t)size);
+            else
+                value = cursor_leb(cursor);
+        }
         if (attribute == DW_IDX_die_offset) {
             entry->debug_entry = value;
             entry->debug_entry_field = field;
@@ -126,7 +132,9 @@ static void move_entries(struct index *index, struct cursor cursor)
 {
     struct part *part = index->part;
     for (struct entry entry; read_entry(index, &cursor, &entry);) {
-        if (entry.debug_entry_size < 0 || entry.unit >= index->unit_count + index->type_count)
+        if (entry.debug_entry_size < 0)
+            continue;
+        if (entry.unit >= index->unit_count + index->type_count)
             continue;
         struct part *units = part_sibling(part, PART_INFO);
         struct cursor field =
@@ -148,7 +156,9 @@ static int by_bucket(const void *a, const void *b)
     const struct name *first = a, *second = b;
     if (first->bucket != second->bucket)
         return ORDER(first->bucket, second->bucket);
-    return first->hash != second->hash ? ORDER(first->hash, second->hash) : strcmp(first->text, second->text);
+    if (first->hash != second->hash)
+        return ORDER(first->hash, second->hash);
+    return strcmp(first->text, second->text);
 }
 
 /* In an object a name's string is a relocation, which must follow its name to the new row. */
@@ -215,7 +225,9 @@ static void renumber_abbreviations(struct index *index, const entries *all, cons
         buffer_byte(&table, count);
         buffer_add(&table, definition.data + start, definition.at - start);
     }
-    if (!count || count != index->code_count || table.size > cursor_rest(index->abbreviations).size)
+    if (!count || count != index->code_count)
+        return;
+    if (table.size > cursor_rest(index->abbreviations).size)
         return;
     memcpy(index->abbreviations.data + index->abbreviations.at, table.data, table.size);
     vec_each(entry, all)
@@ -306,7 +318,9 @@ void dwarf_walk_names(struct part *part)
     for (struct cursor cursor = part_cursor(part); cursor_more(&cursor) && !part->dwarf->failed;) {
         struct index index = {.part = part};
         struct cursor unit = part_take_unit(part, &cursor, &index.format);
-        if (!cursor_more(&unit) || !read_index(&index, unit))
+        if (!cursor_more(&unit))
+            continue;
+        if (!read_index(&index, unit))
             continue;
         size_t size = index.format.offset_size;
         bool editing = part->dwarf->pass == PASS_STRINGS;

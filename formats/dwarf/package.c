@@ -36,9 +36,12 @@ static bool read_index(struct part *part, struct index *index)
 static struct part *take_column(const struct part *part, const struct index *index, struct cursor *sections)
 {
     uint64_t number = cursor_number(sections, 4);
-    enum part_kind kind =
-        number < COUNT(column_kinds[0]) ? column_kinds[index->standard][number] : PART_INERT;
-    return kind == PART_INERT ? NULL : part_sibling(part, kind);
+    enum part_kind kind = PART_INERT;
+    if (number < COUNT(column_kinds[0]))
+        kind = column_kinds[index->standard][number];
+    if (kind == PART_INERT)
+        return NULL;
+    return part_sibling(part, kind);
 }
 
 void dwarf_note_contributions(struct part *part)
@@ -52,7 +55,9 @@ void dwarf_note_contributions(struct part *part)
             uint64_t offset = cursor_number(&index.offsets, 4), size = cursor_number(&index.sizes, 4);
             if (column && column->kind == PART_ABBREV)
                 abbreviations = offset;
-            if (column && column->kind <= PART_TYPES && size)
+            if (!column || column->kind > PART_TYPES)
+                continue;
+            if (size)
                 units = column, unit = offset;
         }
         if (units)
@@ -77,7 +82,9 @@ bool dwarf_reindex_package(struct dwarf *dwarf, const struct table *renamed)
 {
     struct part *part = dwarf->first[FAMILY_SPLIT][PART_CU_INDEX];
     struct index index;
-    if (!part || !read_index(part, &index))
+    if (!part)
+        return !part;
+    if (!read_index(part, &index))
         return !part;
     uint64_t *ids = pool_alloc((size_t)index.rows + 1, sizeof *ids);
     uint8_t *id_slots = index.ids.data + index.ids.at, *row_slots = index.slot_rows.data + index.slot_rows.at;
@@ -85,7 +92,10 @@ bool dwarf_reindex_package(struct dwarf *dwarf, const struct table *renamed)
         uint64_t id = cursor_number(&index.ids, 8), row = cursor_number(&index.slot_rows, 4);
         if (row > index.rows)
             return part_fail(part, index.slot_rows.at - 4, "damaged: no such row"), false;
-        ids[row] = table_get(renamed, id) ? table_get(renamed, id) : id;
+        if (table_get(renamed, id))
+            ids[row] = table_get(renamed, id);
+        else
+            ids[row] = id;
     }
     memset(id_slots, 0, (size_t)index.slots * 12);
     for (uint64_t row = 1, mask = index.slots - 1; row <= index.rows; row++) {

@@ -43,7 +43,9 @@ uint64_t part_read(const struct part *part, struct cursor *cursor, size_t size, 
         if (target && home)
             *target = part->dwarf->by_section[elf_index(elf, home)];
     }
-    return size < 8 ? value & ((UINT64_C(1) << 8 * size) - 1) : value;
+    if (size < 8)
+        return value & ((UINT64_C(1) << 8 * size) - 1);
+    return value;
 }
 
 struct cursor part_take_unit(struct part *part, struct cursor *cursor, struct format *format)
@@ -68,11 +70,16 @@ void part_inline_string(struct part *part, struct cursor *cursor)
     struct dwarf *dwarf = part->dwarf;
     size_t offset = cursor->at;
     const char *old = cursor_string(cursor);
-    const char *new = dwarf->pass == PASS_STRINGS ? dwarf->editor.edit(dwarf->editor.context, old) : old;
+    const char *new = old;
+    if (dwarf->pass == PASS_STRINGS)
+        new = dwarf->editor.edit(dwarf->editor.context, old);
     if (new == old)
         return;
-    new = *new ? new : "."; /* An empty string would end a list of them. */
-    uint64_t shift = part->splices.count ? part->splices.at[part->splices.count - 1].shift : 0;
+    if (!*new)
+        new = "."; /* An empty string would end a list of them. */
+    uint64_t shift = 0;
+    if (part->splices.count)
+        shift = part->splices.at[part->splices.count - 1].shift;
     vec_push(&part->splices, (struct splice){offset, strlen(old), new, shift + strlen(new) - strlen(old)});
     dwarf->changed = true;
 }
@@ -136,7 +143,9 @@ void part_string_offset(struct part *part, struct cursor *cursor, size_t size, s
     if (!is_ours(part, cursor, size) || part->dwarf->pass != PASS_STRINGS)
         return;
     uint8_t *field = cursor->data + cursor->at - size;
-    uint64_t offset = table ? string_offset(table, number_load(field, size, cursor->big_endian)) : 0;
+    uint64_t offset = 0;
+    if (table)
+        offset = string_offset(table, number_load(field, size, cursor->big_endian));
     if (!table || (size == 4 && offset > UINT32_MAX))
         part_fail(part, cursor->at - size,
                   table ? "the strings outgrow 32 bits" : "damaged: there is no string table");
@@ -163,7 +172,11 @@ void part_move_reference(const struct reference *reference)
     struct cursor field = cursor_at(part_cursor(part), reference->offset);
     field.big_endian &= part->kind != PART_GDB_INDEX;
     struct cursor reader = field;
-    uint64_t old = reference->size ? cursor_number(&reader, reference->size) : cursor_leb(&reader);
+    uint64_t old;
+    if (reference->size)
+        old = cursor_number(&reader, reference->size);
+    else
+        old = cursor_leb(&reader);
     if (old > target->section->data.size) /* A linker's mark for what it discarded. */
         return;
     uint64_t value =

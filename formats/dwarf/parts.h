@@ -107,7 +107,9 @@ static inline struct part *part_sibling(const struct part *part, enum part_kind 
 /* NULL if the dwz file is not being edited. */
 static inline struct part *part_shared(const struct part *part, enum part_kind kind)
 {
-    return part->dwarf->shared ? part->dwarf->shared->first[FAMILY_PLAIN][kind] : NULL;
+    if (part->dwarf->shared)
+        return part->dwarf->shared->first[FAMILY_PLAIN][kind];
+    return NULL;
 }
 
 /* Reads a field, with any relocations applied. `target`, if given, becomes the part that they point into. */

@@ -4,15 +4,19 @@
 
 static struct part *moving_part(const struct dwarf *dwarf, const struct section *section)
 {
-    struct part *part = section ? dwarf->by_section[elf_index(dwarf->elf, section)] : NULL;
-    return part && (part->kind == PART_STR || part->kind == PART_LINE_STR || part->splices.count) ? part
-                                                                                                  : NULL;
+    struct part *part = NULL;
+    if (section)
+        part = dwarf->by_section[elf_index(dwarf->elf, section)];
+    if (part && (part->kind == PART_STR || part->kind == PART_LINE_STR || part->splices.count))
+        return part;
+    return NULL;
 }
 
 static uint64_t new_symbol_value(struct part *home, struct symbol symbol)
 {
-    if (ELF64_ST_TYPE(symbol.info) == STT_SECTION ||
-        (!home->splices.count && symbol.value >= home->section->data.size))
+    if (ELF64_ST_TYPE(symbol.info) == STT_SECTION)
+        return symbol.value;
+    if (!home->splices.count && symbol.value >= home->section->data.size)
         return symbol.value;
     return part_new_offset(home, symbol.value);
 }
@@ -25,7 +29,9 @@ static void move_addend(struct dwarf *dwarf, struct section *table, struct reloc
     struct reloc_kind kind = reloc_kind(elf, relocation->type);
     struct symbol symbol = elf_symbol(elf, elf_section(elf, table->link), relocation->symbol);
     /* In a linked file, a REL entry's bytes are the result, which is already edited. */
-    if (!relocation->type || !owner || (table->type == SHT_REL && elf->type != ET_REL))
+    if (!relocation->type || !owner)
+        return;
+    if (table->type == SHT_REL && elf->type != ET_REL)
         return;
     struct cursor field = cursor_at(elf_cursor(elf, owner), relocation->offset), reader = field;
     uint64_t in_place = cursor_number(&reader, kind.size);
@@ -36,7 +42,9 @@ static void move_addend(struct dwarf *dwarf, struct section *table, struct reloc
                   relocation->type);
         return;
     }
-    uint64_t old = table->type == SHT_REL ? in_place : relocation->addend;
+    uint64_t old = in_place;
+    if (table->type != SHT_REL)
+        old = relocation->addend;
     relocation->addend = part_new_offset(target, symbol.value + old) - new_symbol_value(target, symbol);
     /* Some assemblers store a RELA addend in the field as well. */
     if (table->type == SHT_REL || (elf->type == ET_REL && in_place && kind.action == RELOC_SET))

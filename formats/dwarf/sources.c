@@ -25,7 +25,9 @@ static bool note_sources(const struct dwarf_walk *walk, Dwarf_Die unit)
         return true;
     for (Dwarf_Signed i = 0; i < count; i++) {
         /* DWARF 5 lists the unit's own directory, and libdwarf joins a relative one to itself. */
-        size_t skipped = text_after(files[i], doubled) ? strlen(directory) + 1 : 0;
+        size_t skipped = 0;
+        if (text_after(files[i], doubled))
+            skipped = strlen(directory) + 1;
         vec_push(names, path_normal(files[i] + skipped));
         dwarf_dealloc(walk->debug, files[i], DW_DLA_STRING);
     }

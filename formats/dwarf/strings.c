@@ -8,9 +8,17 @@ struct listener {
 
 static bool is_string(Dwarf_Half form)
 {
-    return form == DW_FORM_string || form == DW_FORM_strp || form == DW_FORM_line_strp ||
-           form == DW_FORM_strx || (form >= DW_FORM_strx1 && form <= DW_FORM_strx4) ||
-           form == DW_FORM_GNU_str_index;
+    if (form == DW_FORM_string)
+        return true;
+    if (form == DW_FORM_strp)
+        return true;
+    if (form == DW_FORM_line_strp)
+        return true;
+    if (form == DW_FORM_strx)
+        return true;
+    if (form >= DW_FORM_strx1 && form <= DW_FORM_strx4)
+        return true;
+    return form == DW_FORM_GNU_str_index;
 }
 
 static bool visit_attributes(const struct dwarf_walk *walk, Dwarf_Die entry)

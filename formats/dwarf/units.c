@@ -183,7 +183,9 @@ static size_t form_size(const struct form *form, const struct format *format)
     case ADDRESS:
         return format->address_size;
     case REFERENCE:
-        return format->version == 2 ? format->address_size : format->offset_size;
+        if (format->version == 2)
+            return format->address_size;
+        return format->offset_size;
     default:
         return form->size;
     }
@@ -204,8 +206,12 @@ static struct step step_for(const struct part *part, const struct format *format
         step.action = DO_EXPRESSION;
     if (pass != PASS_OFFSETS && step.action == DO_EXPRESSION)
         step.action = DO_BLOCK;
-    if (pass != PASS_OFFSETS && step.action >= DO_UNIT_REFERENCE && step.action <= DO_SHARED_REFERENCE)
-        step.action = step.size ? DO_SKIP : DO_LEB;
+    if (pass != PASS_OFFSETS && step.action >= DO_UNIT_REFERENCE && step.action <= DO_SHARED_REFERENCE) {
+        if (step.size)
+            step.action = DO_SKIP;
+        else
+            step.action = DO_LEB;
+    }
     if (step.action == DO_SHARED_STRING && !part->dwarf->shared)
         step.action = DO_SKIP;
     if (pass == PASS_SPLIT_IDS && attribute == DW_AT_GNU_dwo_id && code == DW_FORM_data8)
@@ -225,7 +231,10 @@ static void compile_entry(struct abbreviations *table, struct cursor *cursor, co
             cursor_leb(cursor);
         struct step step = step_for(unit->part, &unit->format, attribute, form);
         step.skip = skip;
-        skip = step.action == DO_SKIP ? skip + step.size : 0;
+        if (step.action == DO_SKIP)
+            skip = skip + step.size;
+        else
+            skip = 0;
         if (step.action != DO_SKIP)
             vec_push(&table->steps, step);
     }
@@ -255,7 +264,9 @@ static const struct abbreviations *abbreviations_for(const struct unit *unit, st
         compile_entry(table, &cursor, unit);
     }
     table_put(&dwarf->abbreviations, key, (uintptr_t)table);
-    return part_sound(source, &cursor, (size_t)offset) ? table : NULL;
+    if (part_sound(source, &cursor, (size_t)offset))
+        return table;
+    return NULL;
 }
 
 static void note_split_id(const struct unit *unit, struct cursor *cursor)
@@ -310,7 +321,8 @@ static void take_rare_step(const struct unit *unit, struct cursor *cursor, const
     }
     case DO_INDIRECT: {
         struct step direct = step_for(part, &unit->format, step->attribute, cursor_leb(cursor));
-        direct.action = direct.action == DO_INDIRECT ? DO_UNKNOWN : direct.action;
+        if (direct.action == DO_INDIRECT)
+            direct.action = DO_UNKNOWN;
         take_rare_step(unit, cursor, &direct);
         break;
     }
@@ -364,14 +376,19 @@ static void walk_entries(const struct unit *unit, struct cursor start, const str
     /* Most references are to a string that is already placed. */
     const struct part *texts = part_sibling(unit->part, PART_STR);
     bool plain = texts && !unit->part->relocations && unit->part->dwarf->pass == PASS_STRINGS;
-    const struct table *known_strings = plain ? &texts->by_old_offset : NULL;
+    const struct table *known_strings = NULL;
+    if (plain)
+        known_strings = &texts->by_old_offset;
     uint64_t place;
     for (bool more = true; more && cursor_more(&cursor); more = !first_only) {
         uint64_t code = cursor_leb(&cursor);
         if (!code)
             continue;
-        uint64_t first = code <= table->in_order.count ? table->in_order.at[code - 1] + 1
-                                                       : table_get(&table->scattered, code);
+        uint64_t first;
+        if (code <= table->in_order.count)
+            first = table->in_order.at[code - 1] + 1;
+        else
+            first = table_get(&table->scattered, code);
         if (!first) {
             part_fail(unit->part, cursor.at - 1, "damaged: unknown abbreviation %" PRIu64, code);
             return;
@@ -405,7 +422,9 @@ static void walk_unit(struct unit *unit)
     struct format *format = &unit->format;
     struct cursor cursor = unit->body;
     format->version = cursor_number(&cursor, 2);
-    uint64_t type = part->kind == PART_TYPES ? DW_UT_type : DW_UT_compile;
+    uint64_t type = DW_UT_compile;
+    if (part->kind == PART_TYPES)
+        type = DW_UT_type;
     if (format->version == 5) {
         type = cursor_number(&cursor, 1);
         format->address_size = (size_t)cursor_number(&cursor, 1);
@@ -418,7 +437,9 @@ static void walk_unit(struct unit *unit)
                   format->version, type);
     if (!source || !format->address_size || format->address_size > 8)
         part_fail(part, format->start, "damaged unit header");
-    if (!part_sound(part, &cursor, format->start) || !source)
+    if (!part_sound(part, &cursor, format->start))
+        return;
+    if (!source)
         return;
 
     if (part->family == FAMILY_SPLIT)

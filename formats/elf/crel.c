@@ -11,7 +11,9 @@ enum { NEW_SYMBOL = 1, NEW_TYPE = 2, NEW_ADDEND = 4 };
 
 static unsigned flag_bits(const struct section *table)
 {
-    return table->type == SHT_RELA ? 3 : 2;
+    if (table->type == SHT_RELA)
+        return 3;
+    return 2;
 }
 
 static bool expand(const struct elf *elf, struct section *table)
@@ -20,7 +22,10 @@ static bool expand(const struct elf *elf, struct section *table)
     uint64_t header = cursor_leb(&cursor), count = header >> HEADER_BITS, offset = 0;
     if (count > table->data.size)
         return false;
-    table->type = header & HEADER_ADDENDS ? SHT_RELA : SHT_REL;
+    if (header & HEADER_ADDENDS)
+        table->type = SHT_RELA;
+    else
+        table->type = SHT_REL;
     size_t size = (size_t)count * reloc_entry_size(elf, table);
     table->data = (struct span){pool_alloc(size, 1), size};
     table->is_compact = table->loaded = true;

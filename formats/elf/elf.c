@@ -69,7 +69,11 @@ static void transfer(const struct elf *elf, enum direction direction, struct cur
 {
     for (; field->narrow || field->wide; field++) {
         uint64_t *value = (uint64_t *)((char *)record + field->place);
-        size_t size = elf->wide ? field->wide : field->narrow;
+        size_t size;
+        if (elf->wide)
+            size = field->wide;
+        else
+            size = field->narrow;
         if (!size)
             continue;
         if (direction == READ)
@@ -229,7 +233,9 @@ struct section *elf_section_names(const struct elf *elf)
 
 struct section *elf_section(const struct elf *elf, uint64_t index)
 {
-    return index && index < elf->sections.count ? &elf->sections.at[index] : NULL;
+    if (index && index < elf->sections.count)
+        return &elf->sections.at[index];
+    return NULL;
 }
 
 struct section *elf_find(const struct elf *elf, const char *name)
@@ -259,7 +265,9 @@ bool elf_is_debug_only(const struct elf *elf)
 bool elf_is_signed(const struct elf *elf)
 {
     struct span mark = span_of("~Module signature appended~\n");
-    return elf->file.size > mark.size && span_equal(span_from(elf->file, elf->file.size - mark.size), mark);
+    if (elf->file.size <= mark.size)
+        return false;
+    return span_equal(span_from(elf->file, elf->file.size - mark.size), mark);
 }
 
 static struct span build_id_in(struct cursor notes, uint64_t alignment)
@@ -285,7 +293,9 @@ struct span elf_build_id(const struct elf *elf)
             id = build_id_in(cursor_on(section->stored, elf->big_endian), section->alignment);
     vec_each(segment, &elf->segments) {
         struct cursor start = cursor_at(cursor_on(elf->file, elf->big_endian), segment->offset);
-        if (segment->type == PT_NOTE && !id.size && !elf->sections.count)
+        if (segment->type != PT_NOTE || id.size)
+            continue;
+        if (!elf->sections.count)
             id = build_id_in(cursor_on(cursor_rest(cursor_take(&start, segment->size)), elf->big_endian),
                              segment->alignment);
     }
@@ -295,17 +305,23 @@ struct span elf_build_id(const struct elf *elf)
 const char *elf_string(const struct section *table, uint64_t offset)
 {
     bool sound = table && offset < table->data.size && !table->data.data[table->data.size - 1];
-    return sound ? table->data.data + offset : "";
+    if (sound)
+        return table->data.data + offset;
+    return "";
 }
 
 static size_t symbol_size(const struct elf *elf)
 {
-    return elf->wide ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym);
+    if (elf->wide)
+        return sizeof(Elf64_Sym);
+    return sizeof(Elf32_Sym);
 }
 
 size_t elf_symbol_count(const struct elf *elf, const struct section *table)
 {
-    return table ? table->data.size / symbol_size(elf) : 0;
+    if (table)
+        return table->data.size / symbol_size(elf);
+    return 0;
 }
 
 struct symbol elf_symbol(const struct elf *elf, const struct section *table, uint64_t index)
@@ -331,8 +347,11 @@ struct section *elf_symbol_section(const struct elf *elf, const struct section *
     size_t place = index * symbol_size(elf) +
                    (elf->wide ? offsetof(Elf64_Sym, st_shndx) : offsetof(Elf32_Sym, st_shndx));
     uint64_t section = number_load((const uint8_t *)table->data.data + place, 2, elf->big_endian);
-    if (section != SHN_XINDEX)
-        return section < SHN_LORESERVE ? elf_section(elf, section) : NULL;
+    if (section != SHN_XINDEX) {
+        if (section < SHN_LORESERVE)
+            return elf_section(elf, section);
+        return NULL;
+    }
     /* Assemblers put the table of large indexes next to the symbols. */
     const struct section *large = elf_section(elf, elf_index(elf, table) + 1);
     if ((!large || large->type != SHT_SYMTAB_SHNDX) && !(large = elf_find_type(elf, SHT_SYMTAB_SHNDX)))

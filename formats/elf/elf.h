@@ -66,7 +66,9 @@ struct span elf_build_id(const struct elf *elf);
 
 static inline size_t elf_word(const struct elf *elf)
 {
-    return elf->wide ? 8 : 4;
+    if (elf->wide)
+        return 8;
+    return 4;
 }
 
 static inline struct cursor elf_cursor(const struct elf *elf, const struct section *section)

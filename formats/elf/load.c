@@ -10,8 +10,9 @@ uint64_t elf_stated_size(const struct elf *elf, const struct section *section)
     bool old_style = text_after(section->name, ".zdebug") && span_starts(section->stored, "ZLIB");
     struct cursor size =
         cursor_at(cursor_on(section->stored, old_style || elf->big_endian), old_style ? 4 : elf_word(elf));
-    return old_style || section->flags & SHF_COMPRESSED ? cursor_number(&size, old_style ? 8 : elf_word(elf))
-                                                        : section->stored.size;
+    if (old_style || section->flags & SHF_COMPRESSED)
+        return cursor_number(&size, old_style ? 8 : elf_word(elf));
+    return section->stored.size;
 }
 
 bool elf_load(const struct elf *elf, struct section *section)

@@ -14,23 +14,35 @@ struct listed {
 static int rank(const struct listed *listed)
 {
     uint64_t type = ELF64_ST_TYPE(listed->symbol.info);
-    return type == STT_FILE ? 0 : type == STT_SECTION ? 1 : 2;
+    if (type == STT_FILE)
+        return 0;
+    if (type == STT_SECTION)
+        return 1;
+    return 2;
 }
 
 static int by_name(const void *a, const void *b)
 {
     const struct listed *first = a, *second = b;
-    int order =
-        rank(first) != rank(second) ? ORDER(rank(first), rank(second)) : strcmp(first->name, second->name);
-    order = order ? order : ORDER(first->symbol.section, second->symbol.section);
-    return order ? order : ORDER(first->index, second->index);
+    int order;
+    if (rank(first) != rank(second))
+        order = ORDER(rank(first), rank(second));
+    else
+        order = strcmp(first->name, second->name);
+    if (!order)
+        order = ORDER(first->symbol.section, second->symbol.section);
+    if (order)
+        return order;
+    return ORDER(first->index, second->index);
 }
 
 static int by_section_name(const void *a, const void *b)
 {
     const struct section *first = a, *second = b;
     int order = strcmp(first->name, second->name);
-    return order ? order : ORDER(first->offset, second->offset);
+    if (order)
+        return order;
+    return ORDER(first->offset, second->offset);
 }
 
 static int by_number(const void *a, const void *b)
@@ -46,7 +58,11 @@ static size_t *order_sections(struct elf *elf)
     VEC(size_t) slots = {0};
     vec_each(section, &elf->sections) {
         size_t index = numbers[elf_index(elf, section)] = elf_index(elf, section);
-        if (!text_after(section->name, ".rodata.str") || section->flags & SHF_GROUP || !section->edited)
+        if (!text_after(section->name, ".rodata.str"))
+            continue;
+        if (section->flags & SHF_GROUP)
+            continue;
+        if (!section->edited)
             continue;
         vec_push(&moving, *section);
         vec_push(&slots, index);
@@ -89,7 +105,8 @@ static void renumber_users(struct elf *elf, const size_t *numbers, size_t count)
             renumber_significant(elf, section, numbers, count);
         for (size_t i = 0; reloc_is_table(section) && i < reloc_count(elf, section); i++) {
             struct relocation relocation = reloc_get(elf, section, i);
-            relocation.symbol = relocation.symbol < count ? numbers[relocation.symbol] : relocation.symbol;
+            if (relocation.symbol < count)
+                relocation.symbol = numbers[relocation.symbol];
             reloc_put_whole(elf, section, i, relocation);
         }
     }
@@ -99,7 +116,11 @@ void elf_order_object(struct elf *elf)
 {
     struct section *symbols = elf_find_type(elf, SHT_SYMTAB);
     size_t count = elf_symbol_count(elf, symbols), files = 0;
-    if (!count || !symbols->info || symbols->info > count || !elf_section(elf, symbols->link))
+    if (!count || !symbols->info)
+        return;
+    if (symbols->info > count)
+        return;
+    if (!elf_section(elf, symbols->link))
         return;
     vec_each(section, &elf->sections)
         if (section->link == elf_index(elf, symbols) && !reloc_is_table(section) &&
@@ -110,7 +131,8 @@ void elf_order_object(struct elf *elf)
     struct listed *list = pool_alloc(count, sizeof *list);
     for (size_t i = 0; i < count; i++) {
         struct symbol symbol = elf_symbol(elf, symbols, i);
-        symbol.section = symbol.section < elf->sections.count ? sections[symbol.section] : symbol.section;
+        if (symbol.section < elf->sections.count)
+            symbol.section = sections[symbol.section];
         list[i] = (struct listed){symbol, elf_string(elf_section(elf, symbols->link), symbol.name), i};
         files += ELF64_ST_TYPE(symbol.info) == STT_FILE;
     }

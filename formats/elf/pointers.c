@@ -30,34 +30,40 @@ static bool is_relr(const struct section *section)
 bool memory_is_word_type(const struct elf *elf, uint64_t type)
 {
     struct reloc_kind kind = reloc_kind(elf, type);
-    return kind.action == RELOC_SET && kind.size == elf_word(elf);
+    if (kind.action != RELOC_SET)
+        return false;
+    return kind.size == elf_word(elf);
 }
 
 uint64_t memory_address(const struct elf *elf, const struct section *section)
 {
-    return elf->type == ET_REL ? (uint64_t)elf_index(elf, section) << SECTION_SHIFT : section->address;
+    if (elf->type == ET_REL)
+        return (uint64_t)elf_index(elf, section) << SECTION_SHIFT;
+    return section->address;
 }
 
 uint64_t memory_symbol(const struct elf *elf, const struct section *symbols, uint64_t index)
 {
     const struct section *section = elf_symbol_section(elf, symbols, index);
-    return !section ? 0
-                    : elf_symbol(elf, symbols, index).value +
-                          (elf->type == ET_REL ? memory_address(elf, section) : 0);
+    if (!section)
+        return 0;
+    return elf_symbol(elf, symbols, index).value + (elf->type == ET_REL ? memory_address(elf, section) : 0);
 }
 
 static bool holds(const struct elf *elf, const struct section *section, uint64_t address)
 {
-    return section && section->flags & SHF_ALLOC &&
-           address - memory_address(elf, section) < section->stored.size;
+    if (!section || !(section->flags & SHF_ALLOC))
+        return false;
+    return address - memory_address(elf, section) < section->stored.size;
 }
 
 struct section *memory_section(const struct elf *elf, uint64_t address)
 {
-    if (elf->type == ET_REL)
-        return holds(elf, elf_section(elf, address >> SECTION_SHIFT), address)
-                   ? elf_section(elf, address >> SECTION_SHIFT)
-                   : NULL;
+    if (elf->type == ET_REL) {
+        if (holds(elf, elf_section(elf, address >> SECTION_SHIFT), address))
+            return elf_section(elf, address >> SECTION_SHIFT);
+        return NULL;
+    }
     vec_each(section, &elf->sections)
         if (holds(elf, section, address))
             return section;
@@ -67,8 +73,9 @@ struct section *memory_section(const struct elf *elf, uint64_t address)
 struct span memory_bytes(const struct elf *elf, uint64_t address)
 {
     const struct section *section = memory_section(elf, address);
-    return section ? span_from(section->stored, (size_t)(address - memory_address(elf, section)))
-                   : span_of("");
+    if (section)
+        return span_from(section->stored, (size_t)(address - memory_address(elf, section)));
+    return span_of("");
 }
 
 static uint64_t word_at(const struct elf *elf, uint64_t place)
@@ -86,8 +93,11 @@ static uint64_t target_of(const struct elf *elf, const struct machine *machine, 
     uint64_t addend = relocation.addend;
     if (implicit && readable)
         addend = word_at(elf, pointer->place);
-    if (relocation.type == machine->relative || relocation.type == machine->indirect ||
-        (implicit && was_applied && readable))
+    if (relocation.type == machine->relative)
+        return addend;
+    if (relocation.type == machine->indirect)
+        return addend;
+    if (implicit && was_applied && readable)
         return addend;
     uint64_t symbol = memory_symbol(elf, elf_section(elf, table->link), relocation.symbol);
     if (!symbol)
@@ -101,7 +111,9 @@ static void read_table(struct memory *memory, const struct machine *machine, str
     const struct section *subject = elf_section(elf, table->info);
     if (!(table->flags & SHF_ALLOC) && (!subject || !(subject->flags & SHF_ALLOC)))
         return;
-    uint64_t base = elf->type == ET_REL && subject ? memory_address(elf, subject) : 0;
+    uint64_t base = 0;
+    if (elf->type == ET_REL && subject)
+        base = memory_address(elf, subject);
     for (size_t i = 0, count = reloc_count(elf, table); i < count; i++) {
         struct relocation relocation = reloc_get(elf, table, i);
         struct pointer pointer = {base + relocation.offset,
@@ -140,8 +152,9 @@ static int by_place(const void *a, const void *b)
     const struct pointer *first = a, *second = b;
     if (first->place != second->place)
         return ORDER(first->place, second->place);
-    return first->table != second->table ? ORDER(first->table, second->table)
-                                         : ORDER(first->index, second->index);
+    if (first->table != second->table)
+        return ORDER(first->table, second->table);
+    return ORDER(first->index, second->index);
 }
 
 bool memory_open(struct memory *memory, struct elf *elf)
@@ -186,10 +199,15 @@ bool memory_follow(const struct memory *memory, uint64_t place, uint64_t *target
 {
     size_t index = memory_first_pointer(memory, place);
     bool relocated = index < memory->pointers.count && memory->pointers.at[index].place == place;
-    *target = relocated ? memory->pointers.at[index].target : word_at(memory->elf, place);
+    if (relocated)
+        *target = memory->pointers.at[index].target;
+    else
+        *target = word_at(memory->elf, place);
     if (!*target)
         return !relocated;
-    return (relocated || memory->elf->type == ET_EXEC) && memory_section(memory->elf, *target);
+    if (!relocated && memory->elf->type != ET_EXEC)
+        return false;
+    return memory_section(memory->elf, *target);
 }
 
 static bool store_relr(const struct memory *memory, const struct section *table)
@@ -214,9 +232,11 @@ static bool store_relr(const struct memory *memory, const struct section *table)
     /* An empty bitmap does nothing. */
     while (cursor_more(&out))
         cursor_put(&out, word, 1);
-    return !out.overrun || fail("%s at offset 0x%" PRIx64
-                                ": the moved pointers need more room than it has; sort the source instead",
-                                table->name, table->offset);
+    if (out.overrun)
+        return fail("%s at offset 0x%" PRIx64
+                    ": the moved pointers need more room than it has; sort the source instead",
+                    table->name, table->offset);
+    return true;
 }
 
 typedef VEC(const struct pointer *) pointer_list;
@@ -230,16 +250,17 @@ struct entry {
 static int by_group_and_index(const void *a, const void *b)
 {
     const struct entry *first = a, *second = b;
-    return first->group != second->group ? ORDER(first->group, second->group)
-                                         : ORDER(first->index, second->index);
+    if (first->group != second->group)
+        return ORDER(first->group, second->group);
+    return ORDER(first->index, second->index);
 }
 
 static int by_group_and_offset(const void *a, const void *b)
 {
     const struct entry *first = a, *second = b;
-    return first->group == second->group && first->relocation.offset != second->relocation.offset
-               ? ORDER(first->relocation.offset, second->relocation.offset)
-               : by_group_and_index(a, b);
+    if (first->group == second->group && first->relocation.offset != second->relocation.offset)
+        return ORDER(first->relocation.offset, second->relocation.offset);
+    return by_group_and_index(a, b);
 }
 
 /* The loader counts on its kinds of relocation staying together, so entries trade places only within a kind.
@@ -251,9 +272,14 @@ static void store_table(const struct memory *memory, const struct section *table
     vec_each(each, moved) {
         const struct pointer *pointer = *each;
         struct entry entry = {reloc_get(elf, table, pointer->index), 0, pointer->index};
-        entry.relocation.offset =
-            elf->type == ET_REL ? pointer->place & (((uint64_t)1 << SECTION_SHIFT) - 1) : pointer->place;
-        entry.group = table->flags & SHF_ALLOC ? entry.relocation.symbol << 16 | entry.relocation.type : 0;
+        if (elf->type == ET_REL)
+            entry.relocation.offset = pointer->place & (((uint64_t)1 << SECTION_SHIFT) - 1);
+        else
+            entry.relocation.offset = pointer->place;
+        if (table->flags & SHF_ALLOC)
+            entry.group = entry.relocation.symbol << 16 | entry.relocation.type;
+        else
+            entry.group = 0;
         vec_push(&entries, entry);
     }
     size_t *slots = pool_alloc(entries.count, sizeof *slots);

@@ -62,17 +62,26 @@ references references_find(const struct elf *elf)
 {
     struct finder finder = {.elf = elf, .low = UINT64_MAX};
     vec_each(section, &elf->sections) {
-        if (!(section->flags & SHF_ALLOC) || section->flags & SHF_EXECINSTR ||
-            section->type != SHT_PROGBITS || text_equal(section->name, ".interp"))
+        if (!(section->flags & SHF_ALLOC))
             continue;
-        finder.low = section->address < finder.low ? section->address : finder.low;
-        finder.high =
-            section->address + section->size > finder.high ? section->address + section->size : finder.high;
+        if (section->flags & SHF_EXECINSTR)
+            continue;
+        if (section->type != SHT_PROGBITS)
+            continue;
+        if (text_equal(section->name, ".interp"))
+            continue;
+        if (section->address < finder.low)
+            finder.low = section->address;
+        if (section->address + section->size > finder.high)
+            finder.high = section->address + section->size;
     }
     vec_each(section, &elf->sections) {
         bool is_data = (section->flags & (SHF_ALLOC | SHF_EXECINSTR)) == SHF_ALLOC;
-        if (elf->type == ET_EXEC && is_data && section->type == SHT_PROGBITS &&
-            !text_after(section->name, ".eh_frame"))
+        if (elf->type != ET_EXEC || !is_data)
+            continue;
+        if (section->type != SHT_PROGBITS)
+            continue;
+        if (!text_after(section->name, ".eh_frame"))
             scan_words(&finder, section);
     }
     return finder.found;

@@ -60,14 +60,18 @@ size_t reloc_count(const struct elf *elf, const struct section *table)
 /* 64-bit MIPS keeps the symbol first and three types after it, in either byte order. */
 static bool has_swapped_types(const struct elf *elf)
 {
-    return elf->wide && elf->machine == EM_MIPS && !elf->big_endian;
+    if (!elf->wide || elf->machine != EM_MIPS)
+        return false;
+    return !elf->big_endian;
 }
 
 struct relocation reloc_get(const struct elf *elf, const struct section *table, size_t index)
 {
     struct cursor cursor = cursor_at(elf_cursor(elf, table), index * reloc_entry_size(elf, table));
     uint64_t offset = cursor_number(&cursor, elf_word(elf)), info = cursor_number(&cursor, elf_word(elf));
-    uint64_t addend = table->type == SHT_RELA ? cursor_number(&cursor, elf_word(elf)) : 0;
+    uint64_t addend = 0;
+    if (table->type == SHT_RELA)
+        addend = cursor_number(&cursor, elf_word(elf));
     if (has_swapped_types(elf))
         info = info << 32 | __builtin_bswap32((uint32_t)(info >> 32));
     if (elf->wide)
@@ -105,7 +109,9 @@ static int by_offset(const void *a, const void *b)
 {
     const struct numbered *first = a, *second = b;
     int order = ORDER(first->relocation.offset, second->relocation.offset);
-    return order ? order : ORDER(first->number, second->number);
+    if (order)
+        return order;
+    return ORDER(first->number, second->number);
 }
 
 void reloc_sort(const struct elf *elf, const struct section *table)

@@ -20,7 +20,9 @@ static uint64_t add_name(struct buffer *table, const char *name)
 {
     if (!table->size)
         buffer_byte(table, 0);
-    size_t offset = *name ? table->size : 0;
+    size_t offset = 0;
+    if (*name)
+        offset = table->size;
     buffer_add(table, name, *name ? strlen(name) + 1 : 0);
     return offset;
 }
@@ -61,14 +63,19 @@ void elf_rename_sections(struct elf *elf)
 
 static bool is_debug_section(const struct section *section)
 {
-    return !(section->flags & SHF_ALLOC) &&
-           (text_after(section->name, ".debug_") || text_after(section->name, ".zdebug_"));
+    if (section->flags & SHF_ALLOC)
+        return false;
+    if (text_after(section->name, ".debug_"))
+        return true;
+    return text_after(section->name, ".zdebug_");
 }
 
 static bool compress_section(const struct elf *elf, const struct section *section, enum compression style,
                              struct buffer *out)
 {
-    size_t size = style == COMPRESSION_ZDEBUG ? 12 : 3 * elf_word(elf);
+    size_t size = 12;
+    if (style != COMPRESSION_ZDEBUG)
+        size = 3 * elf_word(elf);
     struct cursor header = cursor_on((struct span){buffer_extend(out, size), size},
                                      elf->big_endian || style == COMPRESSION_ZDEBUG);
     if (style == COMPRESSION_ZDEBUG) {
@@ -92,9 +99,13 @@ static void rename_for_zdebug(struct elf *elf)
                 text_format(".%s%s", section->compression ? "z" : "", strstr(section->name, "debug_"));
     vec_each(section, &elf->sections) {
         const struct section *target = elf_section(elf, section->info);
-        if (!reloc_is_table(section) || !target || !is_debug_section(target))
+        if (!reloc_is_table(section) || !target)
             continue;
-        const char *prefix = section->type == SHT_RELA ? ".rela" : ".rel";
+        if (!is_debug_section(target))
+            continue;
+        const char *prefix = ".rel";
+        if (section->type == SHT_RELA)
+            prefix = ".rela";
         section->name = text_format("%s%s", section->is_compact ? ".crel" : prefix, target->name);
     }
     elf_rename_sections(elf);
@@ -105,8 +116,10 @@ static void rename_for_zdebug(struct elf *elf)
 static bool store_sections(struct elf *elf)
 {
     enum compression usual = COMPRESSION_NONE;
-    vec_each(section, &elf->sections)
-        usual = usual ? usual : section->compression;
+    vec_each(section, &elf->sections) {
+        if (!usual)
+            usual = section->compression;
+    }
     vec_each(section, &elf->sections) {
         enum compression style = section->compression;
         if (!style && is_debug_section(section))
@@ -116,10 +129,16 @@ static bool store_sections(struct elf *elf)
             continue;
         if (!compress_section(elf, section, style, &packed))
             return false;
-        section->compression = packed.size < section->data.size ? style : COMPRESSION_NONE;
+        if (packed.size < section->data.size)
+            section->compression = style;
+        else
+            section->compression = COMPRESSION_NONE;
         bool has_header = section->compression && style != COMPRESSION_ZDEBUG;
         section->flags = (section->flags & ~(uint64_t)SHF_COMPRESSED) | (has_header ? SHF_COMPRESSED : 0);
-        section->alignment = has_header ? elf_word(elf) : section->data_alignment;
+        if (has_header)
+            section->alignment = elf_word(elf);
+        else
+            section->alignment = section->data_alignment;
         section->stored = buffer_span(&packed);
     }
     if (usual == COMPRESSION_ZDEBUG)
@@ -137,12 +156,18 @@ static bool store_sections(struct elf *elf)
 
 static uint64_t larger(uint64_t a, uint64_t b)
 {
-    return a > b ? a : b;
+    if (a > b)
+        return a;
+    return b;
 }
 
 static uint64_t end_of_loaded_part(const struct elf *elf)
 {
-    uint64_t end = elf->wide ? sizeof(Elf64_Ehdr) : sizeof(Elf32_Ehdr);
+    uint64_t end;
+    if (elf->wide)
+        end = sizeof(Elf64_Ehdr);
+    else
+        end = sizeof(Elf32_Ehdr);
     if (!elf->segments.count)
         return end;
     end = larger(end, elf->segments_at + elf->segments.count * elf->segment_size);
@@ -159,9 +184,14 @@ static uint64_t end_of_loaded_part(const struct elf *elf)
 static int by_offset(const void *a, const void *b)
 {
     const struct block *first = a, *second = b;
-    int order = first->offset != second->offset ? ORDER(first->offset, second->offset)
-                                                : ORDER(first->size, second->size);
-    return order ? order : ORDER((uintptr_t)first->section, (uintptr_t)second->section);
+    int order;
+    if (first->offset != second->offset)
+        order = ORDER(first->offset, second->offset);
+    else
+        order = ORDER(first->size, second->size);
+    if (order)
+        return order;
+    return ORDER((uintptr_t)first->section, (uintptr_t)second->section);
 }
 
 /* An edited section among the loaded ones is wiped there and goes to the end. */
@@ -169,8 +199,12 @@ static blocks movable_blocks(struct elf *elf, uint64_t fixed)
 {
     blocks all = {0};
     vec_each(section, &elf->sections) {
-        uint64_t size = section->type == SHT_NOBITS ? 0 : section->size;
-        if (section->type == SHT_NULL || (elf->segments.count && section->flags & SHF_ALLOC))
+        uint64_t size = 0;
+        if (section->type != SHT_NOBITS)
+            size = section->size;
+        if (section->type == SHT_NULL)
+            continue;
+        if (elf->segments.count && section->flags & SHF_ALLOC)
             continue;
         if (section->offset >= fixed) {
             vec_push(&all, (struct block){section->offset, size, section});
@@ -211,7 +245,9 @@ static uint64_t emit_aligned(struct writer *writer, struct span bytes, uint64_t 
 
 static bool is_padding(struct span gap)
 {
-    return !gap.size || (!gap.data[0] && memcmp(gap.data, gap.data + 1, gap.size - 1) == 0);
+    if (!gap.size)
+        return true;
+    return !gap.data[0] && memcmp(gap.data, gap.data + 1, gap.size - 1) == 0;
 }
 
 static void move_section(struct elf *elf, struct writer *writer, struct section *section)
@@ -255,7 +291,8 @@ bool elf_write(struct elf *elf, pieces *out)
         struct span gap = {elf->file.data + consumed, block->size ? (size_t)(block->offset - consumed) : 0};
         if (!is_padding(gap))
             emit(&writer, gap);
-        consumed = block->size ? block->offset + block->size : consumed;
+        if (block->size)
+            consumed = block->offset + block->size;
         if (block->section)
             move_section(elf, &writer, block->section);
         else

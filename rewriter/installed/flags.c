@@ -178,7 +178,11 @@ static bool holds_flags(struct span line)
     while (start && !is_among(line.data[start - 1], ";&|`["))
         start--;
     line = span_from(line, start);
-    if (span_find(line, "find ") || span_find(line, "test ") || span_find(line, "chmod "))
+    if (span_find(line, "find "))
+        return false;
+    if (span_find(line, "test "))
+        return false;
+    if (span_find(line, "chmod "))
         return false;
     for (size_t i = 0; i < COUNT(marks); i++)
         if (span_find(line, marks[i]))
@@ -201,8 +205,11 @@ static bool ends_flag(struct span before, struct span after)
     before = last_bytes(before);
     if (next == '\\' && after.size > 1 && after.data[1] == '"')
         return true;
-    if (is_among(next, "\"'`"))
-        return count_of(before, next) % 2 && !(after.size > 1 && is_among(after.data[1], "/$"));
+    if (is_among(next, "\"'`")) {
+        if (!(count_of(before, next) % 2))
+            return false;
+        return !(after.size > 1 && is_among(after.data[1], "/$"));
+    }
     if (next == ')')
         return count_of(before, '(') > count_of(before, ')');
     return !after.size || is_among(next, " \t\r\n\\;,]}>");
@@ -238,7 +245,11 @@ static bool remove_quoted(struct line_edit *edit, struct span before, struct spa
     bool is_name = *word && !word[strspn(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")];
     if (is_spaced && (is_compiler || (word[0] == '-' && isalpha((unsigned char)word[1]) && word[1] != 'X')))
         return close_gap(edit, outside, beyond);
-    if (is_name || text_ends(word, "=") || text_ends(word, ":") || text_among(word, "=> echo return"))
+    if (is_name || text_ends(word, "="))
+        return close_gap(edit, before, after);
+    if (text_ends(word, ":"))
+        return close_gap(edit, before, after);
+    if (text_among(word, "=> echo return"))
         return close_gap(edit, before, after);
     return false;
 }
@@ -308,12 +319,17 @@ bool flags_remove(struct line_edit *edit)
         return flags_remove_item(edit, ':');
     const char *quote = take_quote(&before);
     const struct flag *flag = take_flag(&before);
-    if (!flag || (edit->rule->is_staging && stays_when_staged(edit, flag)))
+    if (!flag)
+        return false;
+    if (edit->rule->is_staging && stays_when_staged(edit, flag))
         return false;
     if (flag->is_ambiguous && !holds_flags(before))
         return false;
-    if (first_byte(after) == ':')
-        return flag->meaning == RUN_PATH && flags_remove_item(edit, ':');
+    if (first_byte(after) == ':') {
+        if (flag->meaning != RUN_PATH)
+            return false;
+        return flags_remove_item(edit, ':');
+    }
     if (*quote) {
         const char *end = span_find(
             (struct span){after.data, after.size < LONGEST_WORD ? after.size : LONGEST_WORD}, quote);
@@ -331,8 +347,9 @@ bool flags_remove(struct line_edit *edit)
     if (removed)
         return true;
     /* After -Xclang and its kin, the next word would take the flag's place. */
-    if (first_byte(after) == ',' ||
-        (span_starts(last_word(before), "-X") && isblank((unsigned char)last_byte(before))))
+    if (first_byte(after) == ',')
+        return false;
+    if (span_starts(last_word(before), "-X") && isblank((unsigned char)last_byte(before)))
         return false;
     struct span outside = before, next = without_first_blanks(after);
     const char *around = take_quote(&outside);

@@ -42,8 +42,9 @@ static bool rewrite_gzipped_text(struct batch_file *file, const struct rewrite_o
 {
     struct gzip gzip;
     struct buffer out = {0};
-    if (!gzip_open(&gzip, file->bytes, LARGEST_GZIPPED_TEXT, installed_is_text) ||
-        !installed_is_text(buffer_span(&gzip.contents)))
+    if (!gzip_open(&gzip, file->bytes, LARGEST_GZIPPED_TEXT, installed_is_text))
+        return true;
+    if (!installed_is_text(buffer_span(&gzip.contents)))
         return true;
     struct span text = edit_text(file, file->path, buffer_span(&gzip.contents), options);
     if (span_equal(text, buffer_span(&gzip.contents)))

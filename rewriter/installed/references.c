@@ -9,17 +9,23 @@
 static const char *relative_in_root(const char *holder, const char *target, const map *rules)
 {
     const char *from = path_physical(path_directory(holder)), *to = path_physical(path_directory(target));
-    const struct rule *rule = from ? map_find(rules, span_of(from)) : NULL;
+    const struct rule *rule = NULL;
+    if (from)
+        rule = map_find(rules, span_of(from));
     if (!rule || !map_find(rules, span_of(target)))
         return NULL;
     const char *physical = path_normal(to ? path_join(to, path_base(target)) : target);
-    return map_find(rules, span_of(physical)) == rule ? path_relative(physical, from) : NULL;
+    if (map_find(rules, span_of(physical)) == rule)
+        return path_relative(physical, from);
+    return NULL;
 }
 
 static const char *as_installed(const char *target, const map *rules)
 {
     const struct rule *rule = map_find(rules, span_of(target));
-    if (!rule || !rule->is_staging || map_find(rules, span_of(path_normal(target))) != rule)
+    if (!rule || !rule->is_staging)
+        return NULL;
+    if (map_find(rules, span_of(path_normal(target))) != rule)
         return NULL;
     return map_path(rules, target);
 }
@@ -29,7 +35,9 @@ const char *references_link_target(const char *link, const char *target, const m
     const char *new = as_installed(target, rules);
     if (!new)
         new = relative_in_root(link, target, rules);
-    return new ? new : target;
+    if (new)
+        return new;
+    return target;
 }
 
 bool references_edit_thin_archive(const char *path, struct span bytes, const struct rewrite_options *options,
@@ -58,5 +66,7 @@ bool references_edit_thin_archive(const char *path, struct span bytes, const str
     }
     if (!changed)
         return true;
-    return ar_store_names(&archive) && ar_write(&archive, options->latest_date, out);
+    if (!ar_store_names(&archive))
+        return false;
+    return ar_write(&archive, options->latest_date, out);
 }

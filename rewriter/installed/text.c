@@ -32,7 +32,9 @@ static enum encoding encoding_of(struct span bytes)
 {
     if (span_starts(bytes, "\xff\xfe"))
         return ENCODING_UTF16LE;
-    return span_starts(bytes, "\xfe\xff") ? ENCODING_UTF16BE : ENCODING_UTF8;
+    if (span_starts(bytes, "\xfe\xff"))
+        return ENCODING_UTF16BE;
+    return ENCODING_UTF8;
 }
 
 /* As in s:3:"abc". Such a string may have several lines, so nothing in the file is safe to change. */
@@ -95,12 +97,16 @@ static bool is_in_property(const struct editing *editing, struct span text, cons
 {
     enum { LONGEST_LIST = 1 << 14 };
     size_t start = text.size;
-    if (!editing->is_cmake || !start || !strchr("\";", text.data[start - 1]))
+    if (!editing->is_cmake || !start)
+        return false;
+    if (!strchr("\";", text.data[start - 1]))
         return false;
     while (start && text.size - start < LONGEST_LIST && text.data[start - 1] != '"')
         start--;
     const char *lead = text_format("%s \"", ending);
-    return start >= strlen(lead) && span_starts(span_from(text, start - strlen(lead)), lead);
+    if (start < strlen(lead))
+        return false;
+    return span_starts(span_from(text, start - strlen(lead)), lead);
 }
 
 /* Without its staging directory, a path names a part of the real system. That is what a reader of the
@@ -118,7 +124,9 @@ static bool may_cut_staging(const struct editing *editing, const struct line_edi
         return false;
     if (!context->removes_files || span_starts(line, "#!"))
         return true;
-    return stat(text_copy(edit->rest.data, flags_path_size(edit)), &status) == 0 && S_ISREG(status.st_mode);
+    if (stat(text_copy(edit->rest.data, flags_path_size(edit)), &status) != 0)
+        return false;
+    return S_ISREG(status.st_mode);
 }
 
 /* A root of one part, such as /build or /app, also starts URLs and the paths of other systems. */
@@ -134,7 +142,9 @@ static bool is_surely_a_path(const struct editing *editing, const struct line_ed
 static const char *nowhere(const char *relative)
 {
     const char *name = path_normal(path_join(NOWHERE, relative));
-    return path_inside(name, NOWHERE) ? name : NOWHERE;
+    if (path_inside(name, NOWHERE))
+        return name;
+    return NOWHERE;
 }
 
 static void replace_root(struct editing *editing, struct line_edit *edit)
@@ -170,7 +180,9 @@ static bool edit_path(struct editing *editing, struct line_edit *edit, struct sp
         return name_library(edit);
     if (is_gone && is_in_property(editing, before, "_DIRECTORIES"))
         return flags_remove_item(edit, ';');
-    if (!needs_no_quoting(edit->rule->to) || !is_surely_a_path(editing, edit))
+    if (!needs_no_quoting(edit->rule->to))
+        return false;
+    if (!is_surely_a_path(editing, edit))
         return false;
     if (!is_gone && !may_cut_staging(editing, edit, line))
         return false;
@@ -203,7 +215,9 @@ static struct span edit_paths(struct editing *editing, struct span line)
         edit.rule = map_find_in_text(&editing->rules, line, at);
         if (edit.rule && !follows_expansion((struct span){line.data, at}) && edit_path(editing, &edit, line))
             continue;
-        size_t length = edit.rule ? strlen(edit.rule->from) : 1;
+        size_t length = 1;
+        if (edit.rule)
+            length = strlen(edit.rule->from);
         buffer_add(&edit.done, edit.rest.data, length);
         edit.rest = span_from(edit.rest, length);
     }
@@ -289,5 +303,7 @@ struct span installed_edit_text(const char *name, struct span bytes, const struc
     }
     if (encoding == ENCODING_UTF8)
         return buffer_span(&out);
-    return encoding_convert(buffer_span(&out), ENCODING_UTF8, encoding, &wide) ? buffer_span(&wide) : bytes;
+    if (encoding_convert(buffer_span(&out), ENCODING_UTF8, encoding, &wide))
+        return buffer_span(&wide);
+    return bytes;
 }

@@ -15,17 +15,22 @@ static const char *source_name(const char *symbol)
         name = text_copy(start, strnlen(start, length));
         at = start + strlen(name);
     }
-    strings parts = *name ? (strings){0} : strings_split(text_copy(symbol, strcspn(symbol, "@")), ".");
-    vec_each(part, &parts)
-        name = isdigit((unsigned char)**part) || text_among(*part, "lto_priv llvm") ? name : *part;
+    strings parts = (strings){0};
+    if (!*name)
+        parts = strings_split(text_copy(symbol, strcspn(symbol, "@")), ".");
+    vec_each(part, &parts) {
+        if (!isdigit((unsigned char)**part) && !text_among(*part, "lto_priv llvm"))
+            name = *part;
+    }
     return name;
 }
 
 static int by_address(const void *a, const void *b)
 {
     const struct elf_table *first = a, *second = b;
-    return first->address != second->address ? ORDER(first->address, second->address)
-                                             : strcmp(first->name, second->name);
+    if (first->address != second->address)
+        return ORDER(first->address, second->address);
+    return strcmp(first->name, second->name);
 }
 
 static bool has_symbol(const struct elf *elf, const struct section *symbols, const char *prefix)
@@ -47,13 +52,18 @@ elf_tables elf_tables_find(const struct elf *elf, const orders *rules)
             vec_push(&active, *order);
     for (size_t i = 0, count = elf_symbol_count(elf, symbols); i < count; i++) {
         struct symbol symbol = elf_symbol(elf, symbols, i);
-        if (ELF64_ST_TYPE(symbol.info) != STT_OBJECT || !symbol.size)
+        if (ELF64_ST_TYPE(symbol.info) != STT_OBJECT)
+            continue;
+        if (!symbol.size)
             continue;
         struct elf_table table = {source_name(elf_string(elf_section(elf, symbols->link), symbol.name)),
                                   .address = memory_symbol(elf, symbols, i), .size = symbol.size,
                                   .binding = ELF64_ST_BIND(symbol.info)};
-        if (table.address && memory_bytes(elf, table.address).size >= table.size &&
-            (table.order = orders_find(&active, table.name)))
+        if (!table.address)
+            continue;
+        if (memory_bytes(elf, table.address).size < table.size)
+            continue;
+        if ((table.order = orders_find(&active, table.name)))
             vec_push(&all, table);
     }
     vec_sort(&all, by_address);
@@ -73,8 +83,9 @@ struct elf_table *elf_tables_at(const elf_tables *tables, uint64_t address)
         else
             high = middle;
     }
-    return low && address - tables->at[low - 1].address < tables->at[low - 1].size ? &tables->at[low - 1]
-                                                                                   : NULL;
+    if (low && address - tables->at[low - 1].address < tables->at[low - 1].size)
+        return &tables->at[low - 1];
+    return NULL;
 }
 
 static bool read_key(const struct memory *memory, uint64_t row, const struct dwarf_member *member,
@@ -91,8 +102,9 @@ static bool read_key(const struct memory *memory, uint64_t row, const struct dwa
         *key = (struct key){
             negative ? KEY_NEGATIVE : KEY_NUMBER, negative ? (number ^ sign) - sign : number, {0}};
         size_t next = memory_first_pointer(memory, row + member->offset);
-        return next == memory->pointers.count ||
-               memory->pointers.at[next].place >= row + member->offset + member->size;
+        if (next == memory->pointers.count)
+            return true;
+        return memory->pointers.at[next].place >= row + member->offset + member->size;
     }
     if (member->kind == MEMBER_STRING) {
         if (!memory_follow(memory, row + member->offset, &target))
@@ -112,16 +124,22 @@ static bool has_pointer(const struct memory *memory, uint64_t place)
     size_t next = memory_first_pointer(memory, place);
     if (!memory_follow(memory, place, &target))
         return next < memory->pointers.count && memory->pointers.at[next].place == place;
-    return target && (*memory_bytes(memory->elf, target).data ||
-                      memory_section(memory->elf, target)->flags & (SHF_WRITE | SHF_EXECINSTR));
+    if (!target)
+        return false;
+    if (*memory_bytes(memory->elf, target).data)
+        return true;
+    return memory_section(memory->elf, target)->flags & (SHF_WRITE | SHF_EXECINSTR);
 }
 
 bool elf_row_is_blank(const struct memory *memory, uint64_t row, size_t size)
 {
     const char *bytes = memory_bytes(memory->elf, row).data;
     size_t next = memory_first_pointer(memory, row);
-    return (next == memory->pointers.count || memory->pointers.at[next].place >= row + size) && !bytes[0] &&
-           memcmp(bytes, bytes + 1, size - 1) == 0;
+    if (next != memory->pointers.count && memory->pointers.at[next].place < row + size)
+        return false;
+    if (bytes[0])
+        return false;
+    return memcmp(bytes, bytes + 1, size - 1) == 0;
 }
 
 static void judge_last(const struct memory *memory, const struct elf_table *table, struct table_shape *shape)

@@ -22,9 +22,11 @@ bool layout_parse_key(const char *text, size_t row_size, struct dwarf_member *ke
             continue;
         *key = types[i];
         key->offset = offset;
-        key->size = key->kind == MEMBER_CHARACTERS ? row_size - offset : key->size;
-        return (offset < row_size && key->size <= row_size - offset) ||
-               fail("the key '%s' does not fit in a row of %zu bytes", text, row_size);
+        if (key->kind == MEMBER_CHARACTERS)
+            key->size = row_size - offset;
+        if (offset >= row_size || key->size > row_size - offset)
+            return fail("the key '%s' does not fit in a row of %zu bytes", text, row_size);
+        return true;
     }
     return fail(
         "the key '%s' is not OFFSET or OFFSET:TYPE, where TYPE is string, chars, u8 to u64, or i8 to i64",
@@ -40,7 +42,8 @@ static bool take_given(const struct elf *elf, struct elf_table *table, const str
         struct dwarf_member key;
         if (!layout_parse_key(*text, table->row_size, &key))
             return false;
-        key.size = key.size ? key.size : elf_word(elf);
+        if (!key.size)
+            key.size = elf_word(elf);
         vec_push(&table->keys, key);
     }
     return true;
@@ -85,12 +88,15 @@ static size_t guess_row_size(const struct memory *memory, const elf_tables *tabl
     size_t word = elf_word(memory->elf), found = 0;
     for (size_t size = order->rule.key_word * word; size <= MOST_WORDS_IN_ROW * word; size += word) {
         bool fits = true;
-        vec_each(table, tables)
-            fits = fits && (table->order != order ||
-                            fits_rule(memory, table, size, (order->rule.key_word - 1) * word));
+        vec_each(table, tables) {
+            if (fits)
+                fits = table->order != order ||
+                       fits_rule(memory, table, size, (order->rule.key_word - 1) * word);
+        }
         if (fits && found)
             return 0;
-        found = fits ? size : found;
+        if (fits)
+            found = size;
     }
     return found;
 }
@@ -99,13 +105,18 @@ static bool take_rule(const struct memory *memory, const elf_tables *tables, str
 {
     size_t word = elf_word(memory->elf), key_word = table->order->rule.key_word;
     bool as_before = table > tables->at && table[-1].order == table->order && table[-1].row_size;
-    if (key_word)
-        table->row_size = as_before ? table[-1].row_size : guess_row_size(memory, tables, table->order);
+    if (key_word) {
+        if (as_before)
+            table->row_size = table[-1].row_size;
+        else
+            table->row_size = guess_row_size(memory, tables, table->order);
+    }
     vec_push(&table->keys, (struct dwarf_member){"", (key_word - 1) * word, word, MEMBER_STRING});
-    return table->row_size ||
-           fail("%s; build with plain -g, or give --row-size and --key-offset",
-                key_word ? "its rows do not look like the rule's, so the layout is in doubt"
-                         : "no DWARF in this file gives the layout of its rows");
+    if (!table->row_size)
+        return fail("%s; build with plain -g, or give --row-size and --key-offset",
+                    key_word ? "its rows do not look like the rule's, so the layout is in doubt"
+                             : "no DWARF in this file gives the layout of its rows");
+    return true;
 }
 
 static bool same_layout(const struct dwarf_array *a, const struct dwarf_array *b)
@@ -131,7 +142,9 @@ struct survey {
 static struct known *known_as(const struct survey *survey, const char *name)
 {
     uint64_t number = table_get(&survey->by_name, hash_bytes(span_of(name)));
-    return number ? &survey->known[number - 1] : NULL;
+    if (number)
+        return &survey->known[number - 1];
+    return NULL;
 }
 
 static bool is_wanted(void *context, const char *name)
@@ -153,7 +166,9 @@ static void note_array(void *context, const struct dwarf_array *array)
 static bool lay_out(const struct memory *memory, const elf_tables *tables, struct elf_table *table,
                     const struct known *known)
 {
-    const struct dwarf_array *array = known->array.name && !known->ambiguous ? &known->array : NULL;
+    const struct dwarf_array *array = NULL;
+    if (known->array.name && !known->ambiguous)
+        array = &known->array;
     if (known->ambiguous && !table->order->row_size)
         return fail("variables of this name have different types, so the layout is in doubt");
     if (!(table->order->row_size ? take_given(memory->elf, table, array)
@@ -164,8 +179,10 @@ static bool lay_out(const struct memory *memory, const elf_tables *tables, struc
         if (key->offset > table->row_size || key->size > table->row_size - key->offset)
             return fail("the key at offset %zu does not fit in a row of %zu bytes", key->offset,
                         table->row_size);
-    return table->size % table->row_size == 0 ||
-           fail("its %zu bytes are not a whole number of rows of %zu", (size_t)table->size, table->row_size);
+    if (table->size % table->row_size != 0)
+        return fail("its %zu bytes are not a whole number of rows of %zu", (size_t)table->size,
+                    table->row_size);
+    return true;
 }
 
 bool layout_tables(const struct memory *memory, elf_tables *tables)

@@ -44,8 +44,10 @@ static int compare_keys(const struct key *a, const struct key *b)
         return ORDER(a->kind, b->kind);
     if (a->kind != KEY_TEXT)
         return ORDER(a->number, b->number);
-    int order = memcmp(a->text.data, b->text.data, a->text.size < b->text.size ? a->text.size : b->text.size);
-    return order ? order : ORDER(a->text.size, b->text.size);
+    int order = memcmp(a->text.data, b->text.data, smaller(a->text.size, b->text.size));
+    if (order)
+        return order;
+    return ORDER(a->text.size, b->text.size);
 }
 
 struct key_table {
@@ -84,7 +86,11 @@ size_t *order_rows(const struct order *order, const struct table_shape *shape, s
     for (size_t i = 0; i < count; i++)
         places[i] = i;
     qsort_r(places, count, sizeof *places, by_keys, &table);
-    if (order->rule.end != END_GUESSED || count < shape->rows || !count || places[count - 1] == count - 1)
+    if (order->rule.end != END_GUESSED)
+        return places;
+    if (count < shape->rows || !count)
+        return places;
+    if (places[count - 1] == count - 1)
         return places;
     size_t zero_keys = 0;
     bool is_zero = false;
@@ -107,15 +113,19 @@ bool order_is_kept(const size_t *places, size_t count)
 int order_compare_tables(const struct order *order, const char *first, const char *second)
 {
     const char *last = order->rule.last_tables;
-    int lateness = last ? ORDER(text_after(first, last) != NULL, text_after(second, last) != NULL) : 0;
-    return lateness ? lateness : strcmp(first, second);
+    int lateness = 0;
+    if (last)
+        lateness = ORDER(text_after(first, last) != NULL, text_after(second, last) != NULL);
+    if (lateness)
+        return lateness;
+    return strcmp(first, second);
 }
 
 const char *order_describe(const struct sorting *result, bool check)
 {
     if (!result->tables)
         return "no table to sort";
-    return text_format("%zu table%s %s", result->tables, result->tables == 1 ? "" : "s",
+    return text_format("%zu table%s %s", result->tables, text_plural(result->tables),
                        !result->disordered ? "in order"
                        : check             ? "would be sorted"
                                            : "sorted");

@@ -45,7 +45,9 @@ static int by_new_place(const void *a, const void *b)
         order = strcmp(first->text, second->text);
     else if (!order && first->table)
         order = order_compare_tables(first->table->order, first->table->name, second->table->name);
-    return order ? order : by_offset(a, b);
+    if (order)
+        return order;
+    return by_offset(a, b);
 }
 
 static struct atom *atom_at(const struct contents *contents, uint64_t offset)
@@ -58,15 +60,16 @@ static struct atom *atom_at(const struct contents *contents, uint64_t offset)
         else
             high = middle;
     }
-    return low && offset - contents->atoms.at[low - 1].offset < contents->atoms.at[low - 1].size
-               ? &contents->atoms.at[low - 1]
-               : NULL;
+    if (low && offset - contents->atoms.at[low - 1].offset < contents->atoms.at[low - 1].size)
+        return &contents->atoms.at[low - 1];
+    return NULL;
 }
 
 static bool is_for_strings(const struct section *section)
 {
-    return (section->flags & (SHF_MERGE | SHF_STRINGS)) == (SHF_MERGE | SHF_STRINGS) &&
-           section->entry_size == 1;
+    if ((section->flags & (SHF_MERGE | SHF_STRINGS)) != (SHF_MERGE | SHF_STRINGS))
+        return false;
+    return section->entry_size == 1;
 }
 
 static bool find_variables(struct contents *contents, const elf_tables *tables)
@@ -79,8 +82,9 @@ static bool find_variables(struct contents *contents, const elf_tables *tables)
         if (!symbol.size)
             continue;
         const struct elf_table *table = elf_tables_at(tables, memory_symbol(elf, contents->symbols, *index));
-        if (symbol.value > contents->section->data.size ||
-            symbol.size > contents->section->data.size - symbol.value)
+        if (symbol.value > contents->section->data.size)
+            return false;
+        if (symbol.size > contents->section->data.size - symbol.value)
             return false;
         vec_push(&contents->atoms,
                  (struct atom){symbol.value, symbol.size,
@@ -99,13 +103,18 @@ static bool find_strings(struct contents *contents)
 {
     struct span bytes = contents->section->data;
     for (size_t i = 0, count = contents->atoms.count, at = 0; i <= count; i++) {
-        size_t end = i < count ? (size_t)contents->atoms.at[i].offset : bytes.size;
+        size_t end = bytes.size;
+        if (i < count)
+            end = (size_t)contents->atoms.at[i].offset;
         for (size_t length; at < end; at += length + 1) {
             if ((length = strnlen(bytes.data + at, end - at)) == end - at)
                 return false;
             vec_push(&contents->atoms, (struct atom){at, length + 1, .text = bytes.data + at});
         }
-        at = i < count ? end + (size_t)contents->atoms.at[i].size : end;
+        if (i < count)
+            at = end + (size_t)contents->atoms.at[i].size;
+        else
+            at = end;
     }
     vec_sort(&contents->atoms, by_offset);
     return true;
@@ -120,15 +129,23 @@ static bool follow_use(struct contents *contents, struct use use, bool store)
     struct symbol symbol = elf_symbol(elf, contents->symbols, relocation.symbol);
     bool is_word = memory_is_word_type(elf, relocation.type), in_place = use.table->type == SHT_REL;
     bool by_section = ELF64_ST_TYPE(symbol.info) == STT_SECTION;
-    if (!subject || !elf_load(elf, subject) || (by_section && in_place && !is_word))
+    if (!subject)
+        return false;
+    if (!elf_load(elf, subject))
+        return false;
+    if (by_section && in_place && !is_word)
         return false;
     /* Code may reach several variables from one address, but the linker too moves merged strings. */
     if (!is_for_strings(contents->section) && !symbol.size && (!is_word || subject->flags & SHF_EXECINSTR))
         return false;
     struct cursor field = cursor_at(elf_cursor(elf, subject), relocation.offset), reader = field;
     uint64_t target = symbol.value;
-    if (by_section)
-        target = in_place ? cursor_number(&reader, elf_word(elf)) : relocation.addend;
+    if (by_section) {
+        if (in_place)
+            target = cursor_number(&reader, elf_word(elf));
+        else
+            target = relocation.addend;
+    }
     struct atom *atom = atom_at(contents, target);
     if (!atom)
         return false;
@@ -158,7 +175,9 @@ static bool follow_references(struct contents *contents, bool store)
         for (size_t i = 0; i < reloc_count(contents->elf, *table); i++) {
             struct relocation relocation = reloc_get(contents->elf, *table, i);
             const struct atom *atom = atom_at(contents, relocation.offset);
-            if (!atom || atom->text || !memory_is_word_type(contents->elf, relocation.type))
+            if (!atom || atom->text)
+                return false;
+            if (!memory_is_word_type(contents->elf, relocation.type))
                 return false;
         }
     return true;
@@ -174,7 +193,10 @@ static bool is_all_explained(const struct contents *contents)
         if (!is_zero && (!atom->is_used ||
                          (zeros > SPARE_ZEROS && (atom->text || zeros >= contents->section->alignment))))
             return false;
-        zeros = is_zero ? zeros + 1 : 0;
+        if (is_zero)
+            zeros = zeros + 1;
+        else
+            zeros = 0;
     }
     return zeros <= SPARE_ZEROS;
 }
@@ -187,7 +209,9 @@ static void pad(struct buffer *out, size_t size)
 static void choose_places(struct contents *contents, struct buffer *out)
 {
     bool merged = is_for_strings(contents->section);
-    uint64_t alignment = contents->section->alignment ? contents->section->alignment : 1;
+    uint64_t alignment = 1;
+    if (contents->section->alignment)
+        alignment = contents->section->alignment;
     vec_sort(&contents->atoms, by_new_place);
     vec_each(atom, &contents->atoms) {
         bool loose = atom->text && !merged;
@@ -205,7 +229,9 @@ static void choose_places(struct contents *contents, struct buffer *out)
 static uint64_t moved(const struct contents *contents, uint64_t offset)
 {
     const struct atom *atom = atom_at(contents, offset);
-    return atom ? offset - atom->offset + atom->new_offset : offset;
+    if (atom)
+        return offset - atom->offset + atom->new_offset;
+    return offset;
 }
 
 static void move_contents(struct contents *contents, struct buffer *out)
@@ -218,7 +244,10 @@ static void move_contents(struct contents *contents, struct buffer *out)
         /* Arm marks where data starts. */
         bool is_mark =
             *elf_string(elf_section(elf, contents->symbols->link), symbol.name) == '$' && !symbol.size;
-        symbol.value = is_mark ? 0 : moved(contents, symbol.value);
+        if (is_mark)
+            symbol.value = 0;
+        else
+            symbol.value = moved(contents, symbol.value);
         elf_put_symbol(elf, contents->symbols, *index, symbol);
     }
     vec_each(table, &contents->users->outgoing)
@@ -236,7 +265,9 @@ static bool is_plain_data(const struct section *section)
     /* In a section of the program's own naming, the linker may join the variables into an array. */
     if (!text_after(section->name, ".rodata") && !text_after(section->name, ".data"))
         return false;
-    if (text_after(section->name, ".data..") || section->alignment > LARGEST_ALIGNMENT)
+    if (text_after(section->name, ".data.."))
+        return false;
+    if (section->alignment > LARGEST_ALIGNMENT)
         return false;
     if (section->flags & (SHF_EXECINSTR | SHF_GROUP))
         return false;
@@ -248,7 +279,11 @@ static bool rearrange_section(struct contents *contents, const elf_tables *table
 {
     const struct section *section = contents->section;
     struct buffer out = {0};
-    if (!section || !is_plain_data(section) || !find_variables(contents, tables) || !find_strings(contents))
+    if (!section || !is_plain_data(section))
+        return false;
+    if (!find_variables(contents, tables))
+        return false;
+    if (!find_strings(contents))
         return false;
     if (!follow_references(contents, false))
         return false;
@@ -296,7 +331,9 @@ bool rearrange_object(struct elf *elf, const elf_tables *tables)
         involved[elf_index(elf, memory_section(elf, table->address))] |= table->order->rule.orders_tables;
     vec_each(pointer, &memory.pointers) {
         const struct section *target = memory_section(elf, pointer->target);
-        if (target && !(target->flags & SHF_WRITE) && elf_tables_at(tables, pointer->place))
+        if (!target || target->flags & SHF_WRITE)
+            continue;
+        if (elf_tables_at(tables, pointer->place))
             involved[elf_index(elf, target)] = true;
     }
     struct section *symbols = elf_find_type(elf, SHT_SYMTAB);

@@ -13,7 +13,9 @@ static bool check_reference(const struct elf *elf, const elf_tables *tables, uin
 {
     const struct elf_table *table = elf_tables_at(tables, target);
     const struct section *from = memory_section(elf, place);
-    if (!from || from->flags & SHF_EXECINSTR || !table || !table->moves)
+    if (!from || from->flags & SHF_EXECINSTR)
+        return true;
+    if (!table || !table->moves)
         return true;
     uint64_t offset = target - table->address, row = offset / table->row_size;
     if (row >= table->movable_rows)
@@ -32,8 +34,9 @@ static bool check_symbols(const struct elf *elf, const elf_tables *tables)
     for (size_t i = 0, count = elf_symbol_count(elf, symbols); i < count; i++) {
         struct symbol symbol = elf_symbol(elf, symbols, i);
         const char *name = elf_string(elf_section(elf, symbols->link), symbol.name);
-        uint64_t address =
-            ELF64_ST_TYPE(symbol.info) == STT_TLS || strchr("$.", *name) ? 0 : memory_symbol(elf, symbols, i);
+        uint64_t address = 0;
+        if (ELF64_ST_TYPE(symbol.info) != STT_TLS && !strchr("$.", *name))
+            address = memory_symbol(elf, symbols, i);
         const struct elf_table *table = elf_tables_at(tables, address);
         /* The linker's own marks, such as that of small data, fall anywhere. */
         if (table && table->moves && symbol.size && address > table->address)
@@ -82,8 +85,12 @@ static bool move_pointers(struct memory *memory, const elf_tables *tables)
     }
     vec_each(pointer, &memory->pointers) {
         const struct elf_table *table = elf_tables_at(tables, pointer->place);
-        size_t offset = table ? (size_t)(pointer->place - table->address) : 0;
-        if (!table || !table->moves || offset / table->row_size >= table->movable_rows)
+        size_t offset = 0;
+        if (table)
+            offset = (size_t)(pointer->place - table->address);
+        if (!table || !table->moves)
+            continue;
+        if (offset / table->row_size >= table->movable_rows)
             continue;
         if (!pointer->is_word || offset % table->row_size + word > table->row_size ||
             (table->row_size % word && pointer->table->type == SHT_RELR))
@@ -132,5 +139,7 @@ bool sort_elf(struct image *image, const orders *rules, struct sorting *result)
     /* Even a file that was in order gets our layout and build ID, or it would differ from one that was not.
      */
     image->changed = true;
-    return elf->type != ET_REL || rearrange_object(elf, &tables);
+    if (elf->type != ET_REL)
+        return true;
+    return rearrange_object(elf, &tables);
 }

@@ -38,8 +38,11 @@ static size_t end_of_notes(struct span text, size_t at, bool *ends_line)
             next++;
         else if (c_comment_end(text, next) > next)
             end = next = c_comment_end(text, next);
-        else
-            return (*ends_line = text.data[next] == '\n' || text.data[next] == '\r') ? end : at;
+        else {
+            if ((*ends_line = text.data[next] == '\n' || text.data[next] == '\r'))
+                return end;
+            return at;
+        }
     }
     *ends_line = false;
     return at;
@@ -85,10 +88,10 @@ static bool sort_rows(struct sorter *sorter, struct found_table *table, const st
 {
     const struct c_source *source = &sorter->source;
     c_ranges rows = {0};
-    size_t *places = c_table_rows(source, &table->at, &rows)
-                         ? source_keys_order(source, &sorter->constants, table->order, &rows, members,
-                                             &table->movable_rows)
-                         : NULL;
+    size_t *places = NULL;
+    if (c_table_rows(source, &table->at, &rows))
+        places =
+            source_keys_order(source, &sorter->constants, table->order, &rows, members, &table->movable_rows);
     if (!places)
         return false;
     if (order_is_kept(places, table->movable_rows))
@@ -122,8 +125,9 @@ static void find_tables(struct sorter *sorter, const orders *rules)
         struct span text = c_token_text(source, table->name);
         const char *name = text_copy(text.data, text.size);
         const struct order *order = orders_find(rules, name);
-        if (order && (!order->rule.row_type ||
-                      has_word(source, table->first, table->name, order->rule.row_type, false)))
+        if (!order)
+            continue;
+        if (!order->rule.row_type || has_word(source, table->first, table->name, order->rule.row_type, false))
             vec_push(&sorter->tables, (struct found_table){.at = *table, .name = name, .order = order});
     }
 }
@@ -168,9 +172,9 @@ static bool check_uses(struct sorter *sorter)
     vec_each(table, &sorter->tables)
         table_put(&by_name, hash_bytes(span_of(table->name)), (uint64_t)(table - sorter->tables.at) + 1);
     for (size_t at = 1; at + 2 < source->tokens.count; at++) {
-        uint64_t number = tokens[at].kind == TOKEN_WORD && tokens[at - 1].mark != '.'
-                              ? table_get(&by_name, hash_bytes(c_token_text(source, at)))
-                              : 0;
+        uint64_t number = 0;
+        if (tokens[at].kind == TOKEN_WORD && tokens[at - 1].mark != '.')
+            number = table_get(&by_name, hash_bytes(c_token_text(source, at)));
         if (!number)
             continue;
         while (around < end && tokens[around->at.open].partner < at)
@@ -196,7 +200,9 @@ static int by_table_name(const void *a, const void *b, void *context)
     const struct found_table *tables = context, *first = &tables[*(const size_t *)a],
                              *second = &tables[*(const size_t *)b];
     int order = order_compare_tables(first->order, first->name, second->name);
-    return order ? order : ORDER(first, second);
+    if (order)
+        return order;
+    return ORDER(first, second);
 }
 
 /* The tables of one rule can change places only if nothing else lies between them. */
@@ -249,7 +255,9 @@ bool sort_source(struct span text, const orders *rules, struct buffer *out, stru
     buffer_add(out, text.data, text.size);
     sorter.copy = out->data;
     sorter.constants = source_constants(&sorter.source);
-    if (!sort_all_rows(&sorter) || !check_uses(&sorter))
+    if (!sort_all_rows(&sorter))
+        return false;
+    if (!check_uses(&sorter))
         return false;
     vec_each(order, &active)
         if (order->rule.orders_tables && !order_tables(&sorter, order))

@@ -28,17 +28,29 @@ static enum content content_of(const struct c_source *source, struct c_range val
         enum content content = HOLDS_ZERO;
         if (token->mark == '(' && token->partner && token->partner + 1 < value.end && at == value.first)
             at = token->partner;
-        else if (token->kind == TOKEN_STRING)
-            content = text.size > 2 ? HOLDS_STRING : HOLDS_NULL;
-        else if (token->kind == TOKEN_CHARACTER)
-            content = is_null_character(source, at) ? HOLDS_ZERO : HOLDS_NUMBER;
-        else if (token->kind == TOKEN_NUMBER)
-            content = strtod(text_copy(text.data, text.size), NULL) != 0 || span_find(text, "1")
-                          ? HOLDS_NUMBER
-                          : HOLDS_ZERO;
-        else if (token->kind == TOKEN_WORD && token[-1].mark != '.' && !c_token_is(source, at, "false"))
-            content = is_null_word(source, at) ? HOLDS_NULL : HOLDS_NAME;
-        most = content > most ? content : most;
+        else if (token->kind == TOKEN_STRING) {
+            if (text.size > 2)
+                content = HOLDS_STRING;
+            else
+                content = HOLDS_NULL;
+        } else if (token->kind == TOKEN_CHARACTER) {
+            if (is_null_character(source, at))
+                content = HOLDS_ZERO;
+            else
+                content = HOLDS_NUMBER;
+        } else if (token->kind == TOKEN_NUMBER) {
+            if (strtod(text_copy(text.data, text.size), NULL) != 0 || span_find(text, "1"))
+                content = HOLDS_NUMBER;
+            else
+                content = HOLDS_ZERO;
+        } else if (token->kind == TOKEN_WORD && token[-1].mark != '.' && !c_token_is(source, at, "false")) {
+            if (is_null_word(source, at))
+                content = HOLDS_NULL;
+            else
+                content = HOLDS_NAME;
+        }
+        if (content > most)
+            most = content;
     }
     return most;
 }
@@ -60,7 +72,9 @@ struct habits {
 
 static uint64_t identity_of(const struct c_field *field)
 {
-    return field->name.size ? hash_bytes(field->name) : field->number;
+    if (field->name.size)
+        return hash_bytes(field->name);
+    return field->number;
 }
 
 static bool starts_with_minus_one(const struct c_source *source, const c_fields *fields)
@@ -115,7 +129,9 @@ static struct table_shape shape_of(const struct c_source *source, const struct o
     c_fields fields = {0}, last = {0};
     for (size_t row = rows->count; row--;) {
         c_row_fields(source, rows->at[row], members, &fields);
-        if ((shape.blank[row] = is_blank(source, &fields)) || order->rule.end != END_GUESSED)
+        if ((shape.blank[row] = is_blank(source, &fields)))
+            continue;
+        if (order->rule.end != END_GUESSED)
             continue;
         if (last.count)
             note_habits(source, &fields, &others);
@@ -138,12 +154,12 @@ static bool find_key(const c_fields *fields, const char *name, const struct c_fi
             *found = field;
         all_known &= number ? field->number != 0 : field->name.size != 0;
     }
-    return *found || all_known ||
-           fail(
-               number
-                   ? "its fields are named and their type is in another file, so give key %s by name"
+    if (!*found && !all_known)
+        return fail(
+            number ? "its fields are named and their type is in another file, so give key %s by name"
                    : "its fields have no names and their type is in another file, so give key '%s' by number",
-               name);
+            name);
+    return true;
 }
 
 static bool read_key(const struct c_source *source, const struct constants *constants, const c_fields *fields,
@@ -184,7 +200,11 @@ size_t *source_keys_order(const struct c_source *source, const struct constants 
         }
     }
     for (size_t i = 0; i < names->count; i++) {
-        if (!seen[i] && *movable && !order->rule.row_type && !strings_contain(members, names->at[i])) {
+        if (seen[i] || !*movable)
+            continue;
+        if (order->rule.row_type)
+            continue;
+        if (!strings_contain(members, names->at[i])) {
             error_set("no row has the field '%s'", names->at[i]);
             return NULL;
         }

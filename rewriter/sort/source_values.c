@@ -81,7 +81,9 @@ bool source_value(const struct c_source *source, const struct constants *constan
     if (tokens[value.first].kind == TOKEN_STRING)
         return string_value(source, value, key);
     bool negative = tokens[value.first].mark == '-';
-    if (value.first + negative + 1 != value.end || !token_value(source, constants, value.end - 1, key))
+    if (value.first + negative + 1 != value.end)
+        return false;
+    if (!token_value(source, constants, value.end - 1, key))
         return false;
     if (negative)
         *key = number_key((int64_t)-key->number);
@@ -93,7 +95,8 @@ static void declare(struct constants *constants, struct span name, bool is_known
 {
     uint64_t hash = hash_bytes(name);
     vec_push(&constants->values, value);
-    is_known = is_known && !table_get(&constants->by_name, hash);
+    if (is_known)
+        is_known = !table_get(&constants->by_name, hash);
     table_put(&constants->by_name, hash, is_known ? constants->values.count : in_doubt);
 }
 
@@ -110,7 +113,8 @@ static void read_enum(const struct c_source *source, size_t open, struct constan
         if (tokens[at + 1].mark == '=') {
             is_known = source_value(source, constants, (struct c_range){at + 2, end}, &value);
         } else {
-            is_known = is_known && end == at + 1;
+            if (is_known)
+                is_known = end == at + 1;
             value = number_key((int64_t)(value.number + 1));
         }
         declare(constants, c_token_text(source, at), is_known, value);

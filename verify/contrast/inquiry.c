@@ -51,9 +51,11 @@ struct contrast inquiry_first_difference(const char *section, const struct span 
     while (at < bytes[0].size && at < bytes[1].size && bytes[0].data[at] == bytes[1].data[at])
         at++;
     const char *shown[2];
-    for (int side = 0; side < 2; side++)
-        shown[side] = at < bytes[side].size
-                          ? text_format("0x%02x at offset 0x%zx", (uint8_t)bytes[side].data[at], at)
-                          : "its end";
+    for (int side = 0; side < 2; side++) {
+        if (at < bytes[side].size)
+            shown[side] = text_format("0x%02x at offset 0x%zx", (uint8_t)bytes[side].data[at], at);
+        else
+            shown[side] = "its end";
+    }
     return (struct contrast){&reason_data, NULL, section, shown[0], shown[1]};
 }

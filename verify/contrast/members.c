@@ -77,7 +77,9 @@ static const char *attributes_of(const struct member_header *header)
 
 static const char *kept_text(const char *text)
 {
-    return text && *text ? text_format("%s", text) : "";
+    if (text && *text)
+        return text_format("%s", text);
+    return "";
 }
 
 static const char *first_name(struct unpacker *unpacker, const struct member_header *header)
@@ -123,7 +125,9 @@ static void unpack_stream(struct unpacker *unpacker, struct stream *stream)
     bool has_opened = false;
     while (!walker->stopped && !stream->failure && walker->budget) {
         const struct format *format = magic_format(stream_fill(stream, MAGIC_HEAD));
-        if (!walker_can_open(format) || unpacker->depth > DEEPEST_COMPRESSION)
+        if (!walker_can_open(format))
+            break;
+        if (unpacker->depth > DEEPEST_COMPRESSION)
             break;
         if (format->packing == PACKED_RPM)
             unpacker->out->format = format->name;

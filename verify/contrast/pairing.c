@@ -65,7 +65,9 @@ static int by_first_name(const void *a, const void *b)
     const struct candidate *first = pairs[0]->sides[!pairs[0]->sides[0]],
                            *second = pairs[1]->sides[!pairs[1]->sides[0]];
     int order = strcmp(first->name, second->name);
-    return order ? order : ORDER(first->number, second->number);
+    if (order)
+        return order;
+    return ORDER(first->number, second->number);
 }
 
 pairing pairing_find(const candidates sides[2])

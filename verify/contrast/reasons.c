@@ -65,7 +65,7 @@ static const struct packer packers[] = {
 const struct packer *reasons_for_packer(const char *format)
 {
     for (size_t i = 0; i + 1 < COUNT(packers); i++)
-        if (text_among(format ? format : "gzip", packers[i].format))
+        if (text_among(text_or(format, "gzip"), packers[i].format))
             return &packers[i];
     return &packers[COUNT(packers) - 1];
 }

@@ -55,7 +55,9 @@ static bool is_c_string(struct span bytes, size_t at, size_t length)
 /* The root is taken out of each. */
 static strings words_of(struct span bytes, const char *root, enum reading reading)
 {
-    size_t shortest = reading == AS_LINES ? 1 : SHORTEST_WORD;
+    size_t shortest = SHORTEST_WORD;
+    if (reading == AS_LINES)
+        shortest = 1;
     strings words = {0};
     map rules = {0};
     if (root) {

@@ -56,17 +56,24 @@ static const void *plan_call(const struct tool *tool)
     vec_each(word, &tool->arguments)
         response_expand(*word, false, &words);
     read_words(&words, plan, &mentions);
-    if (tool->is_nested || words.count < 1 || strings_contain(&words, "--version"))
+    if (tool->is_nested || words.count < 1)
+        return plan;
+    if (strings_contain(&words, "--version"))
         return plan;
     if (!exec_plan_find_roots(&plan->exec, &mentions, &applies))
         return NULL;
     const struct settings *settings = &plan->exec.roots.settings;
-    if (!applies || !(settings->kinds & MAP_DEBUG) || (plan->links && !settings->postlink))
+    if (!applies || !(settings->kinds & MAP_DEBUG))
+        return plan;
+    if (plan->links && !settings->postlink)
         return plan;
     plan->exec.note = "rewrite: clean the debug data and the symbols of the output";
     plan->pass.rules = plan->exec.roots.rules;
     plan->sources = mentions.sources;
-    plan->outputs = mentions.outputs.count ? mentions.outputs : default_outputs(&mentions.sources);
+    if (mentions.outputs.count)
+        plan->outputs = mentions.outputs;
+    else
+        plan->outputs = default_outputs(&mentions.sources);
     return plan;
 }
 

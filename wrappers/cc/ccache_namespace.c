@@ -14,7 +14,11 @@ static strings settings_files(const char *ccache)
     for (size_t i = 0; i < COUNT(places); i++)
         if (getenv(places[i][0]))
             vec_push(&files, path_join(getenv(places[i][0]), places[i][1]));
-    strings programs = strchr(ccache, '/') ? (strings){&ccache, 1, 1} : process_search(ccache);
+    strings programs;
+    if (strchr(ccache, '/'))
+        programs = (strings){&ccache, 1, 1};
+    else
+        programs = process_search(ccache);
     vec_each(program, &programs)
         vec_push(&files, path_join(path_directory(*program), "../etc/ccache.conf"));
     for (const char *at = path_physical("."); at && at[1]; at = path_directory(at))
@@ -28,8 +32,9 @@ static bool may_set_namespace(const char *file)
     struct buffer text = {0};
     if (!file_read(file, &text))
         return false;
-    return strstr(text.data, "namespace") ||
-           (strstr(file, "etc/ccache.conf") && strstr(text.data, "cache_dir"));
+    if (strstr(text.data, "namespace"))
+        return true;
+    return strstr(file, "etc/ccache.conf") && strstr(text.data, "cache_dir");
 }
 
 /* Asking ccache costs as much as a hit, so it is asked only if a file may have the answer. */
@@ -50,7 +55,9 @@ const char *ccache_namespace(const struct tool *tool)
     struct buffer said = {0};
     int status;
     strings_add_words(&command.words, "--get-config namespace");
-    if (!may_have_one || !process_gather(&command, &said, &status))
+    if (!may_have_one)
+        return "";
+    if (!process_gather(&command, &said, &status))
         return "";
     return text_copy(buffer_string(&said), strcspn(buffer_string(&said), "\n"));
 }

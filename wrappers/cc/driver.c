@@ -67,12 +67,18 @@ static bool carry_out_each(const struct call *call, const steps *all, struct pro
 {
     int failure = 0;
     vec_each(step, all) {
-        if (process_interrupted() || WIFSIGNALED(failure) || (step->is_link && failure))
+        if (process_interrupted())
+            break;
+        if (WIFSIGNALED(failure))
+            break;
+        if (step->is_link && failure)
             break;
         struct tool tool = call->tool;
         tool.arguments = step->arguments;
         const struct planned_call *planned = plan_step(&tool, step->product);
-        if (!planned || !carry_out(planned, progress))
+        if (!planned)
+            return false;
+        if (!carry_out(planned, progress))
             return false;
         if (progress->status)
             failure = progress->status;
@@ -94,7 +100,9 @@ static bool carry_out(const struct planned_call *planned, struct progress *progr
     steps all = {0};
     if (!scratch)
         return false;
-    bool done = steps_make(call, &plan->facts, scratch, &all) && carry_out_each(call, &all, progress);
+    bool done = steps_make(call, &plan->facts, scratch, &all);
+    if (done)
+        done = carry_out_each(call, &all, progress);
     file_remove_tree(scratch);
     return done;
 }

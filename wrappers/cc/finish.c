@@ -26,7 +26,9 @@ static bool map_names(const struct invocation *invocation, struct span *output, 
                                alias_prefixes(&invocation->spelling.aliases, &call->macro.all),
                                invocation->debug_names, !plan_has(plan, METHOD_SHORTEN),
                                plan->pads_bytecode ? &call->macro.all : NULL};
-    enum stored_result result = edits_names(plan) ? stored_map(&edit, output) : STORED_NONE;
+    enum stored_result result = STORED_NONE;
+    if (edits_names(plan))
+        result = stored_map(&edit, output);
     if (result == STORED_IN_PIECES)
         shortfalls_add(shortfalls, "%s: the code holds a file's name in pieces, so names keep their alias",
                        call->product);
@@ -54,7 +56,9 @@ static map rewriting_rules(const struct invocation *invocation)
         map_append(&rules, &call->roots.rules);
     map_append(&rules, &call->debug.own);
     /* tcc asks the kernel where it runs. */
-    const char *moved = invocation->spelling.directory ? path_physical(invocation->spelling.directory) : NULL;
+    const char *moved = NULL;
+    if (invocation->spelling.directory)
+        moved = path_physical(invocation->spelling.directory);
     if (moved)
         map_add(&rules, moved, ".", NULL);
     /* Other objects may come from a build that spells its directory as we hide ours. */
@@ -116,7 +120,9 @@ bool finish_files(const struct invocation *invocation, const strings *files, str
         rewrite(invocation, files, shortfalls);
     vec_each(path, files) {
         struct span output;
-        if (!plan_has(plan, METHOD_CHECK) || !file_map(*path, &output))
+        if (!plan_has(plan, METHOD_CHECK))
+            continue;
+        if (!file_map(*path, &output))
             continue;
         check(invocation, output, shortfalls);
         file_unmap(output);

@@ -16,8 +16,14 @@
 static void undo_links_in_defines(struct invocation *invocation)
 {
     vec_each(argument, &invocation->line.arguments) {
-        const char *value = argument->replacement ? argument->replacement : argument->value;
-        const char *real = argument->meaning == MEANS_DEFINE ? link_directory_undo(value) : value;
+        const char *value;
+        if (argument->replacement)
+            value = argument->replacement;
+        else
+            value = argument->value;
+        const char *real = value;
+        if (argument->meaning == MEANS_DEFINE)
+            real = link_directory_undo(value);
         if (real != value)
             argument->replacement = real;
     }
@@ -34,7 +40,9 @@ static void map_defines(struct invocation *invocation)
     map_append(&rules, &call->macro.own);
     vec_each(argument, &invocation->line.arguments) {
         const char *value = argument->value;
-        if (argument->meaning != MEANS_DEFINE || !globs_match(globs, text_copy(value, strcspn(value, "=("))))
+        if (argument->meaning != MEANS_DEFINE)
+            continue;
+        if (!globs_match(globs, text_copy(value, strcspn(value, "=("))))
             continue;
         if (map_text(&rules, value) != value)
             argument->replacement = map_text(&rules, value);
@@ -68,7 +76,9 @@ static const char *steady_name(const struct roots *roots, const char *file)
 {
     const char *path = path_normal(path_join(roots->working_directory, file)),
                *name = map_path(&roots->rules, path);
-    return name == path ? path_base(path) : name;
+    if (name == path)
+        return path_base(path);
+    return name;
 }
 
 /* Two objects with one seed cannot be joined by ld -r, and the output's name alone may repeat. */
@@ -89,8 +99,9 @@ static bool substitute_copy(struct invocation *invocation, struct argument *sour
     if (!text.size && plan_has(invocation->plan, METHOD_COPY) && source_copy_is_useful(call, source) &&
         !file_read(source->value, &text))
         return false;
-    return !text.size ||
-           source_copy_substitute(&invocation->spelling, source, buffer_span(&text), &invocation->before);
+    if (!text.size)
+        return true;
+    return source_copy_substitute(&invocation->spelling, source, buffer_span(&text), &invocation->before);
 }
 
 static bool respell_inputs(struct invocation *invocation)
@@ -123,18 +134,24 @@ static const char *relative_output(const struct call *call)
 {
     const char *output = call->line.output, *directory = path_physical(path_directory(output)),
                *here = path_physical(".");
-    const struct rule *rule = directory && here ? map_find(&call->roots.rules, span_of(here)) : NULL;
+    const struct rule *rule = NULL;
+    if (directory && here)
+        rule = map_find(&call->roots.rules, span_of(here));
     if (!rule || rule != map_find(&call->roots.rules, span_of(directory)))
         return output;
     const char *relative = path_relative(path_join(directory, path_base(output)), here);
-    return relative[0] == '-' ? text_format("./%s", relative) : relative;
+    if (relative[0] == '-')
+        return text_format("./%s", relative);
+    return relative;
 }
 
 static bool alias_outputs(struct invocation *invocation)
 {
     bool has_left = invocation->spelling.directory;
     vec_each(argument, &invocation->line.arguments) {
-        if (argument->meaning != MEANS_DEPENDENCY_FILE || text_equal(argument->value, "-"))
+        if (argument->meaning != MEANS_DEPENDENCY_FILE)
+            continue;
+        if (text_equal(argument->value, "-"))
             continue;
         if (!(argument->replacement = spelling_alias(&invocation->spelling, argument->value, has_left)))
             return false;
@@ -184,7 +201,9 @@ static bool apply_methods(struct invocation *invocation)
         invocation->spelling.fitted = &call->macro.all;
     else if (plan->facts.has_type_format)
         invocation->spelling.fitted = &call->debug.all;
-    return respell_inputs(invocation) && respell_outputs(invocation);
+    if (!respell_inputs(invocation))
+        return false;
+    return respell_outputs(invocation);
 }
 
 bool invocation_start(struct invocation *invocation, const struct call *call, const struct plan *plan)
@@ -214,9 +233,15 @@ static enum reach reach_of(const struct invocation *invocation)
     if (plan->omits_roots)
         return REACH_LOCAL;
     /* distcc does not bring a .dwo file back. */
-    if (plan_implies(plan, EFFECT_STAYS_LOCAL) || plan->facts.splits_dwarf || plan->facts.uses_lto)
+    if (plan_implies(plan, EFFECT_STAYS_LOCAL))
         return REACH_LOCAL;
-    return invocation->spelling.aliases.count ? REACH_PREPROCESSED : REACH_ANY;
+    if (plan->facts.splits_dwarf)
+        return REACH_LOCAL;
+    if (plan->facts.uses_lto)
+        return REACH_LOCAL;
+    if (invocation->spelling.aliases.count)
+        return REACH_PREPROCESSED;
+    return REACH_ANY;
 }
 
 bool invocation_command(const struct invocation *invocation, struct command *command)

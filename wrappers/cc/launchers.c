@@ -26,12 +26,17 @@ bool launchers_rebase(const struct call *call)
 {
     const char *base = getenv("CCACHE_BASEDIR"), *here = call->roots.working_directory;
     const struct rule *root = map_find(&call->roots.rules, span_of(here));
-    if (!base || base[0] != '/' || !call->debug.own.count || !path_inside(here, base))
+    if (!base || base[0] != '/')
+        return false;
+    if (!call->debug.own.count)
+        return false;
+    if (!path_inside(here, base))
         return false;
     /* ccache makes these relative, and the way from one root to another would name them. */
     vec_each(argument, &call->line.arguments) {
-        const struct rule *rule =
-            names_an_input(argument) ? map_find(&call->roots.rules, span_of(argument->value)) : NULL;
+        const struct rule *rule = NULL;
+        if (names_an_input(argument))
+            rule = map_find(&call->roots.rules, span_of(argument->value));
         if (rule && (rule != root || !path_inside(argument->value, base)))
             return false;
     }
@@ -45,10 +50,13 @@ void launchers_notice_ccache(struct call *call)
     struct tool *tool = &call->tool;
     char parent[PATH_MAX] = "";
     /* When it asks us to preprocess, it must not take an untouched compile for a mapped one. */
-    if (tool->is_nested || (call->untouched && !strings_contain(&tool->arguments, "-E")))
+    if (tool->is_nested)
         return;
-    if (readlink(text_format("/proc/%d/exe", getppid()), parent, sizeof parent - 1) < 0 ||
-        !text_equal(path_base(parent), "ccache"))
+    if (call->untouched && !strings_contain(&tool->arguments, "-E"))
+        return;
+    if (readlink(text_format("/proc/%d/exe", getppid()), parent, sizeof parent - 1) < 0)
+        return;
+    if (!text_equal(path_base(parent), "ccache"))
         return;
     tool->under_ccache = true;
     if (call->untouched)
@@ -64,7 +72,11 @@ static const char *fingerprint(const struct call *call)
     struct buffer text = {0};
     bool rebased = launchers_rebase(call);
     for (unsigned kind = MAP_DEBUG; kind <= MAP_MACRO; kind++) {
-        const map *prefixes = kind == MAP_DEBUG ? &call->debug.all : &call->macro.all;
+        const map *prefixes;
+        if (kind == MAP_DEBUG)
+            prefixes = &call->debug.all;
+        else
+            prefixes = &call->macro.all;
         strings targets = {0};
         vec_each(prefix, prefixes)
             strings_add_once(&targets, prefix->to);
@@ -73,8 +85,9 @@ static const char *fingerprint(const struct call *call)
         if (kind == MAP_DEBUG && call->line.traits & TRAIT_DEBUG)
             buffer_format(&text, "%s\n", call->directory_name);
         vec_each(argument, &call->line.arguments) {
-            const char *path =
-                names_an_input(argument) && !rebased ? text_format("%s/", argument->value) : "";
+            const char *path = "";
+            if (names_an_input(argument) && !rebased)
+                path = text_format("%s/", argument->value);
             if (map_find(prefixes, span_of(path)))
                 buffer_format(&text, "%s\n", map_path(prefixes, path));
         }
@@ -92,7 +105,9 @@ static void mark_preprocessed_text(const struct call *call, strings *words)
     /* It must never answer for a compile that reads a recording, or leaves a description for one. */
     bool is_unique = call->line.traits & TRAIT_PROFILE_GENERATE ||
                      (settings->profile && call->line.traits & TRAIT_PROFILE_USE);
-    const char *salt = is_unique ? text_format("%d %jd", getpid(), (intmax_t)time(NULL)) : "";
+    const char *salt = "";
+    if (is_unique)
+        salt = text_format("%d %jd", getpid(), (intmax_t)time(NULL));
     int marker = file_in_memory(span_of(text_format("#line 1 \"/proc/rbcc/%s%s%s\"\n#pragma rbcc\n",
                                                     call->untouched ? "untouched" : fingerprint(call),
                                                     hash_name(span_of(others)), hash_name(span_of(salt)))));
@@ -128,7 +143,11 @@ static bool reaches(const struct call *call, const char *launcher, enum reach re
         return reach == REACH_ANY;
     if (text_equal(name, "ccache"))
         return true;
-    return reach == REACH_PREPROCESSED && launchers_cache(&call->tool) && text_among(name, "distcc icecc");
+    if (reach != REACH_PREPROCESSED)
+        return false;
+    if (!launchers_cache(&call->tool))
+        return false;
+    return text_among(name, "distcc icecc");
 }
 
 /* Extends the namespace where ccache takes it from: its own command line beats the environment. */
@@ -140,7 +159,9 @@ static void add_fingerprint(const struct call *call, const char *directory, stru
     vec_each(setting, &tool->ccache_settings)
         if (text_after(*setting, "namespace="))
             given = text_after(*setting, "namespace=");
-    const char *space = given ? given : ccache_namespace(tool);
+    const char *space = given;
+    if (!given)
+        space = ccache_namespace(tool);
     const char *both = text_format("%s%s%s", space, *space ? "." : "", ours);
     strings_append(&settings, given ? &tool->ccache_settings : &tool->environment);
     vec_push(&settings, text_format(given ? "namespace=%s" : "CCACHE_NAMESPACE=%s", both));

@@ -62,14 +62,20 @@ static bool has_profile(const struct facts *facts)
 /* We know all that every option reads and writes. */
 static bool is_understood(const struct facts *facts)
 {
-    if (facts->has_unknown_option || facts->has_by_products || facts->needs_real_names)
+    if (facts->has_unknown_option)
+        return false;
+    if (facts->has_by_products)
+        return false;
+    if (facts->needs_real_names)
         return false;
     return !facts->covers && !has_profile(facts);
 }
 
 static bool can_repeat(const struct facts *facts)
 {
-    return !facts->is_second_try && !facts->has_failed && !facts->reads_stream;
+    if (facts->is_second_try || facts->has_failed)
+        return false;
+    return !facts->reads_stream;
 }
 
 static bool emulates_macro(const struct facts *facts)
@@ -79,7 +85,9 @@ static bool emulates_macro(const struct facts *facts)
 
 static bool names_lambdas(const struct facts *facts)
 {
-    return facts->makes_code && facts->maps_macros && facts->is_clang && facts->in_cxx;
+    if (!facts->makes_code || !facts->maps_macros)
+        return false;
+    return facts->is_clang && facts->in_cxx;
 }
 
 static const char *why_program_holds_names(const struct facts *facts)
@@ -105,8 +113,11 @@ static const char *why_flags_fall_short(const struct facts *facts)
     if (!facts->makes_code)
         return NULL;
     /* With only the debug map on, the user has asked for the real names in the program. */
-    if (why_program_holds_names(facts))
-        return facts->maps_macros ? why_program_holds_names(facts) : NULL;
+    if (why_program_holds_names(facts)) {
+        if (facts->maps_macros)
+            return why_program_holds_names(facts);
+        return NULL;
+    }
     if (facts->has_type_format && facts->maps_debug)
         return "no flag maps the names in CTF and BTF";
     if (facts->uses_lto && is_gcc_or_clang(facts))
@@ -145,15 +156,23 @@ static const char *obstacle_to_respelling(const struct facts *facts)
 static bool choose_exact_names(struct plan *plan, const char *reason)
 {
     const struct facts *facts = &plan->facts;
-    if (!emulates_macro(facts) || !facts->makes_code || !facts->can_move || !is_understood(facts))
+    if (!emulates_macro(facts))
         return false;
-    if (facts->source_names_root || facts->has_tables || facts->has_type_format)
+    if (!facts->makes_code || !facts->can_move)
+        return false;
+    if (!is_understood(facts))
+        return false;
+    if (facts->source_names_root || facts->has_tables)
+        return false;
+    if (facts->has_type_format)
         return false;
     if (facts->can_stay) {
         choose(plan, METHOD_MOVE, reason);
         return true;
     }
-    if (!can_repeat(facts) || facts->links || facts->many_sources || facts->splits_dwarf)
+    if (!can_repeat(facts) || facts->links)
+        return false;
+    if (facts->many_sources || facts->splits_dwarf)
         return false;
     choose(plan, METHOD_MOVE, reason);
     plan->leaves_directory = true;
@@ -215,7 +234,9 @@ static void choose_names(struct plan *plan)
 
 static const char *why_length_must_stay(const struct facts *facts)
 {
-    if (emulates_macro(facts) || facts->fortran_uses_file)
+    if (emulates_macro(facts))
+        return "the program may know the length of __FILE__";
+    if (facts->fortran_uses_file)
         return "the program may know the length of __FILE__";
     if (facts->has_macros && facts->lacks_builtin_map)
         return "the program may know the length of __builtin_FILE()";
@@ -241,7 +262,9 @@ static void choose_edits(struct plan *plan)
         choose(plan, METHOD_PAD, "bytecode may bring aliases into the program");
     if (facts->records_command && !facts->writes_stream)
         choose(plan, METHOD_RESTORE, "-MJ must record the caller's command");
-    if (facts->lists_stack_usage && facts->is_gcc && facts->maps_debug)
+    if (!facts->lists_stack_usage || !facts->is_gcc)
+        return;
+    if (facts->maps_debug)
         choose(plan, METHOD_RESTORE, "recent gcc lists the stack usage under the debug names");
 }
 
@@ -249,18 +272,24 @@ static void choose_edits(struct plan *plan)
 static void choose_second_chance(struct plan *plan)
 {
     const struct facts *facts = &plan->facts;
-    if (facts->reads_stream || facts->writes_stream || facts->has_failed || facts->probe_failed)
+    if (facts->reads_stream || facts->writes_stream)
+        return;
+    if (facts->has_failed || facts->probe_failed)
         return;
     if (facts->is_tcc && plan_implies(plan, EFFECT_USES_ALIASES))
         doubt(plan, DOUBT_FAILURE, "tcc's #pragma once takes two names of a header for two headers");
-    if (facts->has_macros && facts->maps_macros && facts->mapped_input && !facts->may_fail)
+    if (!facts->has_macros || !facts->maps_macros)
+        return;
+    if (facts->mapped_input && !facts->may_fail)
         doubt(plan, DOUBT_FAILURE, "if the compile fails, a source may need its real __FILE__");
 }
 
 static const char *why_directory_must_hide(const struct plan *plan)
 {
     const struct facts *facts = &plan->facts;
-    if (facts->links_hidden_lto || (facts->makes_code && facts->uses_lto && is_gcc_or_clang(facts)))
+    if (facts->links_hidden_lto)
+        return "LTO bytecode holds it";
+    if (facts->makes_code && facts->uses_lto && is_gcc_or_clang(facts))
         return "LTO bytecode holds it";
     if (facts->equals_in_root && (facts->makes_code || facts->links))
         return "a flag cannot name a root with '='";
@@ -287,7 +316,9 @@ static void choose_start_of_names(struct plan *plan)
         record_root(plan, "every debug name starts there");
         return;
     }
-    if (!facts->names_start_above || facts->lacks_debug_flag || facts->nested_maps)
+    if (!facts->names_start_above || facts->lacks_debug_flag)
+        return;
+    if (facts->nested_maps)
         return;
     if (facts->in_source_tree && !(all_from_root && is_hidden)) {
         if (facts->makes_code)
@@ -330,11 +361,15 @@ static void choose_command_line(struct plan *plan)
         choose(plan, METHOD_SEED, "gcc orders CTF and BTF by addresses in its own memory");
     if (plan->omits_roots)
         choose(plan, METHOD_OMIT_MAPS, "the command line is recorded");
-    if (!facts->absolute_output || facts->covers || plan->omits_roots)
+    if (!facts->absolute_output || facts->covers)
+        return;
+    if (plan->omits_roots)
         return;
     if (facts->splits_dwarf && facts->maps_debug && !has_profile(facts))
         choose(plan, METHOD_RELATIVE_OUTPUT, "no flag maps the name of the .dwo file");
-    if (numbers_by_name && !facts->names_profile && !(facts->has_foreign_counts && facts->is_second_try))
+    if (!numbers_by_name || facts->names_profile)
+        return;
+    if (!(facts->has_foreign_counts && facts->is_second_try))
         choose(plan, METHOD_RELATIVE_OUTPUT, "gcc numbers static functions by the output's name");
 }
 
@@ -347,7 +382,9 @@ static void choose_profiles(struct plan *plan)
         choose(plan, METHOD_PROFILE, "take the profile from RBCC_PROFILE");
     else if (facts->makes_code && facts->trains && !facts->uses_profile && !facts->is_probe)
         choose(plan, METHOD_PROFILE, "note the sources, for 'rbpath profile record'");
-    if (!facts->is_gcc || !facts->uses_profile || !facts->names_profile || facts->trains)
+    if (!facts->is_gcc || !facts->uses_profile)
+        return;
+    if (!facts->names_profile || facts->trains)
         return;
     plan->links_profile = facts->has_debug_info || facts->uses_lto || facts->has_recording;
     if (plan->links_profile)
@@ -381,7 +418,9 @@ static void choose_rewriting(struct plan *plan)
     const struct facts *facts = &plan->facts;
     if (facts->reports_remarks && facts->mapped_input)
         omit_debug_maps(plan, "clang finds the line of a remark by the source's debug name");
-    if (!facts->makes_elf || facts->writes_stream || facts->probe_failed)
+    if (!facts->makes_elf || facts->writes_stream)
+        return;
+    if (facts->probe_failed)
         return;
     if (facts->makes_code && facts->has_debug_info && !facts->lacks_debug_flag && !facts->uses_lto) {
         if (facts->reads_source_lines && plan_has(plan, METHOD_ALIAS))
@@ -410,21 +449,33 @@ static void choose_check(struct plan *plan)
 static const char *why_split(const struct plan *plan)
 {
     const struct facts *facts = &plan->facts;
-    if (!facts->makes_code || facts->has_by_products || facts->needs_real_names || facts->splits_dwarf)
+    if (!facts->makes_code)
+        return NULL;
+    if (facts->has_by_products)
+        return NULL;
+    if (facts->needs_real_names)
+        return NULL;
+    if (facts->splits_dwarf)
         return NULL;
     bool pads = plan_has(plan, METHOD_PAD) && plan_has(plan, METHOD_ALIAS) && plan->names_reach_program;
     bool for_exact_names = pads && is_understood(facts) && facts->mapped_input;
     if (!facts->links) {
         bool differs = plan->adds_seed || (for_exact_names && emulates_macro(facts));
-        if (!facts->many_sources || facts->has_linker_words || !is_gcc_or_clang(facts))
+        if (!facts->many_sources || facts->has_linker_words)
             return NULL;
-        return differs ? "each source needs options of its own" : NULL;
+        if (!is_gcc_or_clang(facts))
+            return NULL;
+        if (differs)
+            return "each source needs options of its own";
+        return NULL;
     }
     if (facts->has_dependency_file && (facts->many_sources || !facts->names_output))
         return NULL;
     if (facts->in_assembly && is_gcc_or_clang(facts))
         return "assemble first, or the linker records a temporary name";
-    if (facts->has_dependency_file || facts->records_switches || facts->uses_lto)
+    if (facts->has_dependency_file || facts->records_switches)
+        return NULL;
+    if (facts->uses_lto)
         return NULL;
     if (for_exact_names && why_program_holds_names(facts))
         return "compile first, so that names need no padding";

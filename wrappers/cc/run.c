@@ -42,7 +42,9 @@ bool run_by_exec(const struct call *call, const struct plan *plan)
 {
     struct invocation invocation;
     struct command command;
-    if (!invocation_start(&invocation, call, plan) || !invocation_command(&invocation, &command))
+    if (!invocation_start(&invocation, call, plan))
+        return false;
+    if (!invocation_command(&invocation, &command))
         return false;
     log_command(call, &command);
     return process_exec(&command);
@@ -79,8 +81,9 @@ static bool prepare(struct run *run, const struct call *call, const struct plan 
 
 static bool prints_output(const struct run *run)
 {
-    return cmdline_is_stdout(cmdline_product(&run->invocation.call->line)) &&
-           !run->invocation.plan->facts.links;
+    if (!cmdline_is_stdout(cmdline_product(&run->invocation.call->line)))
+        return false;
+    return !run->invocation.plan->facts.links;
 }
 
 static bool captures_messages(const struct run *run)
@@ -93,7 +96,11 @@ static bool captures_stdout(const struct run *run)
     const struct plan *plan = run->invocation.plan;
     if (plan->facts.writes_stream)
         return false;
-    return captures_messages(run) || (prints_output(run) && plan_has(plan, METHOD_CHECK));
+    if (captures_messages(run))
+        return true;
+    if (!prints_output(run))
+        return false;
+    return plan_has(plan, METHOD_CHECK);
 }
 
 static bool start_compiler(struct run *run)
@@ -102,14 +109,18 @@ static bool start_compiler(struct run *run)
     if (!invocation_command(&run->invocation, &command))
         return false;
     command.captures_errors = captures_messages(run);
-    command.captured = command.captures_errors ? &run->messages : NULL;
+    if (command.captures_errors)
+        command.captured = &run->messages;
+    else
+        command.captured = NULL;
     if (captures_stdout(run) && (command.output = file_in_memory(span_of(""))) < 0)
         return false;
     log_command(run->invocation.call, &command);
     bool done = process_run(&command, &run->status);
     if (!command.output)
         return done;
-    done = done && file_read_back(command.output, &run->printed);
+    if (done)
+        done = file_read_back(command.output, &run->printed);
     close(command.output);
     return done;
 }
@@ -131,7 +142,9 @@ static bool write_notes(const void *context, const char *options, int *status)
     strings_add_words(&command.environment, "DEPENDENCIES_OUTPUT SUNPRO_DEPENDENCIES");
     log_command(notes.call, &command);
     *status = 0;
-    return process_gather(&command, &(struct buffer){0}, status) || *status != 0;
+    if (process_gather(&command, &(struct buffer){0}, status))
+        return true;
+    return *status != 0;
 }
 
 static bool compile(struct run *run)
@@ -182,7 +195,9 @@ static const char *objection(const struct run *run)
 {
     const struct invocation *invocation = &run->invocation;
     const struct plan *plan = invocation->plan;
-    if (process_interrupted() || !WIFEXITED(run->status))
+    if (process_interrupted())
+        return NULL;
+    if (!WIFEXITED(run->status))
         return NULL;
     if (run->counts_differ)
         return "the profile does not know the functions under these names";
@@ -223,7 +238,9 @@ static bool deliver(struct run *run, struct shortfalls *shortfalls)
         shortfalls_add(shortfalls, "tables not sorted: %s", invocation->unsorted);
     else if (plan->facts.has_tables && plan->obstacle && !plan->facts.covers)
         shortfalls_add(shortfalls, "tables not sorted: %s", plan->obstacle);
-    if (process_interrupted() || WIFSIGNALED(run->status))
+    if (process_interrupted())
+        return true;
+    if (WIFSIGNALED(run->status))
         return true;
     return finish_files(invocation, &run->written, shortfalls);
 }
@@ -241,8 +258,12 @@ bool run_as_parent(const struct call *call, const struct plan *plan, struct shor
                    strings *written, int *status)
 {
     struct run run = {0};
-    bool done = prepare(&run, call, plan) && compile(&run);
-    const char *why = done ? objection(&run) : NULL;
+    bool done = prepare(&run, call, plan);
+    if (done)
+        done = compile(&run);
+    const char *why = NULL;
+    if (done)
+        why = objection(&run);
     if (done && !why)
         done = deliver(&run, shortfalls);
     release(&run);
@@ -256,7 +277,11 @@ bool run_as_parent(const struct call *call, const struct plan *plan, struct shor
         shortfalls_add(shortfalls, "tables not sorted: %s", why);
     vec_each(path, &run.written)
         unlink(*path);
-    struct plan second = why == failed_under_other_names ? plan_after_failure(plan) : plan_second(plan);
+    struct plan second;
+    if (why == failed_under_other_names)
+        second = plan_after_failure(plan);
+    else
+        second = plan_second(plan);
     return run_as_parent(call, &second, shortfalls, written, status);
 }
 
@@ -264,7 +289,9 @@ bool run_explain(const struct call *call, const struct plan *plan)
 {
     struct run run = {0};
     struct command command;
-    bool done = prepare(&run, call, plan) && invocation_command(&run.invocation, &command);
+    bool done = prepare(&run, call, plan);
+    if (done)
+        done = invocation_command(&run.invocation, &command);
     if (done)
         explain_command(&command, &run.invocation.spelling.aliases);
     release(&run);

@@ -55,8 +55,11 @@ bool steps_make(const struct call *call, const struct facts *facts, const char *
     const struct cmdline *line = &call->line;
     struct cmdline link = cmdline_copy(line);
     /* For the sake of assembly, only assembly goes first. The link then has a plan for the other sources. */
-    unsigned first =
-        facts->links && facts->in_assembly ? LANGUAGE_ASSEMBLY | LANGUAGE_ASSEMBLY_WITH_MACROS : ~0U;
+    unsigned first;
+    if (facts->links && facts->in_assembly)
+        first = LANGUAGE_ASSEMBLY | LANGUAGE_ASSEMBLY_WITH_MACROS;
+    else
+        first = ~0U;
     for (size_t i = 0; i < line->arguments.count; i++) {
         const struct argument *argument = &line->arguments.at[i];
         if (is_source(argument) && argument->language & first && !add_compile(call, i, scratch, &link, made))

@@ -81,8 +81,11 @@ static bool configures(const strings *words)
         bool is_other_mode =
             text_among(*word, "-E -N --build --install --open --workflow --find-package --version "
                               "-version --system-information --list-presets -h -help -usage");
-        if (is_other_mode || text_after(*word, "-P") || text_after(*word, "--help") ||
-            text_after(*word, "--list-presets="))
+        if (is_other_mode || text_after(*word, "-P"))
+            return false;
+        if (text_after(*word, "--help"))
+            return false;
+        if (text_after(*word, "--list-presets="))
             return false;
     }
     return words->count > 0;
@@ -102,7 +105,9 @@ static unsigned version_of(const struct tool *tool)
     const char *number = strstr(said, " version ");
     char *rest;
     unsigned long major = strtoul(number ? number + strlen(" version ") : "", &rest, 10);
-    return *rest == '.' ? (unsigned)(major * 100 + strtoul(rest + 1, NULL, 10)) : 0;
+    if (*rest == '.')
+        return (unsigned)(major * 100 + strtoul(rest + 1, NULL, 10));
+    return 0;
 }
 
 /* Every word that may name a script or a file of presets, as seen from the file and from the top. */
@@ -115,7 +120,9 @@ static void add_included(const char *file, const char *top, struct span text, st
             name = text_format("cmake/%s.cmake", name);
         else if (variable_end)
             name = variable_end + 1 + (variable_end[1] == '/');
-        if (!text_among(path_extension(name), ".cmake .json") || places->count > MOST_PLACES)
+        if (!text_among(path_extension(name), ".cmake .json"))
+            continue;
+        if (places->count > MOST_PLACES)
             continue;
         strings_add_once(places, path_normal(path_join(path_directory(file), name)));
         strings_add_once(places, path_normal(path_join(top, name)));
@@ -188,7 +195,9 @@ static const char *write_script(const struct tool *tool, const char *root)
     const char *path = path_join(directory, SCRIPT);
     if (span_equal(file_head(path, sizeof script), span_of(script)))
         return path;
-    return replace_file(path, span_of(script)) ? path : NULL;
+    if (replace_file(path, span_of(script)))
+        return path;
+    return NULL;
 }
 
 static void show_real_compilers(const struct tool *tool, const struct roots *roots, struct command *command)

@@ -12,7 +12,9 @@ static const char variables[] =
 const char *launch_link(const char *root)
 {
     const char *directory = links_for_names(root, LAUNCH_NAME);
-    return directory ? path_join(directory, LAUNCH_NAME) : NULL;
+    if (directory)
+        return path_join(directory, LAUNCH_NAME);
+    return NULL;
 }
 
 bool launch_export(const char *root)
@@ -39,7 +41,11 @@ strings launch_unexport(void)
 static bool is_tool(const struct role *roles, const char *word)
 {
     const struct role *role = role_of_tool(roles, path_base(word));
-    return role && role->kind <= KIND_LINKER && strchr(word, '/') && process_is_executable(word);
+    if (!role || role->kind > KIND_LINKER)
+        return false;
+    if (!strchr(word, '/'))
+        return false;
+    return process_is_executable(word);
 }
 
 bool launch_resolve(const struct role *roles, strings *words)

@@ -60,7 +60,10 @@ static const char *spell(const char *text, enum spelling spelling)
 {
     struct buffer out = {0};
     for (size_t length; *text; text += length) {
-        length = spelling == SPELL_C_UTF8 ? text_utf8_length(text) : 1;
+        if (spelling == SPELL_C_UTF8)
+            length = text_utf8_length(text);
+        else
+            length = 1;
         if (length > 1)
             buffer_add(&out, text, length);
         else
@@ -119,7 +122,11 @@ static const struct site *site_of(struct span line, size_t *length)
 
 static bool may_hold_guard(struct span line)
 {
-    return span_starts(line, "#") && span_find(line, "YY_") && span_find(line, "_INCLUDED");
+    if (!span_starts(line, "#"))
+        return false;
+    if (!span_find(line, "YY_"))
+        return false;
+    return span_find(line, "_INCLUDED");
 }
 
 static int by_text(const void *a, const void *b)
@@ -130,8 +137,9 @@ static int by_text(const void *a, const void *b)
 static bool is_users_line(const struct filter *filter, struct span line)
 {
     const strings *lines = &filter->users_lines;
-    return lines->count &&
-           bsearch(text_copy(line.data, line.size), lines->at, lines->count, sizeof *lines->at, by_text);
+    if (!lines->count)
+        return false;
+    return bsearch(text_copy(line.data, line.size), lines->at, lines->count, sizeof *lines->at, by_text);
 }
 
 struct filter *filter_new(const map *rules, struct span input, const strings *outputs)
@@ -169,7 +177,9 @@ static const struct rule *rule_at(const struct filter *filter, const struct site
     ptrdiff_t best_rank = -1;
     for (enum spelling spelling = 0; spelling < SPELLINGS; spelling++) {
         const map *rules = &filter->spelled[spelling];
-        const struct rule *rule = site->spellings & 1U << spelling ? map_find(rules, path) : NULL;
+        const struct rule *rule = NULL;
+        if (site->spellings & 1U << spelling)
+            rule = map_find(rules, path);
         if (rule && rule - rules->at > best_rank) {
             best = rule;
             best_rank = rule - rules->at;
@@ -189,14 +199,18 @@ static size_t map_line(const struct filter *filter, struct span line, struct spa
         buffer_text(out, map_text(&filter->spelled[SPELL_RAW], text_copy(line.data, line.size)));
         return line.size;
     }
-    const struct rule *rule = site ? rule_at(filter, site, span_from(rest, lead)) : NULL;
+    const struct rule *rule = NULL;
+    if (site)
+        rule = rule_at(filter, site, span_from(rest, lead));
     if (rule) {
         buffer_add(out, line.data, lead);
         buffer_text(out, rule_replacement(rule, span_from(rest, lead), &length));
         return lead + length;
     }
     vec_each(guard, &filter->guards) {
-        const char *found = site ? NULL : span_find(line, guard->old);
+        const char *found = NULL;
+        if (!site)
+            found = span_find(line, guard->old);
         if (found) {
             buffer_add(out, line.data, (size_t)(found - line.data));
             buffer_text(out, guard->new);
@@ -211,7 +225,9 @@ struct span filter_apply(const struct filter *filter, struct span text)
     struct buffer out = {0};
     while (text.size) {
         struct span ahead = text, line = trimmed(span_take_line(&ahead));
-        size_t indent = line.size ? (size_t)(line.data - text.data) : 0;
+        size_t indent = 0;
+        if (line.size)
+            indent = (size_t)(line.data - text.data);
         buffer_add(&out, text.data, indent);
         text = span_from(text, indent);
         text = span_from(text, map_line(filter, line, text, &out));

@@ -106,8 +106,9 @@ static bool take_standard_input(struct generator_plan *plan)
     struct grammar *grammar = &plan->grammar;
     if (grammar->names_input || grammar->kind != KIND_FLEX)
         return true;
-    return file_read_descriptor(STDIN_FILENO, &grammar->text) &&
-           (plan->command.input = file_in_memory(buffer_span(&grammar->text))) >= 0;
+    if (!file_read_descriptor(STDIN_FILENO, &grammar->text))
+        return false;
+    return (plan->command.input = file_in_memory(buffer_span(&grammar->text))) >= 0;
 }
 
 static bool filter_file(const struct filter *filter, const char *path)
@@ -116,7 +117,9 @@ static bool filter_file(const struct filter *filter, const char *path)
     if (!file_read(path, &text))
         return false;
     struct span mapped = filter_apply(filter, buffer_span(&text));
-    return span_equal(mapped, buffer_span(&text)) || replace_file(path, mapped);
+    if (span_equal(mapped, buffer_span(&text)))
+        return true;
+    return replace_file(path, mapped);
 }
 
 static bool run_copy(struct generator_plan *plan, int *status)
@@ -127,10 +130,18 @@ static bool run_copy(struct generator_plan *plan, int *status)
 
     const struct grammar *grammar = &plan->grammar;
     bool is_bison = plan->abilities.can & IS_BISON;
-    int shim = is_bison ? m4_shim_install(&plan->command, plan->abilities.detail) : 0;
-    if (shim < 0 || !take_standard_input(plan))
+    int shim = 0;
+    if (is_bison)
+        shim = m4_shim_install(&plan->command, plan->abilities.detail);
+    if (shim < 0)
         return false;
-    strings outputs = is_bison ? grammar_possible_reports(grammar) : grammar_possible_outputs(grammar);
+    if (!take_standard_input(plan))
+        return false;
+    strings outputs;
+    if (is_bison)
+        outputs = grammar_possible_reports(grammar);
+    else
+        outputs = grammar_possible_outputs(grammar);
     struct watch *watch = watch_start(&outputs);
     struct buffer printed = {0};
     struct command command = plan->command;
@@ -148,14 +159,17 @@ static bool run_copy(struct generator_plan *plan, int *status)
     vec_each(path, &written)
         if (watch_can_see(*path) && !filter_file(filter, *path))
             return false;
-    return file_write_descriptor(STDOUT_FILENO, filter_apply(filter, buffer_span(&printed))) ||
-           fail_in("stdout");
+    if (!file_write_descriptor(STDOUT_FILENO, filter_apply(filter, buffer_span(&printed))))
+        return fail_in("stdout");
+    return true;
 }
 
 static const void *plan_call(const struct tool *tool)
 {
     struct generator_plan *plan = pool_alloc(1, sizeof *plan);
-    return make_plan(plan, tool) ? plan : NULL;
+    if (make_plan(plan, tool))
+        return plan;
+    return NULL;
 }
 
 static bool run(const void *plan, int *status)

@@ -106,9 +106,14 @@ static bool add_own_map(struct grammar *grammar, const char *value)
 static void remove_map(const char **kept, char *const *words)
 {
     size_t last = (size_t)optind - 1, first = optarg == words[last] ? last - 1 : last;
-    size_t before = words[first][1] == '-' ? 0 : strcspn(words[first], "M");
+    size_t before = 0;
+    if (words[first][1] != '-')
+        before = strcspn(words[first], "M");
     kept[last] = NULL;
-    kept[first] = before > 1 ? text_copy(words[first], before) : NULL;
+    if (before > 1)
+        kept[first] = text_copy(words[first], before);
+    else
+        kept[first] = NULL;
 }
 
 static void note_option(struct grammar *grammar, int use, const char *value)
@@ -156,7 +161,7 @@ bool grammar_parse(struct grammar *grammar, enum tool_kind kind, const strings *
     for (int found; (found = getopt_long((int)words.count, argv, dialect->short_options,
                                          dialect->long_options, NULL)) >= 0;) {
         int use = use_of(dialect, found);
-        const char *value = optarg ? optarg : "";
+        const char *value = text_or(optarg, "");
         /* byacc's -H takes the next word, where bison's takes none. */
         if (found == 'H' && kind == KIND_YACC && !optarg && (size_t)optind + 1 < words.count)
             note_option(grammar, use, argv[optind]);
@@ -183,7 +188,9 @@ static strings directives(const struct grammar *grammar, const char *mark, const
     strings values = {0};
     for (struct span rest = buffer_span(&grammar->text); rest.size;) {
         struct span whole = span_take_line(&rest);
-        if (!memchr(whole.data, mark[0], whole.size) || !memchr(whole.data, '"', whole.size))
+        if (!memchr(whole.data, mark[0], whole.size))
+            continue;
+        if (!memchr(whole.data, '"', whole.size))
             continue;
         const char *at = strcasestr(text_copy(whole.data, whole.size), mark);
         while (at && (at = strcasestr(at, key))) {
@@ -213,7 +220,7 @@ static void add_flex_outputs(const struct grammar *grammar, strings *names)
     strings_append(names, &headers);
     strings_append(names, &more);
     /* The directives above may stand in a comment, so the default names stay possible. */
-    vec_push(&prefixes, grammar->prefix ? grammar->prefix : "yy");
+    vec_push(&prefixes, text_or(grammar->prefix, "yy"));
     vec_each(prefix, &prefixes)
         if (!grammar->output && !grammar->to_stdout)
             add_names(names, text_format("lex.%s", *prefix), ".c .cc");
@@ -221,7 +228,7 @@ static void add_flex_outputs(const struct grammar *grammar, strings *names)
 
 static void add_byacc_outputs(const struct grammar *grammar, strings *names)
 {
-    const char *stem = grammar->prefix ? grammar->prefix : "y";
+    const char *stem = text_or(grammar->prefix, "y");
     if (grammar->output) {
         stem = path_with_extension(grammar->output, "");
         add_names(names, stem, ".h .i");
@@ -235,7 +242,7 @@ static void add_re2c_outputs(const struct grammar *grammar, strings *names)
 {
     strings headers = directives(grammar, "re2c:", "header");
     vec_each(header, &headers)
-        vec_push(names, path_join(path_directory(grammar->output ? grammar->output : ""), *header));
+        vec_push(names, path_join(path_directory(text_or(grammar->output, "")), *header));
 }
 
 strings grammar_possible_outputs(const struct grammar *grammar)

@@ -11,7 +11,9 @@
 static const char *shim_value(void)
 {
     const char *value = getenv(SHIM);
-    return value && strchr(value, ':') ? value : NULL;
+    if (value && strchr(value, ':'))
+        return value;
+    return NULL;
 }
 
 int m4_shim_install(struct command *bison, const char *m4)
@@ -78,8 +80,12 @@ bool m4_shim_run(const strings *words, int *status)
 
     /* The user's own `@` arrives doubled, so it starts no directive. */
     for (size_t i = 0; i < skeleton.size; i += skeleton.data[i] == '@' ? 2 : 1) {
-        const char *arguments = skeleton.data[i] == '@' ? text_after(skeleton.data + i, "@output(") : NULL;
-        const char *name = arguments ? output_name(arguments) : NULL;
+        const char *arguments = NULL;
+        if (skeleton.data[i] == '@')
+            arguments = text_after(skeleton.data + i, "@output(");
+        const char *name = NULL;
+        if (arguments)
+            name = output_name(arguments);
         if (name && !file_write_descriptor(descriptor, (struct span){name, strlen(name) + 1}))
             return false;
     }

@@ -25,7 +25,9 @@ static bool is_comment(const char *line)
 
 static const char *replaced(const char *line, const char *old, const char *new)
 {
-    return strstr(line, old) ? span_replace(span_of(line), old, new).data : line;
+    if (strstr(line, old))
+        return span_replace(span_of(line), old, new).data;
+    return line;
 }
 
 /* A tool may give the way from its working directory, which climbs to / first. */
@@ -58,12 +60,20 @@ static const char *map_identifiers(const char *line, const char *name, const cha
 /* C computes the length of a name that stands alone in an array, in a directive or in a comment. */
 static bool may_change_length(const struct renamer *tool, const char *line)
 {
-    if (!tool->measures_names || is_directive(line, "line") || is_comment(line))
+    if (!tool->measures_names || is_directive(line, "line"))
+        return true;
+    if (is_comment(line))
         return true;
     const char *open = strchr(line, '"'), *close = open ? strchr(open + 1, '"') : NULL;
-    if (!close || close - open > PATH_MAX || !strchr("./", open[1]))
+    if (!close || close - open > PATH_MAX)
         return false;
-    return (strstr(line, "[] = \"") && close[1] == ';') || (past_blanks(line) == open && close[1] == ',');
+    if (!strchr("./", open[1]))
+        return false;
+    if (strstr(line, "[] = \"") && close[1] == ';')
+        return true;
+    if (past_blanks(line) != open)
+        return false;
+    return close[1] == ',';
 }
 
 static const char *padded(const char *target, size_t length)
@@ -98,12 +108,16 @@ static const char *map_real_line(const struct renaming *renaming, const struct a
     const char *target = map_path(renaming->rules, root->name), *path = strstr(line, root->name);
     if (is_directive(line, "ifndef define endif") && !path)
         return map_identifiers(line, root->name, target);
-    if (!path || map_find_in_text(renaming->rules, span_of(line), (size_t)(path - line)) == NULL)
+    if (!path)
+        return line;
+    if (map_find_in_text(renaming->rules, span_of(line), (size_t)(path - line)) == NULL)
         return line;
     if (span_find(renaming->inputs,
                   text_copy(path, strlen(root->name) + strcspn(path + strlen(root->name), "\"\r\n"))))
         return line;
-    return is_directive(line, "line") || is_comment(line) ? map_text(renaming->rules, line) : line;
+    if (is_directive(line, "line") || is_comment(line))
+        return map_text(renaming->rules, line);
+    return line;
 }
 
 struct span renamed_text_map(const struct renaming *renaming, struct span text)
@@ -120,9 +134,12 @@ struct span renamed_text_map(const struct renaming *renaming, struct span text)
             continue;
         }
         const char *line = text_copy(whole.data, whole.size);
-        vec_each(name, &renaming->names)
-            line = renaming->has_real_names ? map_real_line(renaming, name, line)
-                                            : map_aliased_line(renaming, name, line);
+        vec_each(name, &renaming->names) {
+            if (renaming->has_real_names)
+                line = map_real_line(renaming, name, line);
+            else
+                line = map_aliased_line(renaming, name, line);
+        }
         buffer_text(&out, line);
     }
     return buffer_span(&out);

@@ -31,7 +31,9 @@ static size_t path_offset(const char *word)
     size_t name = strspn(word, "-abcdefghijklmnopqrstuvwxyz");
     if (word[name] == '=')
         return name + 1;
-    return isalpha((unsigned char)word[1]) && word[1] != 'D' ? 2 : strlen(word);
+    if (isalpha((unsigned char)word[1]) && word[1] != 'D')
+        return 2;
+    return strlen(word);
 }
 
 struct paths {
@@ -44,7 +46,9 @@ static struct paths paths_in(const strings *words, strings *rule_files)
     const char *previous = "";
     vec_each(word, words) {
         const char *path = *word + path_offset(*word);
-        const char *option = **word == '-' ? text_copy(*word, path_offset(*word)) : previous;
+        const char *option = previous;
+        if (**word == '-')
+            option = text_copy(*word, path_offset(*word));
         previous = *word;
         if (!*path)
             continue;
@@ -89,7 +93,9 @@ static strings module_stems(const struct paths *paths)
     strings stems = {0};
     vec_each(input, &paths->files) {
         struct buffer text = {0};
-        const char *name = file_read(*input, &text) ? strstr(buffer_string(&text), "%module") : NULL;
+        const char *name = NULL;
+        if (file_read(*input, &text))
+            name = strstr(buffer_string(&text), "%module");
         if (!name)
             continue;
         name += strlen("%module");
@@ -119,7 +125,9 @@ static strings possible_outputs(const struct renamer *tool, const struct paths *
             vec_each(ending, &endings)
                 vec_push(&outputs, text_format("%s%s", *stem, *ending));
     }
-    strings modules = tool->names_after_module ? module_stems(paths) : (strings){0};
+    strings modules = {0};
+    if (tool->names_after_module)
+        modules = module_stems(paths);
     vec_each(stem, &modules)
         vec_each(ending, &endings)
             vec_push(&outputs, text_format("%s%s", *stem, *ending));
@@ -129,7 +137,9 @@ static strings possible_outputs(const struct renamer *tool, const struct paths *
 static const char *aliased_path(struct renamer_plan *plan, const char *path)
 {
     struct renaming *renaming = &plan->renaming;
-    const struct rule *rule = path[0] == '/' ? map_find(renaming->rules, span_of(path)) : NULL;
+    const struct rule *rule = NULL;
+    if (path[0] == '/')
+        rule = map_find(renaming->rules, span_of(path));
     if (!rule)
         return path;
     /* A tool that removes `..` as text would remove the alias with it. */
@@ -138,9 +148,13 @@ static const char *aliased_path(struct renamer_plan *plan, const char *path)
         return path;
     }
     const char *original = text_format("%s/", rule->from), *rest = path + strlen(rule->from);
-    size_t length = renaming->tool->measures_names ? strlen(map_path(renaming->rules, original)) : 0;
+    size_t length = 0;
+    if (renaming->tool->measures_names)
+        length = strlen(map_path(renaming->rules, original));
     const char *alias = alias_open(&renaming->names, original, original, length);
-    return alias ? text_format("%.*s%s", (int)strlen(alias) - 1, alias, rest) : NULL;
+    if (alias)
+        return text_format("%.*s%s", (int)strlen(alias) - 1, alias, rest);
+    return NULL;
 }
 
 static const char *aliased_word(struct renamer_plan *plan, const char *word)
@@ -158,8 +172,11 @@ static const char *aliased_word(struct renamer_plan *plan, const char *word)
 
 static bool is_callers_text(const struct renamer *tool, const char *previous, const char *word)
 {
-    return tool->text_options && (text_among(previous, tool->text_options) ||
-                                  text_among(text_copy(word, strcspn(word, "=")), tool->text_options));
+    if (!tool->text_options)
+        return false;
+    if (text_among(previous, tool->text_options))
+        return true;
+    return text_among(text_copy(word, strcspn(word, "=")), tool->text_options);
 }
 
 /* Why an alias would change what Cython writes, or NULL. */
@@ -196,8 +213,10 @@ static bool give_aliases(const struct tool *tool, struct renamer_plan *plan)
         previous = *word;
     }
     plan->exec.command = tool_command(tool, &words);
-    plan->exec.note = plan->renaming.names.count ? "alias: map the aliases in what the tool writes"
-                                                 : "untouched: no argument names a root";
+    if (plan->renaming.names.count)
+        plan->exec.note = "alias: map the aliases in what the tool writes";
+    else
+        plan->exec.note = "untouched: no argument names a root";
     return true;
 }
 
@@ -270,7 +289,9 @@ static bool finish_file(const struct renamer_plan *plan, const char *path, struc
     } else if (!plan->renaming.has_real_names) {
         text = alias_restore(&plan->renaming.names, text, ESCAPE_MAKE);
     }
-    return span_equal(text, buffer_span(&old)) || replace_file(path, text);
+    if (span_equal(text, buffer_span(&old)))
+        return true;
+    return replace_file(path, text);
 }
 
 /* swig -M prints rules for make, swig -debug-* prints for people, and a tool that fails may print its
@@ -297,10 +318,16 @@ static bool run(const void *data, int *status)
     struct command command = plan->exec.command;
     log_line(shortfalls.settings->log, "%s: %s", plan->exec.note, strings_command(&command.words));
     command.captures_errors = !plan->renaming.has_real_names;
-    command.captured = command.captures_errors ? &said : NULL;
+    if (command.captures_errors)
+        command.captured = &said;
+    else
+        command.captured = NULL;
     struct watch *watch = watch_start(&plan->outputs);
-    if ((command.output = file_in_memory(span_of(""))) < 0 || !process_run(&command, status) ||
-        !file_read_back(command.output, &printed))
+    if ((command.output = file_in_memory(span_of(""))) < 0)
+        return false;
+    if (!process_run(&command, status))
+        return false;
+    if (!file_read_back(command.output, &printed))
         return false;
     file_write_descriptor(STDERR_FILENO,
                           alias_restore(&plan->renaming.names, buffer_span(&said), ESCAPE_NONE));
@@ -310,7 +337,9 @@ static bool run(const void *data, int *status)
             return false;
     if (!file_write_descriptor(STDOUT_FILENO, finish_printed(plan, buffer_span(&printed), *status)))
         return fail_in("stdout");
-    return *status != 0 || shortfalls_settle(&shortfalls, &written);
+    if (*status != 0)
+        return true;
+    return shortfalls_settle(&shortfalls, &written);
 }
 
 static bool explain(const void *data)

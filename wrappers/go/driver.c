@@ -95,8 +95,12 @@ static bool read_environment(struct go_call *call)
 
 static const char *flag_value(const char *word, const char *name)
 {
-    const char *rest = word[0] == '-' ? text_after(word + 1 + (word[1] == '-'), name) : NULL;
-    return rest && (!*rest || *rest == '=') ? rest : NULL;
+    const char *rest = NULL;
+    if (word[0] == '-')
+        rest = text_after(word + 1 + (word[1] == '-'), name);
+    if (rest && (!*rest || *rest == '='))
+        return rest;
+    return NULL;
 }
 
 static bool has_flag(const strings *words, const char *name)
@@ -110,8 +114,9 @@ static bool has_flag(const strings *words, const char *name)
 /* Go hashes cgo's flags into the build ID, with ${SRCDIR} expanded, even under -trimpath. */
 static bool hashes_a_root(const struct go_call *call, const map *rules)
 {
-    if (map_may_occur(rules, span_of(call->preprocessor_flags)) ||
-        map_may_occur(rules, span_of(call->other_cgo_flags)))
+    if (map_may_occur(rules, span_of(call->preprocessor_flags)))
+        return true;
+    if (map_may_occur(rules, span_of(call->other_cgo_flags)))
         return true;
     strings words = strings_split(
         "-e -deps -f={{.CgoCPPFLAGS}}{{.CgoCFLAGS}}{{.CgoCXXFLAGS}}{{.CgoFFLAGS}}{{.CgoLDFLAGS}}"
@@ -138,7 +143,9 @@ static bool hashes_a_root(const struct go_call *call, const map *rules)
 
 static const char *without_build_id(const char *flags)
 {
-    return strstr(flags, "-buildid") ? flags : text_format("%s -buildid=", flags);
+    if (strstr(flags, "-buildid"))
+        return flags;
+    return text_format("%s -buildid=", flags);
 }
 
 /* The last -ldflags replaces all before it, those of GOFLAGS too, so each of the caller's is extended. */
@@ -153,8 +160,15 @@ static void drop_build_id(const struct go_call *call, strings *ours, strings *af
         const char *value = flag_value(after->at[i], "ldflags");
         if (!value || (!*value && ++i == after->count))
             continue;
-        const char *flags = *value ? value + 1 : after->at[i];
-        after->at[i] = *flags ? without_build_id(after->at[i]) : text_format("%s-buildid=", after->at[i]);
+        const char *flags;
+        if (*value)
+            flags = value + 1;
+        else
+            flags = after->at[i];
+        if (*flags)
+            after->at[i] = without_build_id(after->at[i]);
+        else
+            after->at[i] = text_format("%s-buildid=", after->at[i]);
     }
 }
 
@@ -181,7 +195,9 @@ static const void *plan_call(const struct tool *tool)
     if (!exec_plan_find_roots(plan, &(struct mentions){0}, &applies))
         return NULL;
     /* If go cannot even say its settings, the build fails too, and says why. */
-    if (!applies || !read_environment(&call))
+    if (!applies)
+        return plan;
+    if (!read_environment(&call))
         return plan;
     strings words = {0}, after = {0};
     strings_append(&words, &call.before);

@@ -40,7 +40,9 @@ void journal_add_roots(const struct roots *roots)
 
 void journal_add_product(const char *path)
 {
-    const char *directory = getenv(VARIABLE) ? path_physical(path_directory(path)) : NULL;
+    const char *directory = NULL;
+    if (getenv(VARIABLE))
+        directory = path_physical(path_directory(path));
     if (directory)
         journal_add(JOURNAL_PRODUCT, path_join(directory, path_base(path)));
 }
@@ -53,7 +55,9 @@ bool journal_start(struct journal *journal, const char *root)
     char *path = text_format("%s/rbcc-journal.XXXXXX", directory);
     struct stat status;
     int descriptor = mkostemp(path, O_CLOEXEC);
-    if (descriptor < 0 || fstat(descriptor, &status) != 0)
+    if (descriptor < 0)
+        return fail_errno("cannot make a file in %s", directory);
+    if (fstat(descriptor, &status) != 0)
         return fail_errno("cannot make a file in %s", directory);
     close(descriptor);
     *journal = (struct journal){.path = path, .start = status.st_ctim};

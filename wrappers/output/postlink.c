@@ -11,7 +11,9 @@ static bool may_hold_root(const struct postlink *pass, const struct section *sec
 {
     if (section->flags & SHF_COMPRESSED || text_after(section->name, ".zdebug"))
         return !pass->trusts_compressed;
-    if (text_after(section->name, ".gnu.lto_") || (section->flags & SHF_ALLOC && !logging))
+    if (text_after(section->name, ".gnu.lto_"))
+        return false;
+    if (section->flags & SHF_ALLOC && !logging)
         return false;
     /* clang puts a backslash before each space in a command line that it records. */
     vec_each(rule, &pass->rules)
@@ -20,7 +22,9 @@ static bool may_hold_root(const struct postlink *pass, const struct section *sec
             return true;
     if (map_may_occur(&pass->rules, section->stored))
         return true;
-    map symbols = section->type == SHT_STRTAB ? map_for_symbols(&pass->rules) : (map){0};
+    map symbols = {0};
+    if (section->type == SHT_STRTAB)
+        symbols = map_for_symbols(&pass->rules);
     return map_may_occur(&symbols, section->stored);
 }
 

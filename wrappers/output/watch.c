@@ -49,9 +49,10 @@ strings watch_written(const struct watch *watch)
     for (size_t i = 0; i < watch->paths.count; i++) {
         const struct stat *before = &watch->before[i];
         struct stat after;
-        if (look(watch->paths.at[i], &after) &&
-            (after.st_ino != before->st_ino || after.st_ctim.tv_sec != before->st_ctim.tv_sec ||
-             after.st_ctim.tv_nsec != before->st_ctim.tv_nsec))
+        if (!look(watch->paths.at[i], &after))
+            continue;
+        if (after.st_ino != before->st_ino || after.st_ctim.tv_sec != before->st_ctim.tv_sec ||
+            after.st_ctim.tv_nsec != before->st_ctim.tv_nsec)
             strings_add_once(&changed, watch->paths.at[i]);
     }
     return changed;

@@ -76,14 +76,18 @@ static void restore_place(const map *rules, struct span line, struct buffer *out
     const char *arrow = span_find(line, "--> ");
     if (!arrow)
         arrow = span_find(line, "::: ");
-    size_t start = arrow ? (size_t)(arrow - line.data) + strlen("--> ") : line.size;
+    size_t start = line.size;
+    if (arrow)
+        start = (size_t)(arrow - line.data) + strlen("--> ");
     if (span_starts(span_from(line, start), "\033[0m"))
         start += strlen("\033[0m");
     buffer_add(out, line.data, start);
     const char *place = text_copy(line.data + start, line.size - start);
     for (size_t i = rules->count; arrow && i-- > 0;) {
         const char *rest = path_inside(place, rules->at[i].to);
-        if (rest && path_exists(path_join(rules->at[i].from, text_copy(rest, strcspn(rest, ":"))))) {
+        if (!rest)
+            continue;
+        if (path_exists(path_join(rules->at[i].from, text_copy(rest, strcspn(rest, ":"))))) {
             place = path_join(rules->at[i].from, rest);
             break;
         }

@@ -54,7 +54,9 @@ map alias_prefixes(const aliases *list, const map *prefixes)
         map_add_prefix(&aliased, alias->name, map_path(prefixes, alias->original));
         vec_each(prefix, prefixes) {
             const char *rest = text_after(prefix->from, alias->original);
-            if (rest && *rest && *rest != '/')
+            if (!rest || !*rest)
+                continue;
+            if (*rest != '/')
                 map_add_prefix(&aliased, text_format("%s%s", alias->name, rest),
                                map_path(prefixes, prefix->from));
         }
@@ -88,8 +90,11 @@ static const char *original_at(const aliases *list, struct span text, size_t *le
             ++*length;
             return alias->original;
         }
-        if (bare == text.size || !isalnum((unsigned char)text.data[bare]))
-            return original ? text_copy(alias->original, original - 1) : ".";
+        if (bare == text.size || !isalnum((unsigned char)text.data[bare])) {
+            if (original)
+                return text_copy(alias->original, original - 1);
+            return ".";
+        }
     }
     return NULL;
 }

@@ -46,9 +46,12 @@ static bool link_to_wrapper(const char *directory, const char *name)
 static const char *with_links(const char *directory, const char *names)
 {
     strings each = strings_split(names, " ");
-    vec_each(name, &each)
-        if (!directory || !link_to_wrapper(directory, *name))
+    vec_each(name, &each) {
+        if (!directory)
             return NULL;
+        if (!link_to_wrapper(directory, *name))
+            return NULL;
+    }
     return directory;
 }
 
@@ -61,7 +64,9 @@ const char *links_pinned(const char *root, const char *real, const char *names)
 {
     const char *home = path_physical(path_directory(real)),
                *directory = home ? make_directory(root, home, true) : NULL;
-    if (!directory || !replace_symlink(path_join(directory, TOOL_REAL_DIRECTORY), home))
+    if (!directory)
+        return NULL;
+    if (!replace_symlink(path_join(directory, TOOL_REAL_DIRECTORY), home))
         return NULL;
     return with_links(directory, names);
 }
@@ -114,8 +119,14 @@ static bool mirror(const struct role *roles, const char *directory, const char *
             next++;
         if (next < present.count && text_equal(present.at[next], *entry))
             continue;
-        const struct role *role = roles ? role_of_tool(roles, *entry) : NULL;
-        const char *target = role ? wrapper_path() : path_join(real, *entry);
+        const struct role *role = NULL;
+        if (roles)
+            role = role_of_tool(roles, *entry);
+        const char *target;
+        if (role)
+            target = wrapper_path();
+        else
+            target = path_join(real, *entry);
         if (symlink(target, path_join(directory, *entry)) != 0 && errno != EEXIST)
             return fail_errno("%s", directory);
     }
@@ -125,11 +136,18 @@ static bool mirror(const struct role *roles, const char *directory, const char *
 static const char *link_for_tool(const struct role *roles, const char *root, const char *path)
 {
     const char *name = path_base(path), *real = path_physical(path_directory(path));
-    if (name == path || !real || !role_of_tool(roles, name) || !process_is_executable(path) ||
-        tool_is_wrapper(path))
+    if (name == path || !real)
+        return path;
+    if (!role_of_tool(roles, name))
+        return path;
+    if (!process_is_executable(path))
+        return path;
+    if (tool_is_wrapper(path))
         return path;
     const char *directory = links_pinned(root, path, name);
-    if (!directory || !mirror(roles, directory, real))
+    if (!directory)
+        return NULL;
+    if (!mirror(roles, directory, real))
         return NULL;
     if (!mirror(NULL, path_directory(directory), path_directory(real)))
         return NULL;

@@ -60,7 +60,9 @@ static const char *attempt(struct trial *trial, const char *arguments)
     int status = 0;
     bool done = process_gather(&command, &output, &status);
     trial->killed |= (status & 0x7f) != 0;
-    return done ? buffer_string(&output) : NULL;
+    if (done)
+        return buffer_string(&output);
+    return NULL;
 }
 
 static bool shows(const char *output, const char *mark)
@@ -129,7 +131,7 @@ static bool can_move(struct trial *trial, const char *source)
     trial->working_directory = trial->directory;
     const char *said = attempt(trial, text_format("-v -E @/%s", source));
     trial->working_directory = NULL;
-    strings lines = strings_split(said ? said : "", "\n");
+    strings lines = strings_split(text_or(said, ""), "\n");
     bool in_list = false;
     vec_each(line, &lines) {
         if (text_ends(*line, "search starts here:") || text_equal(*line, "End of search list."))
@@ -193,8 +195,9 @@ static bool probe_generator(struct trial *trial, struct abilities *found)
     found->can = IS_BISON;
     found->detail = "m4";
     const char *grammar = "%skeleton \"lalr1.cc\"\n%defines\n%locations\n%code requires {}\n%%\na: 'a' {};\n";
-    const char *trace =
-        put(trial, PLACE "/p.yy", grammar) ? attempt(trial, "--trace=tools -o p.cc " PLACE "/p.yy") : NULL;
+    const char *trace = NULL;
+    if (put(trial, PLACE "/p.yy", grammar))
+        trace = attempt(trial, "--trace=tools -o p.cc " PLACE "/p.yy");
     if (!trace)
         return false;
     found->detail = m4_in_trace(trace);
@@ -202,8 +205,10 @@ static bool probe_generator(struct trial *trial, struct abilities *found)
     struct buffer all = {0};
     strings outputs = strings_split("p.cc p.hh location.hh", " ");
     bool mapped = attempt(trial, "--file-prefix-map=" PLACE "/=mapped/ -o " PLACE "/p.cc " PLACE "/p.yy");
-    vec_each(output, &outputs)
-        mapped = mapped && file_read(text_format("%s/" PLACE "/%s", trial->directory, *output), &all);
+    vec_each(output, &outputs) {
+        if (mapped)
+            mapped = file_read(text_format("%s/" PLACE "/%s", trial->directory, *output), &all);
+    }
     if (mapped && !strcasestr(buffer_string(&all), PLACE))
         found->can |= CAN_MAP_FILES;
     return true;
@@ -236,7 +241,9 @@ static struct abilities probe(const struct tool *tool, const char *name, probe_f
 
 struct abilities probe_compiler(const struct tool *tool, bool fortran)
 {
-    return fortran ? probe(tool, "fortran", probe_fortran) : probe(tool, "c", probe_c);
+    if (fortran)
+        return probe(tool, "fortran", probe_fortran);
+    return probe(tool, "c", probe_c);
 }
 
 struct abilities probe_yacc(const struct tool *tool)

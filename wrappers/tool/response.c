@@ -84,5 +84,7 @@ const char *response_make(const strings *words)
         buffer_text(&text, "\"\n");
     }
     int descriptor = file_in_memory(buffer_span(&text));
-    return descriptor < 0 ? NULL : text_format("@/proc/self/fd/%d", descriptor);
+    if (descriptor < 0)
+        return NULL;
+    return text_format("@/proc/self/fd/%d", descriptor);
 }

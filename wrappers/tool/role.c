@@ -21,12 +21,16 @@ const struct role *role_of_tool(const struct role *roles, const char *name)
     while ((dash = strrchr(stem, '-')) && is_version(dash + 1))
         *dash = '\0';
     /* llvm-as assembles LLVM's own language. */
-    const char *bare = dash && !text_after(stem, "llvm-") ? dash + 1 : stem;
+    const char *bare = stem;
+    if (dash && !text_after(stem, "llvm-"))
+        bare = dash + 1;
     const struct role *role = roles;
     while (role->names && !text_among(role->kind <= KIND_GPERF ? bare : stem, role->names))
         role++;
     pool_free(stem);
-    return role->names ? role : NULL;
+    if (role->names)
+        return role;
+    return NULL;
 }
 
 bool role_is_launcher(const char *name)

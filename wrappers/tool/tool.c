@@ -22,13 +22,15 @@ static const char *true_name(const char *path)
 
 bool tool_is_wrapper(const char *path)
 {
-    return text_equal(true_name(path), "rbcc") || path_same_file(path, "/proc/self/exe");
+    if (text_equal(true_name(path), "rbcc"))
+        return true;
+    return path_same_file(path, "/proc/self/exe");
 }
 
 static strings entered_tools(void)
 {
     const char *value = getenv(ENTERED);
-    return strings_split(value ? value : "", " ");
+    return strings_split(text_or(value, ""), " ");
 }
 
 static const char *file_key(const char *path)
@@ -44,7 +46,9 @@ static void add_launcher(struct tool *tool, const char *launcher)
         if (text_equal(path_base(*present), path_base(launcher)))
             return;
     /* `rbpath run` puts links to us under the launchers' names too. */
-    strings found = strchr(launcher, '/') ? (strings){0} : process_search(launcher);
+    strings found = (strings){0};
+    if (!strchr(launcher, '/'))
+        found = process_search(launcher);
     for (size_t i = 0; i + 1 < found.count && tool_is_wrapper(found.at[i]); i++)
         launcher = found.at[i + 1];
     vec_push(&tool->launchers, launcher);
@@ -62,7 +66,9 @@ static bool accept_candidate(struct tool *tool, const char *candidate, const str
     if (text_equal(name, "rbcc") || path_same_file(candidate, "/proc/self/exe"))
         return false;
     tool->path = candidate;
-    return !entered->count || !strings_contain(entered, file_key(candidate));
+    if (!entered->count)
+        return true;
+    return !strings_contain(entered, file_key(candidate));
 }
 
 /* A link wraps the next tool after itself. What comes before it on PATH has already had its turn. */
@@ -82,7 +88,10 @@ static bool search_path(struct tool *tool, const char *name, bool after_link)
     while (first + 1 < found.count && tool->role->kind != KIND_BUILDER &&
            link_directory_is(path_directory(found.at[first])))
         first++;
-    tool->name = tool->path == found.at[first] ? name : tool->path;
+    if (tool->path == found.at[first])
+        tool->name = name;
+    else
+        tool->name = tool->path;
     return true;
 }
 
@@ -90,8 +99,9 @@ static bool search_path(struct tool *tool, const char *name, bool after_link)
 static bool follow_link(struct tool *tool, const char *called)
 {
     const char *name = path_base(called);
-    const char *real =
-        called == name ? NULL : path_physical(path_join(path_directory(called), TOOL_REAL_DIRECTORY));
+    const char *real = NULL;
+    if (called != name)
+        real = path_physical(path_join(path_directory(called), TOOL_REAL_DIRECTORY));
     if (real && process_is_executable(path_join(real, name)) &&
         accept_candidate(tool, path_join(real, name), &(strings){0})) {
         tool->name = tool->path;
@@ -120,19 +130,34 @@ static bool locate(struct tool *tool, const char *name)
 static bool names_a_compiler(const struct tool *tool, const char *word)
 {
     const char *name = path_base(word);
-    if (!*name || strchr("-@", word[0]) || language_of_file(name) || strstr(name, ".so") ||
-        text_among(path_extension(name), ".o .a .lo .obj .dll .dylib"))
+    if (!*name || strchr("-@", word[0]))
+        return false;
+    if (language_of_file(name))
+        return false;
+    if (strstr(name, ".so"))
+        return false;
+    if (text_among(path_extension(name), ".o .a .lo .obj .dll .dylib"))
         return false;
     const struct role *role = role_of_tool(tool->roles, name);
-    if (role_of_wrapper(tool->roles, name) || (role && role_compiles(role)) || role_is_launcher(name))
+    if (role_of_wrapper(tool->roles, name))
         return true;
-    if (name == word)
-        return !path_exists(word) && process_search(word).count;
+    if (role && role_compiles(role))
+        return true;
+    if (role_is_launcher(name))
+        return true;
+    if (name == word) {
+        if (path_exists(word))
+            return false;
+        return process_search(word).count;
+    }
     /* Some file systems mark every file executable, objects included. */
     struct span head = file_head(word, 18);
     bool is_object = head.size == 18 && (head.data[16] | head.data[17]) == ET_REL;
-    return process_is_executable(word) &&
-           (span_starts(head, "#!") || (span_starts(head, ELFMAG) && !is_object));
+    if (!process_is_executable(word))
+        return false;
+    if (span_starts(head, "#!"))
+        return true;
+    return span_starts(head, ELFMAG) && !is_object;
 }
 
 static const char *shift(strings *words)
@@ -176,7 +201,9 @@ static const char *take_tool_name(struct tool *tool, strings *words, bool first_
 
 static bool find_for_wrapper(struct tool *tool, strings *rest)
 {
-    const char *name = role_compiles(tool->role) ? take_tool_name(tool, rest, false) : NULL;
+    const char *name = NULL;
+    if (role_compiles(tool->role))
+        name = take_tool_name(tool, rest, false);
     if (name)
         return locate(tool, name);
     const char *variable = tool->role->variable, *value = getenv(variable);
@@ -188,10 +215,14 @@ static bool find_for_wrapper(struct tool *tool, strings *rest)
     name = take_tool_name(tool, &own, true);
     strings_append(&tool->arguments, &own);
     tool->own_count = own.count;
-    if (name)
-        return locate(tool, name) || fail_in("%s", variable);
-    return locate(tool, strings_split(tool->role->names, " ").at[0]) ||
-           fail("%s; install it or set %s", error_text(), variable);
+    if (name) {
+        if (!locate(tool, name))
+            return fail_in("%s", variable);
+        return true;
+    }
+    if (!locate(tool, strings_split(tool->role->names, " ").at[0]))
+        return fail("%s; install it or set %s", error_text(), variable);
+    return true;
 }
 
 /* A cache must see the real compiler and the maps, so a link under its name steps in front of it. */
@@ -204,7 +235,9 @@ static bool find_behind_launcher(struct tool *tool, const char *name, strings *r
         return fail("no real '%s' on PATH", name);
     take_ccache_settings(tool, name, &compile);
     /* Cargo starts rustc behind sccache. */
-    const struct role *next = compile.count ? role_of_tool(tool->roles, path_base(compile.at[0])) : NULL;
+    const struct role *next = NULL;
+    if (compile.count)
+        next = role_of_tool(tool->roles, path_base(compile.at[0]));
     if (next && text_equal(next->names, "rustc")) {
         tool->role = next;
         *rest = compile;
@@ -247,7 +280,7 @@ static const char *without_links(const char *list)
 const char *tool_path_without_links(void)
 {
     const char *path = getenv("PATH");
-    return without_links(path ? path : "");
+    return without_links(text_or(path, ""));
 }
 
 /* The programs that a wrapped tool starts, such as a compiler's assembler, need no wrapper of their own. */

@@ -17,8 +17,13 @@ struct object {
 static int load_section(void *object, size_t index, Dwarf_Small **data)
 {
     /* For a split unit, libdwarf asks for a package's index even where there is none. */
-    *data = index ? (Dwarf_Small *)((struct object *)object)->sections.at[index]->data.data : NULL;
-    return index ? DW_DLV_OK : DW_DLV_NO_ENTRY;
+    if (index)
+        *data = (Dwarf_Small *)((struct object *)object)->sections.at[index]->data.data;
+    else
+        *data = NULL;
+    if (index)
+        return DW_DLV_OK;
+    return DW_DLV_NO_ENTRY;
 }
 
 static Dwarf_Small word_size(void *object)
@@ -51,7 +56,9 @@ static int load(void *object, Dwarf_Unsigned index, Dwarf_Small **data, int *err
 
 static Dwarf_Small byte_order(void *object)
 {
-    return ((struct object *)object)->elf->big_endian ? DW_END_big : DW_END_little;
+    if (((struct object *)object)->elf->big_endian)
+        return DW_END_big;
+    return DW_END_little;
 }
 
 static Dwarf_Unsigned file_size(void *object)
@@ -90,7 +97,9 @@ static int load(void *object, Dwarf_Half index, Dwarf_Small **data, int *error)
 
 static Dwarf_Endianness byte_order(void *object)
 {
-    return ((struct object *)object)->elf->big_endian ? DW_OBJECT_MSB : DW_OBJECT_LSB;
+    if (((struct object *)object)->elf->big_endian)
+        return DW_OBJECT_MSB;
+    return DW_OBJECT_LSB;
 }
 
 static const Dwarf_Obj_Access_Methods methods = {describe,      byte_order, word_size, word_size,
@@ -103,7 +112,11 @@ typedef Dwarf_Obj_Access_Interface interface;
 static void relocate(const struct elf *elf, const struct section *section)
 {
     vec_each(table, &elf->sections) {
-        if (elf->type != ET_REL || table->type != SHT_RELA || elf_section(elf, table->info) != section)
+        if (elf->type != ET_REL)
+            continue;
+        if (table->type != SHT_RELA)
+            continue;
+        if (elf_section(elf, table->info) != section)
             continue;
         for (size_t i = 0; i < reloc_count(elf, table); i++) {
             struct relocation relocation = reloc_get(elf, table, i);
@@ -125,13 +138,21 @@ static void choose_sections(struct elf *elf, struct object *object, const char *
     vec_push(&object->names, "");
     vec_each(section, &elf->sections) {
         const char *stem = strstr(section->name, "debug_");
-        if (!stem || section->flags & SHF_GROUP || !section->stored.size || !text_ends(stem, suffix))
+        if (!stem || section->flags & SHF_GROUP)
+            continue;
+        if (!section->stored.size)
+            continue;
+        if (!text_ends(stem, suffix))
             continue;
         const char *name = text_format(".%s", stem);
         stem += strlen("debug_");
         stem = text_copy(stem, strlen(stem) - strlen(suffix));
         bool is_wanted = text_among(stem, wanted) || (reach == REACH_LINE_TABLES && text_equal(stem, "line"));
-        if (!is_wanted || strings_contain(&object->names, name) || !elf_load(elf, section))
+        if (!is_wanted)
+            continue;
+        if (strings_contain(&object->names, name))
+            continue;
+        if (!elf_load(elf, section))
             continue;
         relocate(elf, section);
         vec_push(&object->sections, section);
@@ -152,8 +173,9 @@ static bool leads_on(struct dwarf_walk *walk, Dwarf_Die entry)
 {
     Dwarf_Error error = NULL;
     Dwarf_Off before = walk->reached;
-    return dwarf_walk_succeeded(walk, dwarf_dieoffset(entry, &walk->reached, &error), &error) &&
-           walk->reached > before;
+    if (!dwarf_walk_succeeded(walk, dwarf_dieoffset(entry, &walk->reached, &error), &error))
+        return false;
+    return walk->reached > before;
 }
 
 static bool visit_children(struct dwarf_walk *walk, Dwarf_Die parent, int depth)
@@ -185,7 +207,10 @@ static bool visit_units(struct dwarf_walk *walk, bool deep)
         char *name = NULL;
         if (!dwarf_walk_succeeded(walk, dwarf_siblingof_b(walk->debug, NULL, true, &entry, &error), &error))
             continue;
-        walk->unit = dwarf_walk_succeeded(walk, dwarf_diename(entry, &name, &error), &error) ? name : NULL;
+        if (dwarf_walk_succeeded(walk, dwarf_diename(entry, &name, &error), &error))
+            walk->unit = name;
+        else
+            walk->unit = NULL;
         more = walk->visit(walk, entry) && (!deep || visit_children(walk, entry, 0));
         dwarf_dealloc_die(entry);
     }
@@ -202,9 +227,9 @@ void dwarf_walk(struct elf *elf, enum dwarf_reach reach, dwarf_entry_visitor *vi
         Dwarf_Error error = NULL;
         choose_sections(elf, &object, split ? ".dwo" : "", reach);
         interface access = {&object, &methods};
-        int opened = object.sections.count > 2
-                         ? dwarf_object_init_b(&access, NULL, NULL, DW_GROUPNUMBER_ANY, &walk.debug, &error)
-                         : DW_DLV_NO_ENTRY;
+        int opened = DW_DLV_NO_ENTRY;
+        if (object.sections.count > 2)
+            opened = dwarf_object_init_b(&access, NULL, NULL, DW_GROUPNUMBER_ANY, &walk.debug, &error);
         if (opened == DW_DLV_ERROR)
             dwarf_dealloc_error(NULL, error);
         if (opened != DW_DLV_OK)

@@ -35,7 +35,9 @@ static bool examine_paths(struct call *call)
 {
     struct mentions mentions = mentions_in(&call->line);
     sort_rules rules = {0};
-    if (!roots_find(&call->roots, &mentions) || !sort_rules_from(&call->roots.settings, &rules))
+    if (!roots_find(&call->roots, &mentions))
+        return false;
+    if (!sort_rules_from(&call->roots.settings, &rules))
         return false;
     vec_each(source, &mentions.sources) {
         if (roots_exclude(&call->roots, *source))
@@ -51,9 +53,15 @@ static bool examine_paths(struct call *call)
 static void find_maps(struct call *call)
 {
     static const map none;
-    unsigned kinds = call->untouched || call->is_unmapped ? 0 : call->roots.settings.kinds;
-    const map *macro_rules = kinds & MAP_MACRO ? &call->roots.rules : &none;
-    const map *debug_rules = kinds & MAP_DEBUG ? &call->roots.rules : &none;
+    unsigned kinds = 0;
+    if (!call->untouched && !call->is_unmapped)
+        kinds = call->roots.settings.kinds;
+    const map *macro_rules = &none;
+    if (kinds & MAP_MACRO)
+        macro_rules = &call->roots.rules;
+    const map *debug_rules = &none;
+    if (kinds & MAP_DEBUG)
+        debug_rules = &call->roots.rules;
     call->macro = prefixes_make(MAP_MACRO, macro_rules, &call->excluded, &call->line, &call->abilities);
     call->debug = prefixes_make(MAP_DEBUG, debug_rules, &(strings){0}, &call->line, &call->abilities);
     const char *here = call->roots.working_directory;
@@ -98,7 +106,10 @@ bool call_examine(struct call *call, const struct tool *tool, const char *produc
     call->abilities = probe_compiler(tool, compiles_fortran(call));
     if (call_can(call, IS_GCC) && call->abilities.version >= 15 && has_response_file(&tool->arguments))
         cmdline_parse(&call->line, &tool->arguments, true);
-    call->product = product ? product : cmdline_product(&call->line);
+    if (product)
+        call->product = product;
+    else
+        call->product = cmdline_product(&call->line);
     if (call->line.stage != STAGE_QUERY && !examine_paths(call))
         return false;
     if (call->roots.settings.disable)
@@ -126,8 +137,9 @@ bool call_is_probe(const struct call *call)
         if (argument->meaning != MEANS_INPUT)
             continue;
         const char *stem = path_with_extension(path_base(argument->value), "");
-        if (text_among(stem, "conftest conftest1 conftest2 conftest3") ||
-            text_among(argument->value, "- /dev/null /dev/stdin"))
+        if (text_among(stem, "conftest conftest1 conftest2 conftest3"))
+            return true;
+        if (text_among(argument->value, "- /dev/null /dev/stdin"))
             return true;
     }
     return false;

@@ -33,7 +33,9 @@ static bool take_argument(const tokens *all, size_t *next, bool inner, struct ar
     *argument = (struct argument){row,           row ? row->meaning : MEANS_NOTHING, token.text,
                                   .value = "",   .first_word = token.first_word,     .start = token.place,
                                   .inner = inner};
-    size_t skip = row ? strlen(row->name) : 0;
+    size_t skip = 0;
+    if (row)
+        skip = strlen(row->name);
     if (row && !token.text[skip] && (row->shape == SHAPE_SEPARATE || row->shape == SHAPE_EITHER)) {
         unsigned count = option_names_value_count(token.text);
         *next += count > 1 ? count : 1;
@@ -50,7 +52,9 @@ static bool take_argument(const tokens *all, size_t *next, bool inner, struct ar
 static void add_inner_tokens(tokens *inner, const struct argument *carrier)
 {
     struct place place = carrier->place;
-    const char *separators = carrier->meaning == MEANS_OPTION_LIST ? "," : "";
+    const char *separators = "";
+    if (carrier->meaning == MEANS_OPTION_LIST)
+        separators = ",";
     for (const char *rest = carrier->value;; rest += place.length + 1, place.offset += place.length + 1) {
         place.length = strcspn(rest, separators);
         vec_push(inner, (struct token){text_copy(rest, place.length), carrier->first_word, place});
@@ -80,7 +84,10 @@ static void note_input(struct cmdline *line, struct argument *argument, const ch
 {
     argument->meaning = MEANS_INPUT;
     argument->named_language = named;
-    argument->language = named ? language_named(named) : language_of_file(argument->value);
+    if (named)
+        argument->language = language_named(named);
+    else
+        argument->language = language_of_file(argument->value);
     if (!argument->language && text_equal(argument->value, "-"))
         argument->language = LANGUAGE_C;
     line->languages |= argument->language;
@@ -112,8 +119,12 @@ static bool parse_words(struct cmdline *line)
         else
             line->traits |= TRAIT_UNKNOWN;
 
-        if (argument.meaning == MEANS_LANGUAGE)
-            named = language_named(argument.value) ? argument.value : NULL;
+        if (argument.meaning == MEANS_LANGUAGE) {
+            if (language_named(argument.value))
+                named = argument.value;
+            else
+                named = NULL;
+        }
         if (argument.meaning == MEANS_OUTPUT)
             line->output = argument.value;
         if (argument.meaning == MEANS_ONE_MORE_OPTION || argument.meaning == MEANS_OPTION_LIST)
@@ -139,7 +150,9 @@ static enum stage stage_of(const struct cmdline *line)
     for (size_t i = 0; i < COUNT(stages); i++)
         if (line->traits & stages[i].trait)
             return stages[i].stage;
-    return line->languages == LANGUAGE_HEADER ? STAGE_ASSEMBLE : STAGE_LINK;
+    if (line->languages == LANGUAGE_HEADER)
+        return STAGE_ASSEMBLE;
+    return STAGE_LINK;
 }
 
 void cmdline_parse(struct cmdline *line, const strings *given, bool quotes_as_shell)
@@ -205,7 +218,9 @@ static strings by_products(const struct cmdline *line, const char *extension)
     const char *product = cmdline_product(line);
     const struct argument *prefix = cmdline_last(line, MEANS_BY_PRODUCT_PREFIX),
                           *base = cmdline_last(line, MEANS_BY_PRODUCT_BASE);
-    const char *start = prefix ? prefix->value : "";
+    const char *start = "";
+    if (prefix)
+        start = prefix->value;
     vec_push(&names, path_with_extension(product, extension));
     if (prefix)
         strings_add_once(&names,
@@ -244,7 +259,9 @@ static void add_linker_outputs(const struct cmdline *line, strings *names)
 
 strings cmdline_outputs(const struct cmdline *line)
 {
-    strings names = line->traits & TRAIT_SPLIT_DWARF ? by_products(line, ".dwo") : (strings){0};
+    strings names = {0};
+    if (line->traits & TRAIT_SPLIT_DWARF)
+        names = by_products(line, ".dwo");
     if (!text_equal(cmdline_product(line), "-"))
         vec_push(&names, cmdline_product(line));
     vec_each(argument, &line->arguments)

@@ -53,12 +53,18 @@ struct cmdline {
 
 static inline bool names_a_directory(const struct argument *argument)
 {
-    return argument->meaning == MEANS_INCLUDE_DIRECTORY || argument->meaning == MEANS_SYSTEM_DIRECTORY;
+    if (argument->meaning == MEANS_INCLUDE_DIRECTORY)
+        return true;
+    return argument->meaning == MEANS_SYSTEM_DIRECTORY;
 }
 
 static inline bool names_an_input(const struct argument *argument)
 {
-    return is_source(argument) || names_a_directory(argument) || argument->meaning == MEANS_INCLUDE_FILE;
+    if (is_source(argument))
+        return true;
+    if (names_a_directory(argument))
+        return true;
+    return argument->meaning == MEANS_INCLUDE_FILE;
 }
 
 /* Never fails. What the compiler will reject anyway counts as a query, so that the compiler says why. */

@@ -291,7 +291,9 @@ static const struct option_row inner_options[] = {
 static const char *after_name(const char *word, const char *name)
 {
     bool agrees = name[1] == word[1] || (name[1] == 'f' && word[1] == '-');
-    return agrees ? text_after(word + 2, name + 2) : NULL;
+    if (agrees)
+        return text_after(word + 2, name + 2);
+    return NULL;
 }
 
 static const struct option_row *longest_fit(const char *word, const struct option_row *rows, size_t count)
@@ -299,7 +301,9 @@ static const struct option_row *longest_fit(const char *word, const struct optio
     const struct option_row *best = NULL;
     for (const struct option_row *row = rows; row < rows + count; row++) {
         const char *rest = after_name(word, row->name);
-        if (!rest || (*rest && row->shape != SHAPE_JOINED && row->shape != SHAPE_EITHER))
+        if (!rest)
+            continue;
+        if (*rest && row->shape != SHAPE_JOINED && row->shape != SHAPE_EITHER)
             continue;
         if (!best || strlen(row->name) > strlen(best->name))
             best = row;
@@ -318,7 +322,9 @@ const struct option_row *options_find(const char *word, bool inner)
 {
     if (word[0] != '-' || !word[1])
         return NULL;
-    const struct option_row *row = inner ? longest_fit(word, inner_options, COUNT(inner_options)) : NULL;
+    const struct option_row *row = NULL;
+    if (inner)
+        row = longest_fit(word, inner_options, COUNT(inner_options));
     if (!row)
         row = longest_fit(word, options, COUNT(options));
     if (row && strlen(row->name) == strlen(word))
@@ -327,7 +333,9 @@ const struct option_row *options_find(const char *word, bool inner)
         return made_row(word, SHAPE_SEPARATE, TRAIT_UNKNOWN);
     if (row && row->sets != TRAIT_UNKNOWN)
         return row;
-    return option_names_is_inert(word) ? made_row(word, SHAPE_FLAG, 0) : row;
+    if (option_names_is_inert(word))
+        return made_row(word, SHAPE_FLAG, 0);
+    return row;
 }
 
 const struct option_row *options_table(size_t *count)

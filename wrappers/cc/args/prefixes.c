@@ -29,7 +29,11 @@ static map own_prefixes(unsigned kind, const struct cmdline *line, const struct 
         const char *value = argument->value;
         if (!(prefixes_kinds_of(argument) & kind) || text_equal(value, "="))
             continue;
-        const char *equals = is_clang ? strchr(value, '=') : strrchr(value, '=');
+        const char *equals;
+        if (is_clang)
+            equals = strchr(value, '=');
+        else
+            equals = strrchr(value, '=');
         const char *from = text_copy(value, (size_t)(equals - value));
         if (!by_length || !has_prefix(&own, from))
             map_add_prefix(&own, from, equals + 1);

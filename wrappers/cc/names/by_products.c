@@ -29,13 +29,17 @@ struct by_products {
 static const char *program_stem(const struct cmdline *line)
 {
     const char *product = cmdline_product(line);
-    return text_equal(path_base(product), "a.out") ? path_with_extension(product, "") : product;
+    if (text_equal(path_base(product), "a.out"))
+        return path_with_extension(product, "");
+    return product;
 }
 
 static const char *link_stem(const struct cmdline *line)
 {
     const struct argument *prefix = cmdline_last(line, MEANS_BY_PRODUCT_PREFIX);
-    return prefix ? prefix->value : text_format("%s.", program_stem(line));
+    if (prefix)
+        return prefix->value;
+    return text_format("%s.", program_stem(line));
 }
 
 static void add_stems(const struct cmdline *line, const char *source, strings *stems)
@@ -51,7 +55,9 @@ static void add_stems(const struct cmdline *line, const char *source, strings *s
     if (prefix)
         vec_push(&starts, prefix->value);
     vec_each(argument, &line->arguments) {
-        const char *equals = argument->meaning == MEANS_NOTHING ? strchr(argument->text, '=') : NULL;
+        const char *equals = NULL;
+        if (argument->meaning == MEANS_NOTHING)
+            equals = strchr(argument->text, '=');
         if (equals && path_is_directory(equals + 1))
             vec_push(&starts, text_format("%s/", equals + 1));
     }
@@ -73,8 +79,9 @@ static void add_stems(const struct cmdline *line, const char *source, strings *s
 /* Any part of an option that we know little about may be the name of a file that it writes. */
 static void add_named_files(const struct argument *argument, strings *files)
 {
-    if (argument->meaning == MEANS_INPUT ||
-        (argument->row && !(argument->row->sets & (TRAIT_UNKNOWN | TRAIT_BY_PRODUCTS))))
+    if (argument->meaning == MEANS_INPUT)
+        return;
+    if (argument->row && !(argument->row->sets & (TRAIT_UNKNOWN | TRAIT_BY_PRODUCTS)))
         return;
     for (const char *at = argument->value; *at; at += *at != '\0') {
         strings_add_once(files, at);
@@ -85,7 +92,9 @@ static void add_named_files(const struct argument *argument, strings *files)
 
 static void divert_shared_rules(struct by_products *expected, strings *environment)
 {
-    const char *name = getenv("DEPENDENCIES_OUTPUT") ? "DEPENDENCIES_OUTPUT" : "SUNPRO_DEPENDENCIES";
+    const char *name = "SUNPRO_DEPENDENCIES";
+    if (getenv("DEPENDENCIES_OUTPUT"))
+        name = "DEPENDENCIES_OUTPUT";
     const char *value = getenv(name);
     if (!value || !call_can(expected->spelling->call, IS_GCC))
         return;
@@ -125,7 +134,9 @@ struct by_products *by_products_expect(const struct spelling *spelling, const ch
     expected->rules = watch_start(&rules);
     expected->others = watch_start(&files);
     divert_shared_rules(expected, environment);
-    return expected->private_rules < 0 ? NULL : expected;
+    if (expected->private_rules < 0)
+        return NULL;
+    return expected;
 }
 
 static const char *quoted(const char *word)
@@ -160,10 +171,14 @@ static bool restore_file(const struct by_products *expected, const char *path, b
     struct buffer old = {0};
     if (!file_read(path, &old))
         return false;
-    struct span text = holds_rules
-                           ? messages_restore_rules(expected->spelling, expected->output, buffer_span(&old))
-                           : restore_other(expected, path, buffer_span(&old));
-    return span_equal(text, buffer_span(&old)) || file_write(path, text);
+    struct span text;
+    if (holds_rules)
+        text = messages_restore_rules(expected->spelling, expected->output, buffer_span(&old));
+    else
+        text = restore_other(expected, path, buffer_span(&old));
+    if (span_equal(text, buffer_span(&old)))
+        return true;
+    return file_write(path, text);
 }
 
 static void add_matches(const char *pattern, strings *files)
@@ -181,8 +196,9 @@ static bool append_shared_rules(const struct by_products *expected)
     struct buffer text = {0};
     if (!file_read_back(expected->private_rules, &text))
         return false;
-    return !text.size ||
-           file_append(expected->shared_rules,
+    if (!text.size)
+        return true;
+    return file_append(expected->shared_rules,
                        messages_restore_rules(expected->spelling, expected->output, buffer_span(&text)));
 }
 
@@ -203,7 +219,9 @@ bool by_products_restore(const struct by_products *expected)
     vec_each(path, &others)
         if (!restore_file(expected, *path, false))
             return false;
-    return !expected->shared_rules || append_shared_rules(expected);
+    if (!expected->shared_rules)
+        return true;
+    return append_shared_rules(expected);
 }
 
 void by_products_close(const struct by_products *expected)

@@ -53,20 +53,24 @@ static bool is_source_name(const struct call *call, const char *path)
 /* The name may be followed by more of a message, and may itself hold the characters that start that. */
 static const char *source_name_at(const struct call *call, struct span bytes)
 {
-    const char *text =
-        text_copy(bytes.data, strnlen(bytes.data, bytes.size < PATH_MAX ? bytes.size : PATH_MAX));
+    const char *text = text_copy(bytes.data, strnlen(bytes.data, smaller(bytes.size, PATH_MAX)));
     for (size_t end = 0; text[end]; end += text[end] != '\0') {
         end += strcspn(text + end, ":;'\"\\ \n");
         const char *path = text_copy(text, end);
-        if (is_source_name(call, path))
-            return is_callers_own(call, path) ? NULL : path;
+        if (is_source_name(call, path)) {
+            if (is_callers_own(call, path))
+                return NULL;
+            return path;
+        }
     }
     return NULL;
 }
 
 static bool is_a_root(const struct rule *prefix)
 {
-    return prefix->from[0] == '/' && prefix->from[1] && !text_after(prefix->to, prefix->from);
+    if (prefix->from[0] != '/' || !prefix->from[1])
+        return false;
+    return !text_after(prefix->to, prefix->from);
 }
 
 static const char *in_program(const struct call *call, struct span bytes)
@@ -118,12 +122,22 @@ const char *leaks_first(const struct call *call, struct span output, bool in_deb
 {
     struct elf elf;
     struct buffer inside = {0};
-    if (elf_is(output))
-        return elf_open(&elf, output) ? in_elf(call, &elf, in_debug_data_too) : NULL;
-    if (bitcode_is(output))
-        return bitcode_strings(output, &inside) ? in_program(call, buffer_span(&inside)) : NULL;
+    if (elf_is(output)) {
+        if (elf_open(&elf, output))
+            return in_elf(call, &elf, in_debug_data_too);
+        return NULL;
+    }
+    if (bitcode_is(output)) {
+        if (bitcode_strings(output, &inside))
+            return in_program(call, buffer_span(&inside));
+        return NULL;
+    }
     /* A precompiled file must name its sources. */
-    if (span_starts(output, "CPCH") || span_starts(output, "gpch") || !call->line.source_count)
+    if (span_starts(output, "CPCH"))
+        return NULL;
+    if (span_starts(output, "gpch"))
+        return NULL;
+    if (!call->line.source_count)
         return NULL;
     return in_program(call, output);
 }

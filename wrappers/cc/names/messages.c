@@ -23,7 +23,9 @@ static bool starts_a_word(struct span line, size_t at)
 {
     if (!at || isspace((unsigned char)line.data[at - 1]))
         return true;
-    return at >= 2 && strchr("mK", line.data[at - 1]) && strchr("[0123456789", line.data[at - 2]);
+    if (at < 2 || !strchr("mK", line.data[at - 1]))
+        return false;
+    return strchr("[0123456789", line.data[at - 2]);
 }
 
 /* In a message, a file's name is followed by a colon. */
@@ -73,9 +75,17 @@ struct span messages_restore(const struct spelling *spelling, struct span text)
 static bool is_callers_spelling(const struct call *call, const char *name)
 {
     vec_each(input, &call->line.arguments) {
-        if (!names_an_input(input) || input->value[0] == '/' || call_maps(call, input->value))
+        if (!names_an_input(input))
             continue;
-        const char *directory = names_a_directory(input) ? input->value : path_leading(input->value);
+        if (input->value[0] == '/')
+            continue;
+        if (call_maps(call, input->value))
+            continue;
+        const char *directory;
+        if (names_a_directory(input))
+            directory = input->value;
+        else
+            directory = path_leading(input->value);
         if (*directory && text_after(name, directory) && path_exists(name))
             return true;
     }
@@ -140,7 +150,9 @@ static const char *restored_prerequisite(const struct spelling *spelling, const 
     size_t best_length = 0;
     vec_each(name, &spelling->relative_names) {
         const char *start = escaped(call, as_prerequisite(call, name->name)), *rest = text_after(word, start);
-        if (!rest || *word == '/' || strlen(start) < best_length)
+        if (!rest || *word == '/')
+            continue;
+        if (strlen(start) < best_length)
             continue;
         best = as_prerequisite(call, text_format("%s%s", escaped(call, name->original), rest));
         best_length = strlen(start);
@@ -171,7 +183,11 @@ static size_t word_length(const struct call *call, struct span text)
     size_t length = 0;
     while (length < text.size) {
         struct span rest = span_from(text, length);
-        if (span_starts(rest, "\\\n") || span_starts(rest, " \\\n") || rest.data[0] == '\n')
+        if (span_starts(rest, "\\\n"))
+            break;
+        if (span_starts(rest, " \\\n"))
+            break;
+        if (rest.data[0] == '\n')
             break;
         if (isspace((unsigned char)rest.data[0]) && (!is_one_a_line || !length))
             break;

@@ -30,7 +30,9 @@ static const char *directory_of(const struct argument *input)
 {
     if (!names_a_directory(input))
         return path_leading(input->value);
-    return text_ends(input->value, "/") ? input->value : text_format("%s/", input->value);
+    if (text_ends(input->value, "/"))
+        return input->value;
+    return text_format("%s/", input->value);
 }
 
 static bool is_dot(const char *target)
@@ -42,10 +44,14 @@ static bool is_dot(const char *target)
 static bool maps_agree(const struct call *call, const char *directory, const char *name)
 {
     const map *kinds[] = {&call->macro.all, &call->debug.all};
-    for (size_t i = 0; i < (call->line.traits & TRAIT_DEBUG ? 2U : 1U); i++)
-        if (!text_equal(map_path(kinds[i], directory), name) || prefixes_differ_inside(kinds[i], directory) ||
-            map_find(kinds[i], span_of(name)))
+    for (size_t i = 0; i < (call->line.traits & TRAIT_DEBUG ? 2U : 1U); i++) {
+        if (!text_equal(map_path(kinds[i], directory), name))
             return false;
+        if (prefixes_differ_inside(kinds[i], directory))
+            return false;
+        if (map_find(kinds[i], span_of(name)))
+            return false;
+    }
     return true;
 }
 
@@ -53,7 +59,11 @@ static bool find_mapped(const struct call *call, const struct argument *input, s
 {
     const char *directory = directory_of(input);
     const struct rule *prefix = map_find(&call->macro.all, span_of(directory));
-    if (!prefix || input->meaning == MEANS_INCLUDE_FILE || !path_exists(input->value))
+    if (!prefix)
+        return false;
+    if (input->meaning == MEANS_INCLUDE_FILE)
+        return false;
+    if (!path_exists(input->value))
         return false;
     *mapped = (struct mapped){prefix->from, prefix->to, directory + strlen(prefix->from)};
     if (!text_ends(prefix->from, "/")) {
@@ -66,7 +76,9 @@ static bool find_mapped(const struct call *call, const struct argument *input, s
         return false;
     const char *name = map_path(&call->macro.all, directory);
     const char *word = text_format("%s%s", name, names_a_directory(input) ? "" : path_base(input->value));
-    return *word && !strchr("/-@=$", *word) && maps_agree(call, directory, name);
+    if (!*word || strchr("/-@=$", *word))
+        return false;
+    return maps_agree(call, directory, name);
 }
 
 static bool mentions_embedding(const char *text)
@@ -82,7 +94,9 @@ static bool mentions_embedding(const char *text)
 static bool embeds_files(const char *path)
 {
     struct buffer text = {0};
-    if (!watch_can_see(path) || !file_read(path, &text))
+    if (!watch_can_see(path))
+        return true;
+    if (!file_read(path, &text))
         return true;
     bool embeds = strlen(text.data) != text.size || mentions_embedding(text.data);
     pool_free(text.data);
@@ -116,16 +130,23 @@ static bool means_the_same_elsewhere(const struct argument *argument)
     const char *value = argument->value, *equals = strchr(argument->text, '=');
     switch (argument->meaning) {
     case MEANS_INPUT:
-        return argument->language & (LANGUAGE_C | LANGUAGE_CXX) && !embeds_files(value);
+        if (!(argument->language & (LANGUAGE_C | LANGUAGE_CXX)))
+            return false;
+        return !embeds_files(value);
     case MEANS_INCLUDE_FILE:
-        return path_exists(value) && !path_exists(text_format("%s.gch", value)) &&
-               !path_exists(text_format("%s.pch", value));
+        if (!path_exists(value))
+            return false;
+        if (path_exists(text_format("%s.gch", value)))
+            return false;
+        return !path_exists(text_format("%s.pch", value));
     case MEANS_DEPENDENCY_FILE: /* To gcc 7, this is a file's name. */
         return !text_equal(value, "-");
     case MEANS_TOOLCHAIN_PATH:
         return value[0] == '/';
     case MEANS_NOTHING: /* A known family, such as -m, may have a member whose value is a file. */
-        return !equals || equals[1] == '/' || !(strchr(equals, '/') || path_exists(equals + 1));
+        if (!equals || equals[1] == '/')
+            return true;
+        return !(strchr(equals, '/') || path_exists(equals + 1));
     default:
         return true;
     }
@@ -134,7 +155,11 @@ static bool means_the_same_elsewhere(const struct argument *argument)
 static bool can_leave(const struct call *call)
 {
     const struct cmdline *line = &call->line;
-    if (!call_can(call, CAN_MOVE) || call->tool.path[0] != '/' || !environment_allows_move())
+    if (!call_can(call, CAN_MOVE))
+        return false;
+    if (call->tool.path[0] != '/')
+        return false;
+    if (!environment_allows_move())
         return false;
     /* The dependency file, or its target, would be named after the -o that we add. */
     if (line->traits & TRAIT_DEPENDENCIES && line->stage == STAGE_COMPILE &&
@@ -159,7 +184,9 @@ bool move_find(const struct call *call, struct move *move)
     if (call_can(call, IS_TCC) && cmdline_last(&call->line, MEANS_INCLUDE_FILE))
         return false;
     vec_each(input, &call->line.arguments) {
-        if (!names_an_input(input) || !find_mapped(call, input, &mapped))
+        if (!names_an_input(input))
+            continue;
+        if (!find_mapped(call, input, &mapped))
             continue;
         *move =
             (struct move){mapped.directory, is_dot(mapped.target) && path_same_file(mapped.directory, ".")};
@@ -167,7 +194,9 @@ bool move_find(const struct call *call, struct move *move)
             return true;
     }
     const struct argument *source = cmdline_source(&call->line);
-    if (!source || !find_mapped(call, source, &mapped))
+    if (!source)
+        return false;
+    if (!find_mapped(call, source, &mapped))
         return false;
     *move = (struct move){is_dot(mapped.target) ? mapped.directory : NULL, false};
     return can_leave(call);
@@ -182,15 +211,21 @@ static bool link_into(const char *place, const struct mapped *mapped)
         real = path_join(real, name);
     }
     real = path_physical(real);
-    if (!real || !*name || strchr(name, '/') || text_among(name, ". .."))
+    if (!real || !*name)
+        return false;
+    if (strchr(name, '/') || text_among(name, ". .."))
         return false;
     const char *link = path_join(place, name);
-    return symlink(real, link) == 0 || path_same_file(link, real);
+    if (symlink(real, link) == 0)
+        return true;
+    return path_same_file(link, real);
 }
 
 static const char *without_dot(const char *name)
 {
-    return text_after(name, "./") ? name + 2 : name;
+    if (text_after(name, "./"))
+        return name + 2;
+    return name;
 }
 
 /* A name that the compiler prints must lead back to one spelling. Dependency files drop the ./ from ours. */
@@ -243,7 +278,9 @@ static void make_variables_absolute(const char *here, strings *environment)
     vec_each(name, &names) {
         const char *rest = getenv(*name);
         strings items = {0};
-        if (!rest || !*rest || !has_relative_item(rest))
+        if (!rest || !*rest)
+            continue;
+        if (!has_relative_item(rest))
             continue;
         do {
             size_t length = strcspn(rest, ":");
@@ -308,8 +345,11 @@ bool move_was_noticed(const struct spelling *spelling, int list, int status, str
     if (!file_read_back(list, &text))
         return true;
     /* After an error of the compiler proper, gas has not run. */
-    if (call_can(call, IS_GCC))
-        return status ? !span_find(messages, "error: ") : gas_read_a_file(call, text.data);
+    if (call_can(call, IS_GCC)) {
+        if (status)
+            return !span_find(messages, "error: ");
+        return gas_read_a_file(call, text.data);
+    }
     strings files = strings_split(text.data, "\n");
     vec_each(argument, &call->line.arguments)
         if (argument->meaning == MEANS_DEFINE && mentions_embedding(argument->value))

@@ -5,9 +5,15 @@
 /* With -dI, the output repeats each #include. */
 static bool names_a_file(struct span line)
 {
-    if (span_starts(line, "#line ") || span_starts(line, "#include") || span_starts(line, "#pragma GCC pch"))
+    if (span_starts(line, "#line "))
         return true;
-    return span_starts(line, "# ") && line.size > 2 && isdigit((unsigned char)line.data[2]);
+    if (span_starts(line, "#include"))
+        return true;
+    if (span_starts(line, "#pragma GCC pch"))
+        return true;
+    if (!span_starts(line, "# ") || line.size <= 2)
+        return false;
+    return isdigit((unsigned char)line.data[2]);
 }
 
 static void map_line(const map *prefixes, struct span line, struct buffer *out)

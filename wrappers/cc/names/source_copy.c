@@ -65,7 +65,9 @@ static void read_directive(const char *line, size_t offset, struct directives *f
     const char *end = NULL;
     if (*rest == '"' || *rest == '<')
         end = strchr(rest + 1, *rest == '"' ? '"' : '>');
-    const char *name = end ? text_copy(rest + 1, (size_t)(end - rest - 1)) : NULL;
+    const char *name = NULL;
+    if (end)
+        name = text_copy(rest + 1, (size_t)(end - rest - 1));
     if (!name || strchr(name, '\\'))
         found->searches_unseen |= includes;
     else
@@ -88,7 +90,9 @@ static bool read_directives(struct span text, struct directives *found)
 
 static bool names_a_root(const struct call *call, const struct mention *mention)
 {
-    return mention->name[0] == '/' && call_maps(call, mention->name);
+    if (mention->name[0] != '/')
+        return false;
+    return call_maps(call, mention->name);
 }
 
 bool source_copy_is_useful(const struct call *call, const struct argument *source)
@@ -96,8 +100,11 @@ bool source_copy_is_useful(const struct call *call, const struct argument *sourc
     struct span text;
     struct directives found;
     bool useful = false;
-    if (!(source->language & (LANGUAGE_C | LANGUAGE_CXX)) ||
-        strings_contain(&call->excluded, source->value) || !file_map(source->value, &text))
+    if (!(source->language & (LANGUAGE_C | LANGUAGE_CXX)))
+        return false;
+    if (strings_contain(&call->excluded, source->value))
+        return false;
+    if (!file_map(source->value, &text))
         return false;
     if (map_may_occur(&call->macro.all, text) && read_directives(text, &found) && !found.searches_unseen &&
         !found.expands_condition)
@@ -112,7 +119,9 @@ bool source_copy_sort(struct spelling *spelling, const struct argument *source, 
     const struct roots *roots = &spelling->call->roots;
     const char *place = spelling_place(spelling);
     sort_rules all = {0};
-    if (!place || !sort_rules_from(&roots->settings, &all))
+    if (!place)
+        return false;
+    if (!sort_rules_from(&roots->settings, &all))
         return false;
     const char *copy = path_join(place, "sorted");
     strings words = strings_split("sort --for-wrapper -o", " ");
@@ -124,7 +133,9 @@ bool source_copy_sort(struct spelling *spelling, const struct argument *source, 
     vec_push(&words, source->value);
     if (rbpath_ask(&words, &(struct buffer){0}) != OUTCOME_CLEAN)
         return false;
-    return !path_exists(copy) || file_read(copy, text);
+    if (!path_exists(copy))
+        return true;
+    return file_read(copy, text);
 }
 
 /* The copy is elsewhere, so it names the headers beside the source through `beside`. */
@@ -154,15 +165,20 @@ bool source_copy_substitute(struct spelling *spelling, struct argument *source, 
                *beside = spelling_open(spelling, *original ? original : ".", original);
     struct directives found;
     struct buffer copy = {0};
-    if (!place || !beside || !read_directives(text, &found) ||
-        !redirect(spelling, &found, beside, text, &copy))
+    if (!place || !beside)
+        return false;
+    if (!read_directives(text, &found))
+        return false;
+    if (!redirect(spelling, &found, beside, text, &copy))
         return false;
     /* -iquote also changes what other headers find, so it is only for names that we cannot see. */
     if (found.searches_unseen)
         vec_push(words, text_format("%s%s", call_can(spelling->call, IS_TCC) ? "-I" : "-iquote", beside));
     /* Deep enough that an #include of ../x.h finds nothing that others could have put there. */
     const char *directory = path_join(place, "1/2/3/4/5/6/7/8"), *path = path_join(directory, name);
-    if (!file_make_directories(directory) || !file_write(path, buffer_span(&copy)))
+    if (!file_make_directories(directory))
+        return false;
+    if (!file_write(path, buffer_span(&copy)))
         return false;
     struct stat status;
     if (stat(source->value, &status) == 0) /* For __TIMESTAMP__. */
@@ -176,8 +192,11 @@ bool source_copy_substitute(struct spelling *spelling, struct argument *source, 
 static bool is_preprocessed_fortran(const struct call *call, const struct argument *source)
 {
     const char *extension = path_extension(source->value);
-    if (source->named_language || call->line.traits & TRAIT_UNKNOWN ||
-        strings_contain(&call->line.words, "-cpp"))
+    if (source->named_language)
+        return true;
+    if (call->line.traits & TRAIT_UNKNOWN)
+        return true;
+    if (strings_contain(&call->line.words, "-cpp"))
         return true;
     return extension[1] == 'F' || text_equal(extension, ".fpp");
 }
@@ -186,9 +205,12 @@ bool source_may_expand_file(const struct call *call, const struct argument *sour
 {
     if (!is_preprocessed_fortran(call, source))
         return false;
-    vec_each(argument, &call->line.arguments)
-        if (argument->meaning == MEANS_INCLUDE_FILE || strstr(argument->value, "FILE__"))
+    vec_each(argument, &call->line.arguments) {
+        if (argument->meaning == MEANS_INCLUDE_FILE)
             return true;
+        if (strstr(argument->value, "FILE__"))
+            return true;
+    }
     struct span text;
     if (!file_map(source->value, &text))
         return true;

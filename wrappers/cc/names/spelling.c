@@ -15,7 +15,11 @@ static size_t length_needed(const map *prefixes, const char *original)
     vec_each(prefix, prefixes) {
         const char *rest = text_after(prefix->from, original);
         bool is_excluded = text_equal(prefix->from, prefix->to);
-        if (rest && *rest != '/' && !is_excluded && room_for(prefix->to) > length + strlen(rest))
+        if (!rest || *rest == '/')
+            continue;
+        if (is_excluded)
+            continue;
+        if (room_for(prefix->to) > length + strlen(rest))
             length = room_for(prefix->to) - strlen(rest);
     }
     return length;
@@ -23,7 +27,9 @@ static size_t length_needed(const map *prefixes, const char *original)
 
 const char *spelling_open(struct spelling *spelling, const char *directory, const char *original)
 {
-    size_t length = spelling->fitted ? length_needed(spelling->fitted, original) : 0;
+    size_t length = 0;
+    if (spelling->fitted)
+        length = length_needed(spelling->fitted, original);
     return alias_open(&spelling->aliases, directory, original, length);
 }
 
@@ -34,11 +40,14 @@ static const char *aliased_part(const struct call *call, const char *path, bool 
     if (call_maps(call, path)) {
         if (rule)
             return text_format("%s/", rule->from);
-        return path_is_directory(path) && !text_ends(path, "/") ? text_format("%s/", path)
-                                                                : path_leading(path);
+        if (path_is_directory(path) && !text_ends(path, "/"))
+            return text_format("%s/", path);
+        return path_leading(path);
     }
     /* The last two start from the system root. */
-    return relative_too && !strchr("/=$", path[0]) ? "" : NULL;
+    if (relative_too && !strchr("/=$", path[0]))
+        return "";
+    return NULL;
 }
 
 const char *spelling_alias(struct spelling *spelling, const char *path, bool relative_too)
@@ -56,7 +65,9 @@ const char *spelling_alias(struct spelling *spelling, const char *path, bool rel
 
 static bool has_precompiled_form(const char *header)
 {
-    return path_exists(text_format("%s.pch", header)) || path_exists(text_format("%s.gch", header));
+    if (path_exists(text_format("%s.pch", header)))
+        return true;
+    return path_exists(text_format("%s.gch", header));
 }
 
 bool spelling_alias_input(struct spelling *spelling, struct argument *input, bool relative_too)
@@ -86,7 +97,9 @@ const char *spelling_place(struct spelling *spelling)
     if (!spelling->scratch && !(spelling->scratch = file_temporary_directory()))
         return NULL;
     const char *place = text_format("%s/%u", spelling->scratch, spelling->places++);
-    return file_make_directories(place) ? place : NULL;
+    if (file_make_directories(place))
+        return place;
+    return NULL;
 }
 
 void spelling_end(const struct spelling *spelling)

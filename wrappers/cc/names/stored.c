@@ -55,12 +55,18 @@ static bool resolve_old_alias(const map *roots, const char *text, struct site *s
     if (!number)
         return false;
     number += strspn(number, "/");
-    if (strspn(number, "0123456789") != 3 || number[0] != '1' || number[3] != '/')
+    if (strspn(number, "0123456789") != 3 || number[0] != '1')
+        return false;
+    if (number[3] != '/')
         return false;
     const char *file = text_copy(number + 4, strcspn(number + 4, ":;'"));
     for (size_t i = roots->count; i-- > 0;) {
         const char *path = text_format("%s%s", roots->at[i].from, file);
-        if (!text_ends(roots->at[i].from, "/") || !path_exists(path) || path_is_directory(path))
+        if (!text_ends(roots->at[i].from, "/"))
+            continue;
+        if (!path_exists(path))
+            continue;
+        if (path_is_directory(path))
             continue;
         site->from = text_copy(text, (size_t)(number + 4 - text));
         site->to = roots->at[i].to;
@@ -100,7 +106,9 @@ static bool resolve(const struct stored_edit *edit, const map *prefixes, const c
 static bool is_in_type_name(struct span bytes, const char *at)
 {
     static const char lead[] = " at ";
-    return (size_t)(at - bytes.data) >= strlen(lead) && memcmp(at - strlen(lead), lead, strlen(lead)) == 0;
+    if ((size_t)(at - bytes.data) < strlen(lead))
+        return false;
+    return memcmp(at - strlen(lead), lead, strlen(lead)) == 0;
 }
 
 static void find_sites_from(const struct stored_edit *edit, const map *prefixes, struct span bytes,
@@ -138,7 +146,11 @@ static int last_first(const void *a, const void *b)
 static void apply(const struct site *site)
 {
     size_t old = strlen(site->from);
-    const char *text = site->end ? site->to : padded(site->to, old);
+    const char *text;
+    if (site->end)
+        text = site->to;
+    else
+        text = padded(site->to, old);
     size_t new = strlen(text);
     for (size_t i = 0; i < new; i++)
         site->at[i * site->width] = text[i];
@@ -207,7 +219,9 @@ static enum stored_result map_elf(const struct stored_edit *edit, const struct e
             in_pieces |= edit->must_pad && holds_a_piece(edit->aliases, section);
         }
     }
-    aliases earlier = edit->roots ? aliases_among(&found) : (aliases){0};
+    aliases earlier = {0};
+    if (edit->roots)
+        earlier = aliases_among(&found);
     vec_each(section, &elf->sections)
         if (section->type == SHT_PROGBITS && section->flags & SHF_ALLOC)
             in_pieces |= holds_a_piece(&earlier, section);
@@ -217,7 +231,9 @@ static enum stored_result map_elf(const struct stored_edit *edit, const struct e
     vec_sort(&found, last_first);
     vec_each(site, &found)
         apply(site);
-    return found.count ? STORED_EDITED : STORED_NONE;
+    if (found.count)
+        return STORED_EDITED;
+    return STORED_NONE;
 }
 
 /* In COFF, Mach-O or WebAssembly we do not know where a string ends, or what is code. */
@@ -230,7 +246,9 @@ static enum stored_result map_other_format(struct stored_edit edit, struct span 
         return STORED_IN_PIECES;
     vec_each(site, &found)
         apply(site);
-    return found.count ? STORED_EDITED : STORED_NONE;
+    if (found.count)
+        return STORED_EDITED;
+    return STORED_NONE;
 }
 
 /* Assembly gives the words of an inlined copy as numbers, in decimal or in hexadecimal. */
@@ -240,8 +258,9 @@ static bool text_holds_a_piece(const aliases *list, struct span text)
         for (size_t size = WINDOW; size <= sizeof(uint64_t); size *= 2) {
             for (size_t shift = 0; shift < size; shift++) {
                 uint64_t word = number_load((const uint8_t *)window_of(alias, shift, size), size, false);
-                if (span_find(text, text_format("%" PRIu64, word)) ||
-                    span_find(text, text_format("0x%" PRIx64, word)))
+                if (span_find(text, text_format("%" PRIu64, word)))
+                    return true;
+                if (span_find(text, text_format("0x%" PRIx64, word)))
                     return true;
             }
         }
@@ -281,8 +300,11 @@ static void map_assembly_line(const struct stored_edit *edit, struct span line, 
 enum stored_result stored_map(const struct stored_edit *edit, struct span *bytes)
 {
     struct elf elf;
-    if (elf_is(*bytes))
-        return elf_open(&elf, *bytes) ? map_elf(edit, &elf) : STORED_NONE;
+    if (elf_is(*bytes)) {
+        if (elf_open(&elf, *bytes))
+            return map_elf(edit, &elf);
+        return STORED_NONE;
+    }
     if (bitcode_is(*bytes))
         return STORED_NONE;
     if (memchr(bytes->data, '\0', bytes->size))

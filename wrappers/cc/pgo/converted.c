@@ -38,7 +38,9 @@ static void remove_least_used(const char *cache)
     file_list(cache, &names);
     vec_each(name, &names) {
         struct stat status;
-        if (text_ends(*name, EXTENSION) && stat(path_join(cache, *name), &status) == 0)
+        if (!text_ends(*name, EXTENSION))
+            continue;
+        if (stat(path_join(cache, *name), &status) == 0)
             vec_push(&entries, (struct entry){path_join(cache, *name), status.st_mtim});
     }
     vec_sort(&entries, newest_first);
@@ -64,11 +66,15 @@ int converted_open(const struct call *call)
 {
     const char *cache = cache_directory(), *recorded = call->roots.settings.profile;
     struct span text;
-    if (!cache || !file_map(recorded, &text))
+    if (!cache)
+        return -1;
+    if (!file_map(recorded, &text))
         return -1;
     const char *path =
         text_format("%s/%s-%s" EXTENSION, cache, hash_name(text), hash_name(span_of(call->abilities.detail)));
-    int descriptor = llvm_is_profile(file_head(path, 8)) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    int descriptor = -1;
+    if (llvm_is_profile(file_head(path, 8)))
+        descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor >= 0)
         futimens(descriptor, NULL);
     else

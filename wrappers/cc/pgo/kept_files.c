@@ -35,8 +35,7 @@ static bool lock_names(struct kept_files *kept, const profiled_sources *sources)
         const char *directory = path_physical(path_directory(source->stem));
         vec_push(
             &bytes,
-            (off_t)(hash_bytes(span_of(path_join(directory ? directory : "", path_base(source->stem)))) >>
-                    2));
+            (off_t)(hash_bytes(span_of(path_join(text_or(directory, ""), path_base(source->stem)))) >> 2));
     }
     vec_sort(&bytes, ascending);
     vec_each(byte, &bytes)

@@ -33,13 +33,18 @@ static bool names_static_functions(const struct cmdline *line)
 void pgo_add_options(const struct call *call, strings *words)
 {
     const struct cmdline *line = &call->line;
-    if (line->stage < STAGE_COMPILE ||
-        !(line->languages & (LANGUAGE_C | LANGUAGE_CXX | LANGUAGE_PREPROCESSED | LANGUAGE_FORTRAN)))
+    if (line->stage < STAGE_COMPILE)
+        return;
+    if (!(line->languages & (LANGUAGE_C | LANGUAGE_CXX | LANGUAGE_PREPROCESSED | LANGUAGE_FORTRAN)))
         return;
     for (size_t i = 0; i < COUNT(options); i++) {
-        if (!call_can(call, options[i].family) || call->abilities.version < options[i].since)
+        if (!call_can(call, options[i].family))
             continue;
-        if ((line->traits & options[i].all) != options[i].all || line->traits & options[i].none)
+        if (call->abilities.version < options[i].since)
+            continue;
+        if ((line->traits & options[i].all) != options[i].all)
+            continue;
+        if (line->traits & options[i].none)
             continue;
         if (strstr(options[i].words, CLANG_NAMES) &&
             (names_static_functions(line) || foreign_profile_names_source(call)))

@@ -5,8 +5,7 @@
 /* gcc 11 began to put the program's name first, when it compiles and links in one call. */
 static const char *stem_in_link(const struct call *call, const char *source)
 {
-    const char *base = path_with_extension(path_base(source), ""),
-               *program = call->line.output ? call->line.output : "a";
+    const char *base = path_with_extension(path_base(source), ""), *program = text_or(call->line.output, "a");
     size_t inputs = 0;
     vec_each(argument, &call->line.arguments)
         inputs += argument->meaning == MEANS_INPUT;
@@ -14,8 +13,9 @@ static const char *stem_in_link(const struct call *call, const char *source)
         return base;
     if (text_ends(program, ".exe") || text_equal(path_base(program), "a.out"))
         program = path_with_extension(program, "");
-    return inputs == 1 && text_equal(path_base(program), base) ? program
-                                                               : text_format("%s-%s", program, base);
+    if (inputs == 1 && text_equal(path_base(program), base))
+        return program;
+    return text_format("%s-%s", program, base);
 }
 
 profiled_sources profiled_find(const struct call *call)
@@ -24,8 +24,9 @@ profiled_sources profiled_find(const struct call *call)
     profiled_sources found = {0};
     vec_each(argument, &line->arguments) {
         const char *source = argument->value;
-        if (!is_source(argument) ||
-            argument->language & (LANGUAGE_ASSEMBLY | LANGUAGE_ASSEMBLY_WITH_MACROS | LANGUAGE_HEADER))
+        if (!is_source(argument))
+            continue;
+        if (argument->language & (LANGUAGE_ASSEMBLY | LANGUAGE_ASSEMBLY_WITH_MACROS | LANGUAGE_HEADER))
             continue;
         const char *stem = path_with_extension(path_base(source), "");
         if (line->stage == STAGE_LINK)
@@ -65,5 +66,5 @@ const char *profiled_counts(const struct call *call, const struct profiled *sour
         }
         name = buffer_string(&mangled);
     }
-    return text_format("%s%s%s.gcda", directory ? directory : "", directory ? "/" : "", name);
+    return text_format("%s%s%s.gcda", text_or(directory, ""), directory ? "/" : "", name);
 }

@@ -30,8 +30,9 @@ static bool stale(const struct call *call, const char *source)
 
 static bool check_compiler(const char *recorded, const char *compiler)
 {
-    return text_equal(recorded, compiler) ||
-           fail("the profile is for %s, and this is %s", recorded, compiler);
+    if (!text_equal(recorded, compiler))
+        return fail("the profile is for %s, and this is %s", recorded, compiler);
+    return true;
 }
 
 /* Of a source's objects, the one of the same name; or the only one, wherever it was put. */
@@ -42,9 +43,14 @@ static bool find_entry(const struct call *call, const struct profiled *profiled,
     if (!recording_read(call->roots.settings.profile, sources_name(&call->roots, profiled->source),
                         recording))
         return fail_in("RBCC_PROFILE");
-    const char *family = call_can(call, IS_GCC) ? "gcc" : "clang";
+    const char *family = "clang";
+    if (call_can(call, IS_GCC))
+        family = "gcc";
     bool any_will_do = recording->objects.count == 1 || text_after(recording->compiler, "clang");
-    *entry = any_will_do && recording->objects.count ? recording->objects.at : NULL;
+    if (any_will_do && recording->objects.count)
+        *entry = recording->objects.at;
+    else
+        *entry = NULL;
     vec_each(object, &recording->objects)
         if (text_equal(object->name, name))
             *entry = object;
@@ -65,8 +71,9 @@ static bool link_counts(struct replay *replay, const struct profiled *source, in
     if (descriptor < 0)
         return false;
     vec_push(&replay->descriptors, descriptor);
-    return symlink(file_descriptor_name(descriptor), path) == 0 ||
-           fail_errno("cannot put a profile at %s", path);
+    if (symlink(file_descriptor_name(descriptor), path) != 0)
+        return fail_errno("cannot put a profile at %s", path);
+    return true;
 }
 
 static bool set_aside(struct replay *replay, const char *extension)
@@ -84,7 +91,9 @@ static bool get_notes(const struct call *call, notes_writer *write_notes, const 
                                     call->line.stage == STAGE_LINK ? " -Wl,--version" : "");
     if (!write_notes(context, quick, status))
         return false;
-    if (*status == 0 || process_interrupted())
+    if (*status == 0)
+        return true;
+    if (process_interrupted())
         return true;
     return write_notes(context, "-w -ftest-coverage", status);
 }
@@ -125,8 +134,9 @@ static bool link_recorded(struct replay *replay, notes_writer *write_notes, cons
         struct span counts;
         if (!gcc_read(text_format("%s.gcno", source->stem), gcov_read_notes, &notes))
             return fail_in("cannot replay the profile of %s", source->source);
-        if (!check_compiler(recordings[i].compiler, gcc_compiler(&notes)) ||
-            !gcc_make_counts(entries[i], &notes, &counts))
+        if (!check_compiler(recordings[i].compiler, gcc_compiler(&notes)))
+            return stale(call, source->source);
+        if (!gcc_make_counts(entries[i], &notes, &counts))
             return stale(call, source->source);
         warn_if_renumbered(call, source, gcc_renumbered(entries[i], &notes));
         if (entries[i]->summaries.count && !link_counts(replay, source, file_in_memory(counts)))
@@ -143,8 +153,9 @@ static bool link_own(struct replay *replay)
         if (path_same_file(path, usual))
             continue;
         int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-        if (!kept_files_move(&replay->moved, usual) ||
-            (descriptor >= 0 && !link_counts(replay, source, file_inheritable(descriptor))))
+        if (!kept_files_move(&replay->moved, usual))
+            return false;
+        if (descriptor >= 0 && !link_counts(replay, source, file_inheritable(descriptor)))
             return false;
     }
     return true;
@@ -170,9 +181,13 @@ static bool counts_fit_notes(struct replay *replay, notes_writer *write_notes, c
         if (path_exists(path) && !gcc_read(path, gcov_read_counts, &counts[i]))
             return false;
     }
-    if (!set_aside(replay, ".gcda") || !set_aside(replay, ".gcno"))
+    if (!set_aside(replay, ".gcda"))
         return false;
-    if (!get_notes(replay->call, write_notes, context, &status) || status != 0)
+    if (!set_aside(replay, ".gcno"))
+        return false;
+    if (!get_notes(replay->call, write_notes, context, &status))
+        return false;
+    if (status != 0)
         return false;
     for (size_t i = 0; i < replay->sources.count; i++) {
         if (!gcc_read(text_format("%s.gcno", replay->sources.at[i].stem), gcov_read_notes, &notes))
@@ -186,8 +201,9 @@ static bool counts_fit_notes(struct replay *replay, notes_writer *write_notes, c
 bool replay_own_counts_fit(const struct call *call, notes_writer *write_notes, const void *context)
 {
     struct replay *trial = replay_new(call, true);
-    bool fit =
-        kept_files_begin(&trial->moved, &trial->sources) && counts_fit_notes(trial, write_notes, context);
+    bool fit = kept_files_begin(&trial->moved, &trial->sources);
+    if (fit)
+        fit = counts_fit_notes(trial, write_notes, context);
     kept_files_end(&trial->moved);
     return fit;
 }
@@ -238,7 +254,9 @@ bool replay_for_gcc(struct replay *replay, notes_writer *write_notes, const void
         return false;
     if (!replay->call->roots.settings.profile)
         return link_own(replay);
-    return !replay->sources.count || link_recorded(replay, write_notes, context);
+    if (!replay->sources.count)
+        return true;
+    return link_recorded(replay, write_notes, context);
 }
 
 bool replay_end(struct replay *replay, bool compiled)

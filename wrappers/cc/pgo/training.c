@@ -80,8 +80,9 @@ static bool describe(const struct call *call, const struct profiled *profiled, c
     struct recording description = {.objects = {&object, 1, 1}};
     if (object.name[0] == '/')
         object.name = path_base(object.name);
-    if (!sources_add(&call->roots, profiled->source, &object) ||
-        !describe_code(call, profiled, headers, &description))
+    if (!sources_add(&call->roots, profiled->source, &object))
+        return false;
+    if (!describe_code(call, profiled, headers, &description))
         return false;
     qsort(object.sources.at + 1, object.sources.count - 1, sizeof *object.sources.at, by_source);
     return store(text_format("%s" SOURCES_EXTENSION, profiled->stem), &description);
@@ -128,7 +129,9 @@ void training_end(struct training *training, bool compiled)
         close(training->headers);
     }
     vec_each(source, &training->sources) {
-        if (!compiled || describe(call, source, buffer_string(&headers)))
+        if (!compiled)
+            continue;
+        if (describe(call, source, buffer_string(&headers)))
             continue;
         unlink(text_format("%s" SOURCES_EXTENSION, source->stem));
         log_line(call->roots.settings.log, "no profile can be recorded for %s: %s", source->source,
