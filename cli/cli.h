@@ -17,12 +17,17 @@ struct subcommand {
 extern const struct subcommand run_subcommand, explain_subcommand, rewrite_subcommand, audit_subcommand,
     verify_subcommand, diff_subcommand, sort_subcommand, profile_subcommand;
 
-/* lean.c or full.c gives these three. The list ends with NULL. */
+/* lean.c or full.c gives these four. The list ends with NULL. */
 extern const struct subcommand *const cli_subcommands[];
 /* Starts again as rbpath-full with these arguments, unless this is that program. */
 bool cli_become_full(char **arguments);
 /* Audits what a rewrite has left, and prints only findings. NULL in rbpath, which lacks the audit. */
 extern bool (*const cli_results_are_clean)(const struct rewrite_options *options, const strings *paths);
+
+/* Rewrites the archives among the paths. A packer's wrapper keeps the order that the build asked for. NULL in
+ * rbpath. */
+extern enum outcome (*const cli_rewrite_archives)(const struct rewrite_options *options, const strings *paths,
+                                                  bool for_wrapper, bool follows_paths);
 
 /* NULL if this program has no such subcommand. */
 const struct subcommand *cli_find(const char *name);

@@ -1,6 +1,9 @@
 /* What makes rbpath-full: every subcommand, and with them a dozen more libraries. */
 #include "audit/audit.h"
 #include "cli/cli.h"
+#include "common/project/roots.h"
+#include "rewriter/archives/archives.h"
+#include "rewriter/file_groups.h"
 
 const struct subcommand *const cli_subcommands[] = {
     &run_subcommand,  &explain_subcommand, &rewrite_subcommand,
@@ -24,3 +27,27 @@ static bool results_are_clean(const struct rewrite_options *options, const strin
 }
 
 bool (*const cli_results_are_clean)(const struct rewrite_options *, const strings *) = results_are_clean;
+
+static bool find_epoch(struct epoch *epoch)
+{
+    struct roots roots = {0};
+    if (!*text_or(getenv(EPOCH_VARIABLE), "") && !roots_find(&roots, &(struct mentions){0}))
+        return false;
+    return epoch_find(roots.source, epoch);
+}
+
+static enum outcome rewrite_archives(const struct rewrite_options *options, const strings *paths,
+                                     bool for_wrapper, bool follows_paths)
+{
+    struct archives_options archives = {
+        .output = options->output, options->jobs, options->check, options->quiet, options->keep_times};
+    archives.keeps_order = for_wrapper;
+    archives.is_lenient = follows_paths;
+    if (!find_epoch(&archives.epoch))
+        return (enum outcome)cli_error();
+    tree files = file_groups_list(paths, options);
+    return archives_rewrite(&archives, &files);
+}
+
+enum outcome (*const cli_rewrite_archives)(const struct rewrite_options *, const strings *, bool,
+                                           bool) = rewrite_archives;

@@ -7,7 +7,7 @@
 struct request {
     struct rewrite_options options;
     map staging;
-    bool sorts;
+    bool sorts, archives;
     bool for_wrapper; /* rbcc asks, after a link. It wants no word on what remains, so no audit need be
                          loaded. */
 };
@@ -40,11 +40,11 @@ static bool take_option(struct request *request, int found)
     const struct {
         int letter;
         bool *is_on;
-    } switches[] = {{'s', &options->strings},       {'t', &request->sorts},
-                    {'n', &options->new_split_ids}, {'c', &options->check},
-                    {'k', &options->keep_build_id}, {'d', &options->drop_maps},
-                    {'x', &options->text},          {'p', &options->keep_times},
-                    {'q', &options->quiet},         {'W', &request->for_wrapper}};
+    } switches[] = {
+        {'A', &request->archives},      {'s', &options->strings},    {'t', &request->sorts},
+        {'n', &options->new_split_ids}, {'c', &options->check},      {'k', &options->keep_build_id},
+        {'d', &options->drop_maps},     {'x', &options->text},       {'p', &options->keep_times},
+        {'q', &options->quiet},         {'W', &request->for_wrapper}};
     for (size_t i = 0; i < COUNT(switches); i++)
         *switches[i].is_on |= found == switches[i].letter;
     switch (found) {
@@ -72,16 +72,25 @@ static bool take_option(struct request *request, int found)
 
 static bool read_options(int argc, char **argv, struct request *request)
 {
-    static const struct option known[] = {
-        {"root", required_argument, NULL, 'r'},    {"map", required_argument, NULL, 'm'},
-        {"destdir", required_argument, NULL, 'D'}, {"text", no_argument, NULL, 'x'},
-        {"strings", no_argument, NULL, 's'},       {"check", no_argument, NULL, 'c'},
-        {"output", required_argument, NULL, 'o'},  {"jobs", required_argument, NULL, 'j'},
-        {"sort", no_argument, NULL, 't'},          {"new-split-ids", no_argument, NULL, 'n'},
-        {"drop-maps", no_argument, NULL, 'd'},     {"keep-build-id", no_argument, NULL, 'k'},
-        {"keep-times", no_argument, NULL, 'p'},    {"list-sources", required_argument, NULL, 'l'},
-        {"quiet", no_argument, NULL, 'q'},         {"exclude", required_argument, NULL, 'X'},
-        {"for-wrapper", no_argument, NULL, 'W'},   {0}};
+    static const struct option known[] = {{"root", required_argument, NULL, 'r'},
+                                          {"map", required_argument, NULL, 'm'},
+                                          {"destdir", required_argument, NULL, 'D'},
+                                          {"text", no_argument, NULL, 'x'},
+                                          {"strings", no_argument, NULL, 's'},
+                                          {"check", no_argument, NULL, 'c'},
+                                          {"output", required_argument, NULL, 'o'},
+                                          {"jobs", required_argument, NULL, 'j'},
+                                          {"sort", no_argument, NULL, 't'},
+                                          {"new-split-ids", no_argument, NULL, 'n'},
+                                          {"drop-maps", no_argument, NULL, 'd'},
+                                          {"keep-build-id", no_argument, NULL, 'k'},
+                                          {"keep-times", no_argument, NULL, 'p'},
+                                          {"list-sources", required_argument, NULL, 'l'},
+                                          {"quiet", no_argument, NULL, 'q'},
+                                          {"exclude", required_argument, NULL, 'X'},
+                                          {"for-wrapper", no_argument, NULL, 'W'},
+                                          {"archives", no_argument, NULL, 'A'},
+                                          {0}};
     for (int found; (found = cli_option(argc, argv, ":o:j:l:pq", known)) != OPTIONS_END;)
         if (!take_option(request, found))
             return false;
@@ -113,22 +122,50 @@ static bool read_environment(struct request *request)
     return true;
 }
 
+static bool asks_for_paths(const struct request *request)
+{
+    const struct rewrite_options *options = &request->options;
+    if (!request->archives || options->rules.count || request->staging.count)
+        return true;
+    return options->text || options->strings || request->sorts;
+}
+
+static enum outcome remove_paths(struct request *request, const strings *paths)
+{
+    if (!read_environment(request))
+        return (enum outcome)cli_error();
+    enum outcome outcome = rewrite_paths(&request->options, paths);
+    if (process_interrupted() || request->for_wrapper)
+        return outcome;
+    if (!cli_results_are_clean(&request->options, paths))
+        return outcome_worst(outcome, OUTCOME_FINDINGS);
+    return outcome;
+}
+
 static int rewrite(int argc, char **argv)
 {
     struct request request = {0};
+    enum outcome outcome = OUTCOME_CLEAN;
     if (!read_options(argc, argv, &request))
         return cli_usage_error("rewrite");
     strings paths = strings_of(argv + optind);
-    struct rewrite_options *options = &request.options;
-    if (!request.for_wrapper && !cli_become_full(argv))
-        return cli_error();
-    if (!read_environment(&request))
-        return cli_error();
-    enum outcome outcome = rewrite_paths(options, &paths);
+    if (request.archives || !request.for_wrapper) {
+        if (!cli_become_full(argv))
+            return cli_error();
+    }
+    if (request.archives && asks_for_paths(&request) && request.options.output) {
+        error_set("with -o, --archives takes no option that removes paths");
+        return cli_usage_error("rewrite");
+    }
+    /* Paths go first, since taking them out of a library or a gzip file writes its headers anew. */
+    request.options.takes_any_file = request.archives;
+    if (asks_for_paths(&request))
+        outcome = remove_paths(&request, &paths);
+    if (request.archives && !process_interrupted())
+        outcome = outcome_worst(outcome, cli_rewrite_archives(&request.options, &paths, request.for_wrapper,
+                                                              asks_for_paths(&request)));
     if (process_interrupted())
         return process_exit_code(0);
-    if (!request.for_wrapper && !cli_results_are_clean(options, &paths))
-        outcome = outcome_worst(outcome, OUTCOME_FINDINGS);
     return (int)outcome;
 }
 
@@ -142,6 +179,8 @@ const struct subcommand rewrite_subcommand = {
     "  --map OLD=NEW      map OLD to NEW; the longest OLD wins\n"
     "  --destdir DIR      cut DIR, a staging directory or a sysroot, off every path\n"
     "  --text             also rewrite text, .pyc files, thin archives and links\n"
+    "  --archives         give tar, zip, cpio, ar, deb and gzip files fixed dates,\n"
+    "                     owners, modes and order; alone, it changes no contents\n"
     "  --exclude GLOB     pass over the files whose paths match\n"
     "  --strings          also hide the path in loaded strings, at the same length\n"
     "  --sort             also sort tables, by the rules of RBCC_SORT\n"
@@ -157,6 +196,7 @@ const struct subcommand rewrite_subcommand = {
     "  -j, --jobs N       use N threads; by default one a core\n\n"
     "Examples:\n"
     "  rbpath rewrite --text --destdir debian/tmp --root . debian/tmp\n"
+    "  rbpath rewrite --archives dist\n"
     "  rbpath rewrite --map /build/x-1.0=/usr/src/x -o clean.a libx.a\n",
     rewrite,
 };

@@ -130,7 +130,7 @@ static bool rewrite_other_file(struct subject *subject, const struct rewrite_opt
     if (!file_map(file.path, &file.bytes))
         return false;
     bool done = true;
-    if (subject->is_named && !options->text)
+    if (subject->is_named && !options->text && !options->takes_any_file)
         done = refuse_named(subject, options);
     else if (options->text)
         done = installed_rewrite(&file, options);

@@ -10,8 +10,9 @@
 
 struct rewrite_options {
     map rules;
-    bool strings; /* Also hide the path in loaded strings. */
-    bool text;    /* Also edit installed text, Python bytecode, thin archives and links. */
+    bool strings;        /* Also hide the path in loaded strings. */
+    bool text;           /* Also edit installed text, Python bytecode, thin archives and links. */
+    bool takes_any_file; /* A named file of another kind is no error, since more is to be done to it. */
     bool keep_times;
     bool quiet;       /* Say only what remains or fails. */
     strings excluded; /* Globs for the paths of files to pass over. */

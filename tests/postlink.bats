@@ -69,7 +69,7 @@ link_prebuilt() {
     put odd.s '.section .debug_novel' '.byte 0' '.section .note.GNU-stack'
     gcc -c odd.s
     run -0 link_prebuilt odd.o -o main
-    contains "$output" 'rbcc: warning: rewrite: main: .debug_novel'
+    contains "$output" 'rbcc: warning: rewrite: rbpath: main: .debug_novel'
     gcc main.o next.o odd.o -o plain
     cmp main plain
     holds 'unknown debug section' "$RBCC_LOG"

@@ -65,9 +65,19 @@ killed_at() {
 
 @test "a file with the name of a spare is not destroyed" {
     put main.rbcc-new precious
-    run rewrite main
+    rewrite main
     equal "$(<main.rbcc-new)" precious
-    run -0 ./main
+    equal "$(./main)" 42
+}
+
+@test "the spare that a killed run left is copied into its file" {
+    rewrite -o main.rbcc-new main
+    cp main.rbcc-new expected
+    chmod 1600 main.rbcc-new
+    truncate -s 100 main
+    rewrite main
+    cmp main expected
+    [[ -x main && ! -e main.rbcc-new ]]
 }
 
 @test "in a tree, links are not followed and other files are passed over, in order" {

@@ -92,7 +92,7 @@ two_orders_agree() {
 @test "a source that is refused still compiles, with a warning" {
     own_rule 'struct row *second = &words[1];'
     run -0 env RBCC_LOG="$WORK/log" rbcc gen/table.c -o main
-    contains "$output" 'warning: tables not sorted: gen/table.c: words'
+    contains "$output" 'warning: tables not sorted: rbpath: gen/table.c: words'
     holds 'not sorted' "$WORK/log"
     equal "$(./main)" 'b gen/table.c'
 }

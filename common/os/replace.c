@@ -185,9 +185,22 @@ static bool copy_spare(const char *path, const char *spare)
     return fail_in("%s", path);
 }
 
+/* The sticky bit means nothing on a file, so it tells our spare from a user's file of that name. */
+static bool is_spare(const char *path)
+{
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return false;
+    return S_ISREG(status.st_mode) && status.st_mode & S_ISVTX;
+}
+
 bool replace_commit_in_place(struct replacement *replacement)
 {
     const char *path = replacement->path, *spare = text_format("%s" REPLACE_SPARE, path);
+    if (path_exists(spare) && !is_spare(spare))
+        return fail("%s is in the way", spare);
+    if (fchmod(replacement->descriptor, S_ISVTX | 0600) != 0)
+        return fail_errno("%s", spare);
     replacement->path = spare;
     if (!replace_commit(replacement, &(strings){0}))
         return false;
@@ -198,15 +211,13 @@ bool replace_finish(const char *path)
 {
     const char *spare = text_format("%s" REPLACE_SPARE, path);
     struct stat status;
-    if (!path_exists(spare))
+    if (!is_spare(spare))
         return false;
     if (lstat(path, &status) != 0)
         return false;
     if (!S_ISREG(status.st_mode))
         return false;
-    if (replace_escapes_fakeroot())
-        return copy_spare(path, spare);
-    return rename(spare, path) == 0;
+    return copy_spare(path, spare);
 }
 
 bool replace_escapes_fakeroot(void)

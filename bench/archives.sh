@@ -1,0 +1,46 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2016 # Commands for another shell.
+# rbpath rewrite --archives, against a plain copy, against gzip, and against itself at ten times the size.
+have gcc python3 zip || return 0
+export SOURCE_DATE_EPOCH=1700000000
+repack=(rbpath rewrite --archives -q -o out)
+
+# pack KIND COUNT SIZE FILE: so many members of that size, cut from a compiler, in no order.
+pack() {
+    python3 - "$(gcc -print-prog-name=cc1)" "$@" <<'END'
+import io, random, sys, tarfile, zipfile
+source, kind, count, size, name = open(sys.argv[1], "rb").read(), *sys.argv[2:]
+random.seed(1)
+with zipfile.ZipFile(name, "w", zipfile.ZIP_DEFLATED) if kind == "zip" else tarfile.open(name, "w", format=tarfile.GNU_FORMAT) as out:
+    for number in random.sample(range(int(count)), int(count)):
+        start = random.randrange(len(source) - int(size))
+        member, data = tarfile.TarInfo(f"tree/{number % 100}/{number}"), source[start:start + int(size)]
+        member.size = len(data)
+        out.writestr(member.name, data) if kind == "zip" else out.addfile(member, io.BytesIO(data))
+END
+}
+
+pack zip 10000 8000 many.zip
+measure 9 "${repack[@]}" many.zip ::: cp many.zip copy
+row time "archives: zip of 10,000 members" cp 5x
+if have strip-nondeterminism; then
+    measure 1 "${repack[@]}" many.zip ::: sh -c 'cp many.zip copy.zip && strip-nondeterminism -T 1700000000 copy.zip'
+    row time "archives: the same zip" strip-nondet.
+fi
+
+pack tar 2000 100000 large.tar
+gzip large.tar
+measure 2 "${repack[@]}" large.tar.gz ::: sh -c 'gzip -d <large.tar.gz | gzip >copy'
+row time "archives: tar.gz of 200 MB" "gzip -d | gzip" 1.1x
+
+pack tar 50000 100 some.tar
+pack tar 500000 100 many.tar
+measure 2 "${repack[@]}" many.tar ::: "${repack[@]}" some.tar
+row time "archives: ten times the members" "50,000" 12x
+row memory "archives: 500,000 members" "50,000" 256
+rm many.tar
+
+pack tar 200 20000000 huge.tar
+measure 1 "${repack[@]}" huge.tar ::: cp huge.tar copy
+row memory "archives: tar of 4 GB" cp 256
+rm huge.tar copy out

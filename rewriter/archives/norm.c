@@ -1,0 +1,38 @@
+#include "rewriter/archives/norm.h"
+
+#include <sys/stat.h>
+
+static uint64_t without_builder(const uint64_t builders[2], uint64_t id)
+{
+    if (id == builders[0] || id == builders[1])
+        return 0;
+    return id;
+}
+
+uint64_t norm_user(const struct norm *norm, uint64_t user)
+{
+    return without_builder(norm->users, user);
+}
+
+uint64_t norm_group(const struct norm *norm, uint64_t group)
+{
+    return without_builder(norm->groups, group);
+}
+
+uint64_t norm_mode(uint64_t mode)
+{
+    bool is_link_or_device = S_ISLNK(mode) || S_ISCHR(mode) || S_ISBLK(mode);
+    if (is_link_or_device || mode & (S_ISUID | S_ISGID | S_ISVTX))
+        return mode;
+    return mode & ~(uint64_t)(S_IWGRP | S_IWOTH);
+}
+
+struct norm norm_for_archive(const struct norm *norm, bool root_owns_member)
+{
+    struct norm fitted = *norm;
+    if (norm->trusts_owners_beside_root && root_owns_member) {
+        memset(fitted.users, 0, sizeof fitted.users);
+        memset(fitted.groups, 0, sizeof fitted.groups);
+    }
+    return fitted;
+}

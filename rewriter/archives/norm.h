@@ -1,0 +1,30 @@
+/* The norm is what the description of an archive's members is brought to: one date, no trace of the builder,
+ * and no trace of the umask. Every format is held to the same one. */
+#ifndef RBCC_REWRITER_ARCHIVES_NORM_H
+#define RBCC_REWRITER_ARCHIVES_NORM_H
+
+#include "common/base/text.h"
+
+#include <stdint.h>
+
+enum { NORM_MOST_MEMBERS = 2000000 };
+#define NORM_LARGEST_EXPANSION ((uint64_t)16 << 30)
+
+struct norm {
+    uint64_t epoch;
+    uint64_t users[2], groups[2]; /* The builder's: of whoever runs this, and of whoever owns the archive. */
+    bool keeps_order;
+    /* An archive in which root owns a member was packed under fakeroot, so all its owners were set on
+     * purpose. */
+    bool trusts_owners_beside_root;
+    bool puts_links_last; /* dpkg wants a symbolic link after the file that it leads to. */
+};
+
+uint64_t norm_user(const struct norm *norm, uint64_t user);
+uint64_t norm_group(const struct norm *norm, uint64_t group);
+/* `mode` has the bits for the type of file too. */
+uint64_t norm_mode(uint64_t mode);
+/* The norm for an archive, once it is known whether root owns one of its members. */
+struct norm norm_for_archive(const struct norm *norm, bool root_owns_member);
+
+#endif

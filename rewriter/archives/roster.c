@@ -1,0 +1,147 @@
+#include "rewriter/archives/roster.h"
+
+#include "common/base/error.h"
+#include "formats/archive/spool.h"
+
+/* The readers of these packages take the members one by one, and need them in the order that they were given.
+ */
+static const char *const streamed_packages[] = {"sw-description", "debian-binary", "+CONTENTS",
+                                                "+COMPACT_MANIFEST"};
+
+bool roster_add(struct roster *roster, struct listed member)
+{
+    if (roster->members.count == NORM_MOST_MEMBERS)
+        return fail("it has more members than the limit of %d", NORM_MOST_MEMBERS);
+    member.number = (uint32_t)roster->members.count;
+    vec_push(&roster->members, member);
+    return true;
+}
+
+const char *roster_plain_name(const char *name)
+{
+    while (*name == '/' || text_after(name, "./"))
+        name++;
+    if (text_equal(name, "."))
+        return "";
+    return name;
+}
+
+/* A slash comes before every other byte, so that what a directory holds follows it at once. */
+static int weight_at(const char *name)
+{
+    if (!*name)
+        return 0;
+    if (*name != '/')
+        return (uint8_t)*name + 1;
+    return name[1] != '\0';
+}
+
+static int compare_names(const char *one, const char *two)
+{
+    one = roster_plain_name(one);
+    two = roster_plain_name(two);
+    while (*one && *one == *two && weight_at(one) == weight_at(two)) {
+        one++;
+        two++;
+    }
+    return weight_at(one) - weight_at(two);
+}
+
+static int by_name(const void *a, const void *b, void *members)
+{
+    const struct listed *one = (struct listed *)members + *(const uint32_t *)a;
+    const struct listed *two = (struct listed *)members + *(const uint32_t *)b;
+    int order = compare_names(one->name, two->name);
+    if (order)
+        return order;
+    return ORDER(one->number, two->number);
+}
+
+static int by_rank(const void *a, const void *b, void *members)
+{
+    const struct listed *all = members;
+    int order = ORDER(all[*(const uint32_t *)a].rank, all[*(const uint32_t *)b].rank);
+    if (order)
+        return order;
+    return by_name(a, b, members);
+}
+
+/* Such a name may mean the same file as another that sorts elsewhere. */
+static bool is_roundabout(const char *name)
+{
+    name = roster_plain_name(name);
+    if (text_after(name, "../"))
+        return true;
+    return strstr(name, "/../") || strstr(name, "/./") || strstr(name, "//");
+}
+
+static bool is_streamed(const struct roster *roster)
+{
+    const char *first = roster_plain_name(roster->members.at[0].name);
+    for (size_t i = 0; i < COUNT(streamed_packages); i++)
+        if (text_equal(first, streamed_packages[i]))
+            return true;
+    return text_ends(first, ".ovf") && !strchr(first, '/');
+}
+
+/* `one` and `two` are neighbours by name. `names` counts the names of each file. */
+static bool must_not_swap(const struct listed *one, const struct listed *two, const uint32_t *names)
+{
+    const char *outer = roster_plain_name(one->name), *rest = text_after(roster_plain_name(two->name), outer);
+    if (compare_names(one->name, two->name) == 0) {
+        bool either_is_linked = names[one->file] > 1 || names[two->file] > 1;
+        if (one->file != two->file && either_is_linked)
+            return true;
+        return one->rank != two->rank || one->is_directory != two->is_directory;
+    }
+    /* It is unpacked through a symbolic link, whose target must be there by then. */
+    return !one->is_directory && rest && *rest == '/';
+}
+
+static bool order_matters(const struct roster *roster, const uint32_t *sorted)
+{
+    const struct listed *all = roster->members.at;
+    uint32_t *names = pool_alloc(roster->members.count, sizeof *names);
+    bool matters = is_streamed(roster);
+    vec_each(member, &roster->members) {
+        names[member->file]++;
+        matters |= is_roundabout(member->name);
+    }
+    for (size_t i = 1; i < roster->members.count; i++)
+        matters |= must_not_swap(&all[sorted[i - 1]], &all[sorted[i]], names);
+    pool_free(names);
+    return matters;
+}
+
+static void put_in_old_order(uint32_t *order, size_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        order[i] = i;
+}
+
+uint32_t *roster_order(struct roster *roster, const struct norm *norm)
+{
+    size_t count = roster->members.count;
+    uint32_t *order = pool_alloc(count, sizeof *order);
+    put_in_old_order(order, count);
+    if (!count || norm->keeps_order || roster->order_matters)
+        return order;
+    qsort_r(order, count, sizeof *order, by_name, roster->members.at);
+    if (order_matters(roster, order))
+        put_in_old_order(order, count);
+    else
+        qsort_r(order, count, sizeof *order, by_rank, roster->members.at);
+    return order;
+}
+
+void roster_tick(struct span archive, size_t member_size)
+{
+    /* A read anywhere in a mapped file brings its neighbouring pages along. */
+    enum { NEIGHBOURS = 64 << 10, MOST_RESIDENT = 32 << 20 };
+    static _Thread_local size_t touched;
+    touched += smaller(member_size, MOST_RESIDENT) + NEIGHBOURS;
+    if (touched < MOST_RESIDENT)
+        return;
+    spool_release_pages(archive);
+    touched = 0;
+}

@@ -1,0 +1,31 @@
+/* A roster lists the members of one archive, and finds the order in which they are written. */
+#ifndef RBCC_REWRITER_ARCHIVES_ROSTER_H
+#define RBCC_REWRITER_ARCHIVES_ROSTER_H
+
+#include "rewriter/archives/norm.h"
+
+struct listed {
+    const char *name;
+    size_t offset; /* Of its header in the old archive. */
+    uint32_t file; /* The number of the member that holds its contents: its own, unless it is a hard link. */
+    uint32_t number; /* Its place in the old archive. */
+    uint8_t rank;    /* Lower ones come first, whatever their names. */
+    bool is_directory;
+};
+
+struct roster {
+    VEC(struct listed) members;
+    bool order_matters;
+};
+
+/* Fails past the limit of members. The name must outlive the roster. */
+bool roster_add(struct roster *roster, struct listed member);
+/* The members' numbers in their new order. That is the old one if the norm says so, or if another might
+ * unpack to a different tree. */
+uint32_t *roster_order(struct roster *roster, const struct norm *norm);
+/* A name without a leading / or ./, which changes nothing about where it is unpacked. */
+const char *roster_plain_name(const char *name);
+/* Call it for each member that is read or written. Now and then it gives back the archive's pages. */
+void roster_tick(struct span archive, size_t member_size);
+
+#endif
