@@ -24,23 +24,24 @@ pack zip 10000 8000 many.zip
 measure 9 "${repack[@]}" many.zip ::: cp many.zip copy
 row time "archives: zip of 10,000 members" cp 5x
 if have strip-nondeterminism; then
-    measure 1 "${repack[@]}" many.zip ::: sh -c 'cp many.zip copy.zip && strip-nondeterminism -T 1700000000 copy.zip'
-    row time "archives: the same zip" strip-nondet.
+    pack zip 1000 8000 few.zip
+    measure 5 "${repack[@]}" few.zip ::: sh -c 'cp few.zip copy.zip && strip-nondeterminism -T 1700000000 copy.zip'
+    row time "archives: zip of 1,000 members" strip-nondet.
 fi
 
 pack tar 2000 100000 large.tar
 gzip large.tar
-measure 2 "${repack[@]}" large.tar.gz ::: sh -c 'gzip -d <large.tar.gz | gzip >copy'
+measure 5 "${repack[@]}" large.tar.gz ::: sh -c 'gzip -d <large.tar.gz | gzip >copy'
 row time "archives: tar.gz of 200 MB" "gzip -d | gzip" 1.1x
 
 pack tar 50000 100 some.tar
 pack tar 500000 100 many.tar
-measure 2 "${repack[@]}" many.tar ::: "${repack[@]}" some.tar
+measure 5 "${repack[@]}" many.tar ::: "${repack[@]}" some.tar
 row time "archives: ten times the members" "50,000" 12x
 row memory "archives: 500,000 members" "50,000" 256
 rm many.tar
 
 pack tar 200 20000000 huge.tar
-measure 1 "${repack[@]}" huge.tar ::: cp huge.tar copy
+measure 5 "${repack[@]}" huge.tar ::: cp huge.tar copy
 row memory "archives: tar of 4 GB" cp 256
 rm huge.tar copy out

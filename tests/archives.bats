@@ -33,17 +33,20 @@ source "$BATS_TEST_DIRNAME/archives.bash"
     ln t/sparse t/also-sparse
     setfattr -n user.k -v v t/z
     for packer in 'tar -S --format=gnu' 'tar -S --xattrs' 'tar --xattrs --sparse-version=0.0' 'tar --xattrs --sparse-version=0.1' bsdtar; do
-        rm -rf back x.tar
+        rm -rf front back x.tar
         put t/twice first
         $packer -cf x.tar t/z t/sparse t 2>/dev/null
         put t/twice second
         $packer -rf x.tar t/twice
+        mkdir front
+        tar -C front -xf x.tar 2>/dev/null
         repack x.tar
         settled x.tar
         (($(stat -c %s x.tar) < 1000000))
         mkdir back
         tar --xattrs -C back -xf x.tar
-        equal "$(describe back/t)" "$(describe t)"
+        equal "$(describe back)" "$(describe front)"
+        diff -r --no-dereference back/t t
         [[ $packer == *gnu ]] || equal "$(getfattr --only-values -n user.k back/t/a)" v
     done
 }

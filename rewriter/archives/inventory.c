@@ -11,7 +11,8 @@
 
 #include <sys/stat.h>
 
-enum { STEP = 1 << 17 };
+/* Most members are small, and a window costs as much as its size. */
+enum { FIRST_STEP = 1 << 11, STEP = 1 << 17 };
 
 struct counted {
     uint64_t name; /* With the number of earlier members of that name. */
@@ -40,7 +41,8 @@ static uint64_t hash_of_name(const char *name)
 static uint64_t hash_of_stream(struct counter *counter, struct stream *contents)
 {
     uint64_t hash = 0;
-    for (struct span window; (window = stream_fill(contents, STEP)).size;) {
+    for (size_t step = FIRST_STEP; stream_fill(contents, step).size; step = STEP) {
+        struct span window = buffer_span(&contents->window);
         hash = mixed(hash, hash_bytes(window));
         stream_consume(contents, window.size);
         roster_tick(counter->archive, window.size);
@@ -82,7 +84,7 @@ static void count_member(struct walker *walker, const struct format *format,
     if (hash)
         counter->members.at[member.file].contents = hash;
     table_put(&counter->latest, name, counter->members.count);
-    roster_tick(counter->archive, 0);
+    roster_tick(counter->archive, FIRST_STEP);
 }
 
 static void pass_metadata(struct walker *walker, struct span bytes)
@@ -167,6 +169,7 @@ bool inventory_of_zip(struct span archive, uint64_t *inventory)
     for (struct span rest = end.list; zip_take_record(&rest, &record);) {
         struct cursor cursor =
             cursor_at(cursor_on(archive, false), end.base + record.offset + LOCAL_NAME_SIZE_AT);
+        roster_visit(archive, (size_t)record.offset, 0);
         uint64_t name_size = cursor_number(&cursor, 2);
         cursor_skip(&cursor, name_size + cursor_number(&cursor, 2));
         uint64_t contents = hash_of_mapped(archive, cursor_rest(cursor_take(&cursor, record.stored_size)));

@@ -62,7 +62,7 @@ static bool list_member(struct repacking *cpio, const struct cpio_member *member
             return false;
     }
     cpio->files.at[listed.file].names++;
-    roster_tick(cpio->archive, 0);
+    roster_visit(cpio->archive, offset, 0);
     return roster_add(&cpio->roster, listed);
 }
 
@@ -103,7 +103,7 @@ static bool write_member(struct repacking *cpio, uint32_t number, uint32_t *inod
     fields[CPIO_USER] = norm_user(norm, fields[CPIO_USER]);
     fields[CPIO_GROUP] = norm_group(norm, fields[CPIO_GROUP]);
     fields[CPIO_MODE] = norm_mode(fields[CPIO_MODE]);
-    roster_tick(cpio->archive, member.data.size);
+    roster_visit(cpio->archive, cpio->roster.members.at[number].offset, member.data.size);
     return cpio_put(&member, out);
 }
 

@@ -83,7 +83,7 @@ static bool list_member(struct repacking *tar, struct span *rest, const struct n
         struct pool_scope *kept = pool_open();
         listed.name = text_copy(member.name, strlen(member.name));
         pool_hand_over(kept, scope);
-        roster_tick(tar->archive, 0);
+        roster_visit(tar->archive, listed.offset, 0);
     }
     pool_close(scope);
     if (!is_sound)
@@ -173,7 +173,7 @@ static void write_members(const struct repacking *tar, const uint32_t *order, co
             first_names[listed->file] = listed->name;
         if (member.block.type != TAR_GLOBAL || member.records.count)
             tar_put(&member, out);
-        roster_tick(tar->archive, member.data.size);
+        roster_visit(tar->archive, all[listed->file].offset, member.data.size);
         pool_close(scope);
     }
 }

@@ -274,7 +274,7 @@ static bool survey_extras(const struct zip_members *zip, const struct norm *norm
         root_owns_member |= !extras.user;
         has_mimetype |= text_equal(listed->name, "mimetype");
         writer->marks_jar |= extras.marks_jar;
-        roster_tick(zip->file, 0);
+        roster_visit(zip->file, (size_t)member.record.offset, 0);
     }
     writer->marks_jar &= !has_mimetype; /* That member must have no extra field. */
     writer->norm = norm_for_archive(norm, root_owns_member);
@@ -290,7 +290,7 @@ static bool write_zip(struct zip_members *zip, struct writer *writer)
         struct pool_scope *scope = pool_open();
         struct zip_member member = zip_members_at(zip, order[i]);
         write_member(&member, writer);
-        roster_tick(zip->file, member.data.size);
+        roster_visit(zip->file, (size_t)member.record.offset, member.data.size);
         pool_close(scope);
     }
     uint64_t list_offset = writer->out->size - writer->base;

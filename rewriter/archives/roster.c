@@ -113,6 +113,14 @@ static bool order_matters(const struct roster *roster, const uint32_t *sorted)
     return matters;
 }
 
+static bool has_ranks(const struct roster *roster)
+{
+    vec_each(member, &roster->members)
+        if (member->rank != roster->members.at[0].rank)
+            return true;
+    return false;
+}
+
 static void put_in_old_order(uint32_t *order, size_t count)
 {
     for (uint32_t i = 0; i < count; i++)
@@ -129,19 +137,29 @@ uint32_t *roster_order(struct roster *roster, const struct norm *norm)
     qsort_r(order, count, sizeof *order, by_name, roster->members.at);
     if (order_matters(roster, order))
         put_in_old_order(order, count);
-    else
+    else if (has_ranks(roster))
         qsort_r(order, count, sizeof *order, by_rank, roster->members.at);
     return order;
 }
 
-void roster_tick(struct span archive, size_t member_size)
+void roster_tick(struct span archive, size_t size)
 {
-    /* A read anywhere in a mapped file brings its neighbouring pages along. */
-    enum { NEIGHBOURS = 64 << 10, MOST_RESIDENT = 32 << 20 };
+    enum { MOST_RESIDENT = 48 << 20 };
     static _Thread_local size_t touched;
-    touched += smaller(member_size, MOST_RESIDENT) + NEIGHBOURS;
+    touched += smaller(size, MOST_RESIDENT);
     if (touched < MOST_RESIDENT)
         return;
     spool_release_pages(archive);
     touched = 0;
+}
+
+/* A read anywhere in a mapped file may bring a whole huge page along. */
+void roster_visit(struct span archive, size_t offset, size_t size)
+{
+    enum { HUGE_PAGE = 2 << 20 };
+    static _Thread_local size_t page;
+    if (offset / HUGE_PAGE != page && archive.size > 32 * (size_t)HUGE_PAGE)
+        size += HUGE_PAGE;
+    page = offset / HUGE_PAGE;
+    roster_tick(archive, size);
 }

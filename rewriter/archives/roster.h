@@ -25,7 +25,9 @@ bool roster_add(struct roster *roster, struct listed member);
 uint32_t *roster_order(struct roster *roster, const struct norm *norm);
 /* A name without a leading / or ./, which changes nothing about where it is unpacked. */
 const char *roster_plain_name(const char *name);
-/* Call it for each member that is read or written. Now and then it gives back the archive's pages. */
-void roster_tick(struct span archive, size_t member_size);
+/* These keep count of what was read of a mapped archive, and give its pages back now and then. The first is
+ * for bytes that are read in order, and the second for a member that is sought out. */
+void roster_tick(struct span archive, size_t size);
+void roster_visit(struct span archive, size_t offset, size_t size);
 
 #endif

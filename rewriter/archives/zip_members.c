@@ -158,6 +158,7 @@ static bool list_member(struct zip_members *zip, struct span *rest, struct check
         return false;
     struct extent place = {(size_t)(zip->end.base + member.record.offset),
                            (size_t)(member.data.data - zip->file.data) + member.data.size, 0};
+    roster_visit(zip->file, place.start, 0);
     if (member.record.flags & HAS_DESCRIPTOR)
         place.slack = LONGEST_DESCRIPTOR;
     vec_push(places, place);
