@@ -24,10 +24,10 @@ bool cli_become_full(char **arguments);
 /* Audits what a rewrite has left, and prints only findings. NULL in rbpath, which lacks the audit. */
 extern bool (*const cli_results_are_clean)(const struct rewrite_options *options, const strings *paths);
 
-/* Rewrites the archives among the paths. A packer's wrapper keeps the order that the build asked for. NULL in
+/* Rewrites the archives among the paths. `packer` is what a packer's stub says, or NULL. NULL in
  * rbpath. */
 extern enum outcome (*const cli_rewrite_archives)(const struct rewrite_options *options, const strings *paths,
-                                                  bool for_wrapper, bool follows_paths);
+                                                  const char *packer, bool follows_paths);
 
 /* NULL if this program has no such subcommand. */
 const struct subcommand *cli_find(const char *name);

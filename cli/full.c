@@ -37,17 +37,22 @@ static bool find_epoch(struct epoch *epoch)
 }
 
 static enum outcome rewrite_archives(const struct rewrite_options *options, const strings *paths,
-                                     bool for_wrapper, bool follows_paths)
+                                     const char *packer, bool follows_paths)
 {
     struct archives_options archives = {
         .output = options->output, options->jobs, options->check, options->quiet, options->keep_times};
-    archives.keeps_order = for_wrapper;
+    strings said = strings_split(text_or(packer, ""), ":");
     archives.is_lenient = follows_paths;
-    if (!find_epoch(&archives.epoch))
+    if (said.count == 3) {
+        archives.keeps_order = true; /* It is the one that the build asked for. */
+        archives.epoch.seconds = strtoll(said.at[0], NULL, 10);
+        archives.keeps_users = text_equal(said.at[1], "1");
+        archives.keeps_groups = text_equal(said.at[2], "1");
+    } else if (!find_epoch(&archives.epoch)) {
         return (enum outcome)cli_error();
+    }
     tree files = file_groups_list(paths, options);
     return archives_rewrite(&archives, &files);
 }
 
-enum outcome (*const cli_rewrite_archives)(const struct rewrite_options *, const strings *, bool,
-                                           bool) = rewrite_archives;
+enum outcome (*const cli_rewrite_archives)(const struct rewrite_options *, const strings *, const char *, bool) = rewrite_archives;

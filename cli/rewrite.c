@@ -8,6 +8,7 @@ struct request {
     struct rewrite_options options;
     map staging;
     bool sorts, archives;
+    const char *packer; /* From a packer's stub: the epoch, and whether it set the user and the group, with colons. */
     bool for_wrapper; /* rbcc asks, after a link. It wants no word on what remains, so no audit need be
                          loaded. */
 };
@@ -62,6 +63,9 @@ static bool take_option(struct request *request, int found)
     case 'X':
         vec_push(&options->excluded, optarg);
         return true;
+    case 'W':
+        request->packer = optarg;
+        return true;
     case 'l':
         options->source_list = optarg;
         return true;
@@ -88,7 +92,7 @@ static bool read_options(int argc, char **argv, struct request *request)
                                           {"list-sources", required_argument, NULL, 'l'},
                                           {"quiet", no_argument, NULL, 'q'},
                                           {"exclude", required_argument, NULL, 'X'},
-                                          {"for-wrapper", no_argument, NULL, 'W'},
+                                          {"for-wrapper", optional_argument, NULL, 'W'},
                                           {"archives", no_argument, NULL, 'A'},
                                           {0}};
     for (int found; (found = cli_option(argc, argv, ":o:j:l:pq", known)) != OPTIONS_END;)
@@ -162,8 +166,7 @@ static int rewrite(int argc, char **argv)
     if (asks_for_paths(&request))
         outcome = remove_paths(&request, &paths);
     if (request.archives && !process_interrupted())
-        outcome = outcome_worst(outcome, cli_rewrite_archives(&request.options, &paths, request.for_wrapper,
-                                                              asks_for_paths(&request)));
+        outcome = outcome_worst(outcome, cli_rewrite_archives(&request.options, &paths, request.packer, asks_for_paths(&request)));
     if (process_interrupted())
         return process_exit_code(0);
     return (int)outcome;

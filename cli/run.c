@@ -24,7 +24,7 @@ static bool read_options(int argc, char **argv, struct run_request *request)
 {
     static const struct option options[] = {{"root", required_argument, NULL, 'r'},
                                             {"pin", required_argument, NULL, 'p'},
-                                            {"at", required_argument, NULL, 'a'},
+                                            {"record", required_argument, NULL, 'R'}, {"at", required_argument, NULL, 'a'},
                                             {"artifact", required_argument, NULL, 'A'},
                                             {0}};
     for (int found; (found = cli_option(argc, argv, "+:", options)) != OPTIONS_END;) {
@@ -40,6 +40,9 @@ static bool read_options(int argc, char **argv, struct run_request *request)
         case 'a':
             request->place = optarg;
             vec_push(&request->pins, "path");
+            break;
+        case 'R':
+            request->record = optarg;
             break;
         case 'A':
             vec_push(&request->artifacts, optarg);
@@ -75,13 +78,15 @@ const struct subcommand run_subcommand = {
     "name each program or library that still holds the build directory. The exit\n"
     "status is COMMAND's; with RBCC_STRICT=1, a leak makes it 1.\n\n"
     "  --root DIR       the source root; by default it is found from here\n"
-    "  --pin LIST       hold these still; -WORD takes one out. 'path' shows the tree\n"
-    "                   at /build/source-tree, which cures a path that no wrapper can\n"
-    "  --at DIR         --pin path, at another place\n"
-    "  --artifact GLOB  check these files, named from the root, and no others\n\n"
+    "  --pin LIST       hold these still; -WORD takes one out. 'all' is path, clock,\n"
+    "                   dates, home, user, host, umask, locale, timezone, order,\n"
+    "                   kernel, seeds and archives; cpus and frozen-clock are extra\n"
+    "  --at DIR         --pin path, at another place than /build/source-tree\n"
+    "  --artifact GLOB  the files that are shipped, named from the root\n"
+    "  --record FILE    write how they were made, for 'rbpath verify --against'\n\n"
     "Examples:\n"
     "  rbpath run -- make -j8\n"
-    "  rbpath run --pin path -- dpkg-buildpackage -b\n"
-    "  RBCC_STRICT=1 rbpath run --artifact 'dist/*' -- make dist\n",
+    "  rbpath run --pin all --artifact 'dist/*' --record release.json -- make dist\n"
+    "  rbpath run --pin all,-order -- dpkg-buildpackage -b\n",
     run,
 };

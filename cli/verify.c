@@ -12,7 +12,7 @@ static int verify(int argc, char **argv)
     for (int found; (found = cli_option(argc, argv, "+:", known)) != OPTIONS_END;) {
         if (found == OPTIONS_WRONG)
             return cli_usage_error("verify");
-        if (found == 'v' && !variations_parse(optarg, &options.varied))
+        if (found == 'v' && !aspects_parse_variations(optarg, &options.varied))
             return cli_usage_error("verify");
         if (found == 'a')
             vec_push(&options.artifacts, optarg);

@@ -7,6 +7,7 @@
 #include "common/project/cache.h"
 #include "common/project/evidence.h"
 #include "run/products.h"
+#include "machine/identity.h"
 
 #include <stdio.h>
 
@@ -23,7 +24,7 @@ static bool is_builders_own(const struct closing_check *check, const struct rule
 {
     if (rule->from[0] != '/' || path_inside(rule->to, rule->from))
         return false;
-    if (!check->pins->has_path) {
+    if (!pins_have(check->pins, ASPECT_PATH)) {
         if (text_equal(rule->from, check->roots->source))
             return true;
         return evidence_may_be_root(rule->from);
@@ -42,15 +43,18 @@ static strings sought_directories(const struct closing_check *check)
     vec_each(rule, &check->roots->rules)
         if (is_builders_own(check, rule))
             vec_push(&sought, rule->from);
-    if (check->pins->has_path && fixed_path_moves(fixed)) {
+    if (pins_have(check->pins, ASPECT_PATH) && fixed_path_moves(fixed)) {
         vec_push(&sought, fixed->tree);
         if (fixed_path_other_name(fixed))
             vec_push(&sought, fixed_path_other_name(fixed));
     }
     strings kept = {0};
-    vec_each(directory, &sought)
-        if (!check->pins->has_path || !path_inside(fixed->place, *directory))
+    vec_each(directory, &sought) {
+        if (pins_have(check->pins, ASPECT_HOME) && path_inside(*directory, IDENTITY_HOME) && !path_inside(*directory, check->roots->source))
+            continue;
+        if (!pins_have(check->pins, ASPECT_PATH) || !path_inside(fixed->place, *directory))
             vec_push(&kept, *directory);
+    }
     strings_sort_unique(&kept);
     return kept;
 }
@@ -83,13 +87,6 @@ static void add_named_directories(const strings *command, strings *directories)
             add_directory(directories, getenv(*name));
 }
 
-static const char *as_outside(const struct closing_check *check, const char *path)
-{
-    if (check->pins->has_path)
-        return fixed_path_outside(&check->pins->path, path);
-    return path;
-}
-
 /* A build that is run again after a failed check makes nothing new, and must not pass for that. */
 static const char *key_of_leaks(const struct closing_check *check)
 {
@@ -102,7 +99,7 @@ static void add_known_files(const struct closing_check *check, strings *files)
     strings known = strings_split(text_or(earlier, ""), "\n"),
             linked = journal_entries(check->journal, JOURNAL_PRODUCT);
     vec_each(path, &linked)
-        vec_push(&known, as_outside(check, *path));
+        vec_push(&known, pins_outside(check->pins, *path));
     vec_each(path, &known)
         if (file_head(*path, 1).size)
             vec_push(files, *path);
@@ -133,7 +130,7 @@ static strings files_to_search(const struct closing_check *check)
         if (path_inside(rule->to, "./build"))
             add_directory(&directories, rule->from);
     vec_each(build, &builds)
-        add_directory(&directories, as_outside(check, *build));
+        add_directory(&directories, pins_outside(check->pins, *build));
     add_named_directories(check->command, &directories);
     strings files = products_find(&directories, check->journal->start);
     add_known_files(check, &files);
@@ -172,11 +169,11 @@ static const char *cure_for(const struct closing_check *check, enum verdict verd
 {
     if (verdict == UNREADABLE)
         return "'rbpath audit FILE' says why";
-    if (verdict == HOLDS_LINK && check->pins->has_path)
+    if (verdict == HOLDS_LINK && pins_have(check->pins, ASPECT_PATH))
         return "cure: build from clean with RBCC_DISABLE=1, which keeps the pins and drops the wrappers";
     if (verdict == HOLDS_LINK)
         return "cure: build from clean under 'RBCC_DISABLE=1 rbpath run --pin path'";
-    if (check->pins->has_path)
+    if (pins_have(check->pins, ASPECT_PATH))
         return "cure: remove what an earlier build left, and keep the build directory inside the tree; "
                "'rbpath audit FILE' shows the place";
     if (check->artifacts)

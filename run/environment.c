@@ -5,6 +5,7 @@
 #include "wrappers/cmake/launch.h"
 #include "wrappers/tool/links.h"
 #include "wrappers/tool/tool.h"
+#include "wrappers/output/journal.h"
 
 #include <unistd.h>
 
@@ -64,7 +65,10 @@ static void export_map(const struct roots *roots)
 
 static bool put_links_on_path(const struct role *roles, const struct roots *roots)
 {
-    const char *links = links_for_path(roles, roots->source, links_needed(roots)), *path = getenv("PATH");
+    unsigned kinds = links_needed(roots);
+    if (getenv(JOURNAL_WANTS_TOOLS)) /* Only a wrapped tool is seen to run. */
+        kinds = ~0U;
+    const char *links = links_for_path(roles, roots->source, kinds), *path = getenv("PATH");
     if (!links)
         return false;
     strings directories = process_path_directories();

@@ -3,6 +3,8 @@
 #include "common/base/error.h"
 #include "common/os/file.h"
 #include "common/os/process.h"
+#include "machine/supervisor/supervisor.h"
+#include "machine/surroundings.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -28,6 +30,8 @@ struct keeper {
     int channel; /* To the run. -1 once the run has its answer, or is gone. */
     int signals;
     pid_t build; /* 0 once it has ended. */
+    pid_t first; /* The same, for good. */
+    struct supervisor supervisor;
 };
 
 static void tell(int channel, const struct message *message)
@@ -45,6 +49,8 @@ static void tell_failure(int channel)
 static _Noreturn void end(const struct keeper *keeper, int status)
 {
     pins_release(keeper->pins);
+    if (pins_have(keeper->pins, ASPECT_FROZEN_CLOCK))
+        surroundings_thaw_clock(keeper->first);
     tell(keeper->channel, &(struct message){status, .has_ended = true});
     _exit(0);
 }
@@ -99,18 +105,23 @@ static void follow_run(struct keeper *keeper)
 {
     close(keeper->channel);
     keeper->channel = -1;
-    kill(keeper->build, SIGKILL);
+    if (keeper->build > 0)
+        kill(keeper->build, SIGKILL);
 }
 
 static _Noreturn void watch(struct keeper *keeper)
 {
     for (;;) {
-        struct pollfd watched[] = {{keeper->channel, POLLIN, 0}, {keeper->signals, POLLIN, 0}};
+        struct pollfd watched[] = {{keeper->channel, POLLIN, 0}, {keeper->signals, POLLIN, 0}, {keeper->supervisor.listener, POLLIN, 0}};
         poll(watched, COUNT(watched), -1);
         if (watched[0].revents)
             follow_run(keeper);
         if (watched[1].revents)
             take_signal(keeper);
+        if (watched[2].revents & POLLIN)
+            supervisor_serve(&keeper->supervisor);
+        else if (watched[2].revents) /* No process is under the filter any more. */
+            keeper->supervisor.listener = -1;
     }
 }
 
@@ -124,7 +135,9 @@ static bool fork_build(struct keeper *keeper)
         return fail_errno("cannot watch signals");
     if (!pins_prepare(keeper->pins))
         return false;
-    keeper->build = fork();
+    if (!supervisor_open(&keeper->supervisor, keeper->pins))
+        return false;
+    keeper->first = keeper->build = fork();
     if (keeper->build < 0)
         return fail_errno("cannot start a process");
     return true;
@@ -139,11 +152,12 @@ static _Noreturn void keep(struct keeper *keeper, keeper_start *start, void *con
     }
     if (keeper->build) {
         leave_session();
+        supervisor_attach(&keeper->supervisor, keeper->pins, keeper->build);
         watch(keeper);
     }
     process_reset_signals();
     sigprocmask(SIG_SETMASK, mask, NULL);
-    int code = start(context);
+    int code = start(context, &keeper->supervisor);
     tell_failure(keeper->channel);
     _exit(code);
 }
@@ -182,7 +196,7 @@ bool keeper_run(struct pins *pins, keeper_start *start, void *context, int *stat
     pid_t keeper = fork();
     if (keeper == 0) {
         close(ends[0]);
-        keep(&(struct keeper){pins, ends[1], -1, 0}, start, context, &mask);
+        keep(&(struct keeper){pins, ends[1], .signals = -1}, start, context, &mask);
     }
     if (keeper > 0)
         process_forward_signals(keeper);

@@ -4,11 +4,14 @@
 #include "common/os/parallel.h"
 #include "common/os/path.h"
 #include "common/os/process.h"
-#include "common/project/globs.h"
 #include "run/closing_check.h"
 #include "run/environment.h"
 #include "run/keeper.h"
 #include "wrappers/drivers.h"
+#include "run/artifacts.h"
+#include "run/stubs.h"
+#include "run/record.h"
+#include "common/project/pinned.h"
 
 #include <stdio.h>
 #include <sys/wait.h>
@@ -20,6 +23,7 @@ struct run {
     struct roots roots; /* As they are outside the build's namespaces. */
     struct pins pins;
     struct journal journal;
+    struct record_source source;
 };
 
 static bool wrap_tools(strings *command)
@@ -40,15 +44,20 @@ static int code_for_unstarted(const char *program)
     return EXIT_NOT_FOUND;
 }
 
-static int become_pinned_build(void *context)
+static int become_pinned_build(void *context, const struct supervisor *supervisor)
 {
-    const struct run *run = context;
+    struct run *run = context;
     struct command command = {0};
     strings_append(&command.words, &run->request->command);
-    environment_forget_guesses();
+    if (pins_have(&run->pins, ASPECT_PATH))
+        environment_forget_guesses();
     if (!pins_apply(&run->pins, &command.words))
         return OUTCOME_ERROR;
+    if (!stubs_install(&run->pins))
+        return OUTCOME_ERROR;
     if (!wrap_tools(&command.words))
+        return OUTCOME_ERROR;
+    if (!supervisor_submit(supervisor, &run->pins))
         return OUTCOME_ERROR;
     process_exec(&command);
     return code_for_unstarted(command.words.at[0]);
@@ -57,7 +66,7 @@ static int become_pinned_build(void *context)
 /* False if the build did not start. */
 static bool build(struct run *run, int *status)
 {
-    if (run->pins.has_path)
+    if (run->pins.set)
         return keeper_run(&run->pins, become_pinned_build, run, status);
     struct command command = {0};
     strings_append(&command.words, &run->request->command);
@@ -75,57 +84,66 @@ static void report_shortfalls(const struct journal *journal)
     strings lines = journal_entries(journal, JOURNAL_SHORTFALL);
     if (!lines.count)
         return;
-    fprintf(stderr, "rbpath: %zu call%s could not be mapped in full:\n", lines.count,
+    fprintf(stderr, "rbpath: %zu call%s could not be made to repeat:\n", lines.count,
             text_plural(lines.count));
     closing_check_list(&lines);
 }
 
-/* False if a glob matches nothing: a check of no file must not pass for a clean one. */
-static bool find_artifacts(const strings *globs, const char *root, strings *files)
+static const strings *artifact_globs(const struct run *run)
 {
-    bool found_all = true;
-    vec_each(glob, globs) {
-        size_t before = files->count;
-        globs_expand(*glob, root, files);
-        if (files->count > before)
-            continue;
-        fprintf(stderr, "rbpath: the artifact '%s' matches no file\n", text_printable(*glob));
-        found_all = false;
-    }
-    strings_sort_unique(files);
-    return found_all;
+    if (run->request->artifacts.count)
+        return &run->request->artifacts;
+    return &run->roots.settings.artifacts;
 }
 
-static bool check_result(const struct run *run)
+/* Gives the status of a run whose build has succeeded. */
+static enum outcome finish(const struct run *run)
 {
     struct closing_check check = {&run->roots, &run->pins, &run->journal, &run->request->command, NULL};
-    const strings *globs = &run->request->artifacts;
     strings artifacts = {0};
-    bool found_all = true;
-    if (!globs->count)
-        globs = &run->roots.settings.artifacts;
-    if (globs->count && run->roots.source) {
-        found_all = find_artifacts(globs, run->roots.source, &artifacts);
+    bool found_all = true, is_clean = true;
+    if (artifact_globs(run)->count && run->roots.source) {
+        found_all = artifacts_find(artifact_globs(run), run->roots.source, &artifacts);
         check.artifacts = &artifacts;
     }
-    if (!closing_check_run(&check))
-        return false;
-    return found_all;
+    if (pins_have(&run->pins, ASPECT_ARCHIVES))
+        is_clean = artifacts_pin(&artifacts, &run->pins, run->journal.start);
+    if (process_interrupted())
+        return OUTCOME_ERROR;
+    process_reset_signals();
+    is_clean &= closing_check_run(&check);
+    if (!(is_clean && found_all) && run->roots.settings.strict) {
+        fputs("rbpath: the run fails, because RBCC_STRICT is set\n", stderr);
+        return OUTCOME_FINDINGS;
+    }
+    if (!run->request->record)
+        return OUTCOME_CLEAN;
+    if (!found_all)
+        error_set("no record is written without every artifact");
+    else if (record_write(run->request->record, &run->source, &check))
+        return OUTCOME_CLEAN;
+    error_print("rbpath");
+    return OUTCOME_ERROR;
 }
 
 static bool plan(struct run *run)
 {
-    strings words = {0};
+    const struct run_request *request = run->request;
+    aspect_set set;
     /* RBCC_DISABLE must work even when other settings are broken, unless a pin needs them. */
     if (!roots_find(&run->roots, &(struct mentions){0})) {
         run->roots.settings = (struct settings){.disable = true};
-        if (!settings_disabled())
-            return false;
-        return !run->request->pins.count && !getenv("RBCC_PIN");
+        return settings_disabled() && !request->pins.count && !getenv("RBCC_PIN") && !request->record;
     }
-    strings_append(&words, &run->roots.settings.pins);
-    strings_append(&words, &run->request->pins);
-    return pins_plan(&run->pins, &words, run->request->place, &run->roots, &run->request->command);
+    if (!pins_choose(&run->roots.settings, &request->pins, &set))
+        return false;
+    if (!pins_plan(&run->pins, set, request->place, &run->roots, &request->command))
+        return false;
+    if (request->record && !record_prepare(request->record, &run->roots, artifact_globs(run), &run->source))
+        return false;
+    if (!getenv(PINNED_EPOCH_VARIABLE))
+        epoch_mention_fallback(&run->pins.epoch);
+    return true;
 }
 
 int run_build(const struct run_request *request)
@@ -136,17 +154,14 @@ int run_build(const struct run_request *request)
         error_print("rbpath");
         return status;
     }
-    if (!build(&run, &status))
+    bool has_started = build(&run, &status);
+    if (!has_started)
         error_print("rbpath");
     journal_end(&run.journal);
     report_shortfalls(&run.journal);
-    if (status != 0 || (run.roots.settings.disable && !run.pins.has_path))
+    if (has_started && run.pins.set && WIFEXITED(status) && status != 0)
+        fputs("rbpath: the build failed under pins; if it works without one of them, add --pin -WORD to leave that out\n", stderr);
+    if (status != 0 || (run.roots.settings.disable && !run.pins.set && !request->record))
         return status;
-    process_reset_signals();
-    if (check_result(&run))
-        return status;
-    if (!run.roots.settings.strict)
-        return status;
-    fputs("rbpath: the run fails, because RBCC_STRICT is set\n", stderr);
-    return W_EXITCODE(OUTCOME_FINDINGS, 0);
+    return W_EXITCODE((int)finish(&run), 0);
 }

@@ -8,6 +8,7 @@ struct run_request {
     strings command;
     strings pins;      /* Added to those of the settings. */
     strings artifacts; /* Globs, in place of those of the settings. */
+    const char *record; /* Where to write the release record, or NULL. */
     const char *place; /* Where the path pin shows the tree; NULL for the default. */
 };
 

@@ -10,12 +10,12 @@ struct inquiry {
 };
 
 /* A flag for each difference: whether it is a suspect, and shows with only these variations. */
-static bool *try_with(const struct inquiry *inquiry, variation_set varied, const bool *suspects)
+static bool *try_with(const struct inquiry *inquiry, aspect_set varied, const bool *suspects)
 {
     size_t count = inquiry->comparison->differences.count;
     bool *shows = pool_alloc(count, sizeof *shows);
     struct rebuild build;
-    strings names = variations_names(varied);
+    strings names = aspects_names(varied);
     if (process_interrupted())
         return shows;
     if (isatty(STDERR_FILENO))
@@ -28,19 +28,19 @@ static bool *try_with(const struct inquiry *inquiry, variation_set varied, const
     return shows;
 }
 
-static variation_set first_half(variation_set set)
+static aspect_set first_half(aspect_set set)
 {
-    variation_set rest = set;
+    aspect_set rest = set;
     for (int left = __builtin_popcount(set) / 2; left; left--)
         rest &= rest - 1;
     return set & ~rest;
 }
 
 /* The suspects differ under `varied`. One that differs under neither half needs some of each. */
-static void narrow(const struct inquiry *inquiry, variation_set varied, const bool *suspects)
+static void narrow(const struct inquiry *inquiry, aspect_set varied, const bool *suspects)
 {
     size_t count = inquiry->comparison->differences.count;
-    variation_set half = first_half(varied);
+    aspect_set half = first_half(varied);
     const bool *shows[2] = {NULL, NULL};
     if (!memchr(suspects, true, count))
         return;

@@ -154,7 +154,7 @@ static bool open_pair(struct pair *pair, const struct rebuild *first, const stru
             continue;
         /* Any new file follows the umask. That matters only where it is packed. */
         pair->modes[side] = status.st_mode;
-        if (variations_have(second->varied, VARY_UMASK))
+        if (aspects_have(second->varied, ASPECT_UMASK))
             pair->modes[side] &= ~(mode_t)VARIED_PERMISSION;
         if (!S_ISDIR(status.st_mode) && !compare_read(path, status.st_mode, &pair->sides.bytes[side]))
             return false;
@@ -194,7 +194,7 @@ static struct difference explain_pair(const struct pair *pair, const struct rebu
         vec_push(&difference.others, contrast_modes(pair->modes[0] & 07777, pair->modes[1] & 07777));
     } else {
         scan_start(&difference.leaks, options, name);
-        if (variations_have(builds[1].varied, VARY_PATH))
+        if (aspects_have(builds[1].varied, ASPECT_PATH))
             contents_scan_entry(&difference.leaks,
                                 &(struct tree_entry){rebuild_path(&builds[0], name), .mode = pair->modes[0]});
         compare_explain(pair->sides, &difference);

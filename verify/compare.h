@@ -13,8 +13,8 @@ struct difference {
     strings objects;    /* Differing objects that hold the same leaks, and so probably brought them. */
     bool only_inherits; /* They account for every leak. */
 
-    variation_set guilty; /* Each of these alone makes it differ. */
-    variation_set guilty_together;
+    aspect_set guilty; /* Each of these alone makes it differ. */
+    aspect_set guilty_together;
     bool is_unsteady; /* It differs with nothing varied. */
 };
 

@@ -107,14 +107,14 @@ static bool copy_file(const char *path, const char *copy)
 
 /* Dates keep their order, because make would otherwise regenerate files that the source ships. */
 static bool copy_entry(const struct tree_entry *entry, const char *copy, const map *moved,
-                       variation_set varied)
+                       aspect_set varied)
 {
     struct timespec times[2] = {entry->times[0], entry->times[1]};
     mode_t mode = entry->mode & 0777;
     char target[PATH_MAX] = "";
-    if (variations_have(varied, VARY_UMASK) && mode & S_IWUSR)
+    if (aspects_have(varied, ASPECT_UMASK) && mode & S_IWUSR)
         mode ^= VARIED_PERMISSION;
-    if (variations_have(varied, VARY_DATES))
+    if (aspects_have(varied, ASPECT_DATES))
         times[1].tv_sec -= DATE_SHIFT;
     if (S_ISDIR(entry->mode)) {
         if (!file_make_directories(copy))
@@ -286,7 +286,7 @@ static bool copy_source(const struct rebuilder *rebuilder, const struct rebuild 
     steps all = {0};
     vec_each(entry, &original->entries)
         vec_push(&all, (struct step){.entry = entry, .name = path_relative(entry->path, original->root)});
-    if (first && variations_have(build->varied, VARY_ORDER))
+    if (first && aspects_have(build->varied, ASPECT_ORDER))
         reverse_listings(&all, first, rebuilder->machine.lists_newest_first);
     vec_each(step, &all) {
         const char *copy = path_normal(path_join(build->stored, step->name));
@@ -338,18 +338,18 @@ static bool move_aside(struct rebuild *build, const char *parent)
     return true;
 }
 
-bool rebuild_run(struct rebuilder *rebuilder, const struct rebuild *first, variation_set varied,
+bool rebuild_run(struct rebuilder *rebuilder, const struct rebuild *first, aspect_set varied,
                  struct rebuild *build)
 {
     const struct original *original = &rebuilder->original;
-    const char *place = path_join(rebuilder->scratch, places[variations_have(varied, VARY_PATH)]);
+    const char *place = path_join(rebuilder->scratch, places[aspects_have(varied, ASPECT_PATH)]);
     const char *parent = path_directory(place), *own = text_format("build-%u", ++rebuilder->count);
     const char *logs = path_join(rebuilder->scratch, own);
     map moved = {0};
     struct table copied = {0};
     *build = (struct rebuild){
         place, place, varied, text_format("%s.log", logs), text_format("%s.rbcc.log", logs), .made = {0}};
-    if (variations_have(varied, VARY_ORDER))
+    if (aspects_have(varied, ASPECT_ORDER))
         build->stored = path_join(path_join(rebuilder->machine.memory_directory, own), path_base(place));
     vec_each(name, &original->names)
         map_add(&moved, *name, place, NULL);

@@ -3,12 +3,12 @@
 #define RBCC_REBUILD_H
 
 #include "common/os/tree.h"
-#include "verify/variations.h"
+#include "machine/variations.h"
 
 struct rebuild {
     const char *root;   /* Of the copy, as the build saw it. */
     const char *stored; /* Where the copy is now. */
-    variation_set varied;
+    aspect_set varied;
     const char *log, *wrapper_log;
     strings command;  /* As it was run. */
     strings made;     /* Relative to the root, and sorted. In a sibling's name, `*` stands for the root's. */
@@ -44,7 +44,7 @@ struct rebuilder {
 };
 
 /* `first` is the build that this one varies; NULL for the first itself. */
-bool rebuild_run(struct rebuilder *rebuilder, const struct rebuild *first, variation_set varied,
+bool rebuild_run(struct rebuilder *rebuilder, const struct rebuild *first, aspect_set varied,
                  struct rebuild *build);
 void rebuild_remove(const struct rebuild *build);
 

@@ -11,12 +11,12 @@ static bool is_unexplained(const struct contrast *contrast)
 static const char *cure_of(const struct difference *difference, const struct contrast *contrast)
 {
     if (difference->guilty && is_unexplained(contrast))
-        return variation_cure((enum variation)__builtin_ctz(difference->guilty));
+        return variation_cure((enum aspect)__builtin_ctz(difference->guilty));
     if (text_equal(contrast->reason->kind, "date") && !contrast->member &&
-        difference->guilty == 1U << VARY_DATES)
-        return variation_cure(VARY_DATES);
-    if (text_equal(contrast->reason->kind, "date") && difference->guilty == 1U << VARY_TIMEZONE)
-        return variation_cure(VARY_TIMEZONE);
+        difference->guilty == 1U << ASPECT_DATES)
+        return variation_cure(ASPECT_DATES);
+    if (text_equal(contrast->reason->kind, "date") && difference->guilty == 1U << ASPECT_TIMEZONE)
+        return variation_cure(ASPECT_TIMEZONE);
     if (difference->is_unsteady && text_among(contrast->reason->kind, "text data"))
         return "none is known; look for a random value, a process ID or a race";
     return contrast->reason->cure;
@@ -24,14 +24,14 @@ static const char *cure_of(const struct difference *difference, const struct con
 
 static void add_blame(struct buffer *out, const struct difference *difference)
 {
-    strings together = variations_names(difference->guilty_together);
+    strings together = aspects_names(difference->guilty_together);
     if (difference->is_unsteady)
         buffer_text(out, "  varies with nothing: any two builds differ\n");
-    for (enum variation each = 0; each < VARIATION_COUNT; each++) {
-        if (!variations_have(difference->guilty, each))
+    for (enum aspect each = 0; each < ASPECT_COUNT; each++) {
+        if (!aspects_have(difference->guilty, each))
             continue;
-        buffer_format(out, "  varies with: %s\n", variation_name(each));
-        if (difference->guilty & (difference->guilty - 1) && each != VARY_PATH)
+        buffer_format(out, "  varies with: %s\n", aspects[each].name);
+        if (difference->guilty & (difference->guilty - 1) && each != ASPECT_PATH)
             buffer_format(out, "      cure: %s\n", variation_cure(each));
     }
     if (together.count)
@@ -84,7 +84,7 @@ void summary_print_difference(const struct difference *difference)
 json_t *summary_difference_json(const struct difference *difference)
 {
     json_t *causes = json_array();
-    strings guilty = variations_names(difference->guilty | difference->guilty_together);
+    strings guilty = aspects_names(difference->guilty | difference->guilty_together);
     vec_each(entry, &difference->leaks.entries)
         json_array_append_new(causes, report_entry_json(difference->name, entry, false));
     vec_each(contrast, &difference->others)

@@ -13,10 +13,10 @@ static void print_json(const struct comparison *comparison, const struct variati
                        const strings *kept, const char *error)
 {
     json_t *obstacles = json_object();
-    strings varied = variations_names(machine->possible);
-    for (enum variation each = 0; each < VARIATION_COUNT; each++)
+    strings varied = aspects_names(machine->possible);
+    for (enum aspect each = 0; each < ASPECT_COUNT; each++)
         if (machine->obstacles[each])
-            json_object_set_new(obstacles, variation_name(each), report_string(machine->obstacles[each]));
+            json_object_set_new(obstacles, aspects[each].name, report_string(machine->obstacles[each]));
     report_print_json(json_pack("{si sb sI so so so so so so}", "version", REPORT_JSON_VERSION, "identical",
                                 !error && !comparison->differences.count, "files",
                                 (json_int_t)comparison->compared, "varied", summary_strings_json(&varied),
@@ -27,11 +27,11 @@ static void print_json(const struct comparison *comparison, const struct variati
 
 static void print_variations(const struct variations *machine)
 {
-    strings varied = variations_names(machine->possible);
+    strings varied = aspects_names(machine->possible);
     printf("varied: %s\n", strings_join(&varied, ", "));
-    for (enum variation each = 0; each < VARIATION_COUNT; each++)
+    for (enum aspect each = 0; each < ASPECT_COUNT; each++)
         if (machine->obstacles[each])
-            printf("not varied: %s, because %s\n", variation_name(each),
+            printf("not varied: %s, because %s\n", aspects[each].name,
                    text_printable(machine->obstacles[each]));
 }
 
@@ -105,11 +105,11 @@ static bool make_scratch(struct rebuilder *rebuilder)
 static bool prepare(struct rebuilder *rebuilder, const struct verify_options *options)
 {
     struct variations *machine = &rebuilder->machine;
-    variation_set wanted;
+    aspect_set wanted;
     if (options->varied)
         wanted = options->varied;
     else
-        wanted = 1U << VARY_PATH;
+        wanted = 1U << ASPECT_PATH;
     if (!find_original(&rebuilder->original, &options->siblings))
         return false;
     if (!make_scratch(rebuilder))
@@ -118,8 +118,8 @@ static bool prepare(struct rebuilder *rebuilder, const struct verify_options *op
     variations_prepare(machine, wanted, rebuilder->scratch, rebuilder->original.size);
     if (machine->possible)
         return true;
-    enum variation first = (enum variation)__builtin_ctz(wanted);
-    return fail("cannot vary %s here: %s", variation_name(first), machine->obstacles[first]);
+    enum aspect first = (enum aspect)__builtin_ctz(wanted);
+    return fail("cannot vary %s here: %s", aspects[first].name, machine->obstacles[first]);
 }
 
 static bool build_twice(struct rebuilder *rebuilder, struct rebuild builds[2])
@@ -132,7 +132,7 @@ static bool build_twice(struct rebuilder *rebuilder, struct rebuild builds[2])
         if (side != 1)
             continue;
         if (!rebuild_run(rebuilder, &builds[0], rebuilder->machine.possible, &builds[1])) {
-            strings varied = variations_names(rebuilder->machine.possible);
+            strings varied = aspects_names(rebuilder->machine.possible);
             return fail("%s, though only once it was varied (%s)", error_text(), strings_join(&varied, ", "));
         }
     }

@@ -3,12 +3,12 @@
 #define RBCC_VERIFY_H
 
 #include "common/os/parallel.h"
-#include "verify/variations.h"
+#include "machine/variations.h"
 
 struct verify_options {
     strings command, artifacts;
     strings siblings;
-    variation_set varied; /* 0 for the path alone, with no builds to find the guilty. */
+    aspect_set varied; /* 0 for the path alone, with no builds to find the guilty. */
     bool json, keep;
 };
 

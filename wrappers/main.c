@@ -6,6 +6,8 @@
 #include "wrappers/drivers.h"
 #include "wrappers/generator/m4_shim.h"
 #include "wrappers/tool/tool.h"
+#include "wrappers/pinned/stub.h"
+#include "wrappers/output/journal.h"
 
 enum { EXIT_TROUBLE = 2, EXIT_NO_TOOL = 127 };
 
@@ -30,6 +32,8 @@ static int wrap(const char *called, const strings *words)
     int status = 0;
     if (!tool_find(&tool, drivers, words))
         return stop(called, EXIT_NO_TOOL);
+    if (!tool.is_launcher)
+        journal_add_tool(tool.path, path_base(tool.path));
     const void *plan = tool.role->driver->plan(&tool);
     if (!plan)
         return stop(called, EXIT_TROUBLE);
@@ -57,6 +61,11 @@ int main(int argc, char **argv)
     if (m4_shim_is_called(&words)) {
         int status = 0;
         bool done = m4_shim_run(&words, &status);
+        return finish(argv[0], done, status);
+    }
+    if (text_equal(path_base(argv[0]), STUB_INTERPRETER)) {
+        int status = 0;
+        bool done = stub_run(&words, &status);
         return finish(argv[0], done, status);
     }
     if (text_equal(path_base(argv[0]), LAUNCH_NAME))

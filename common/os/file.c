@@ -231,9 +231,20 @@ bool file_make_writable_directory(const char *path)
     return true;
 }
 
+/* In their namespaces, all pinned users have the same number. Outside, each has one of their own. */
+static unsigned long outer_user(void)
+{
+    struct buffer text = {0};
+    file_read("/proc/self/uid_map", &text);
+    strings numbers = strings_split(buffer_string(&text), " \n");
+    if (numbers.count != 3 || strtoul(numbers.at[0], NULL, 10) != geteuid() || !text_equal(numbers.at[2], "1"))
+        return geteuid();
+    return strtoul(numbers.at[1], NULL, 10);
+}
+
 const char *file_private_directory(const char *parent, const char *name, bool create)
 {
-    const char *path = text_format("%s/%s-%u", parent, name, geteuid());
+    const char *path = text_format("%s/%s-%lu", parent, name, outer_user());
     struct stat status;
     if (create)
         mkdir(path, 0700);

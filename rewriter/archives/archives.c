@@ -37,12 +37,15 @@ static struct norm norm_for(const struct archives_options *options, const char *
     struct stat status;
     if (getenv("FAKEROOTKEY") || getenv("PSEUDO_PREFIX"))
         return norm;
-    norm.users[0] = geteuid();
-    norm.groups[0] = getegid();
-    if (stat(path, &status) == 0) {
-        norm.users[1] = status.st_uid;
-        norm.groups[1] = status.st_gid;
-    }
+    if (stat(path, &status) != 0)
+        status = (struct stat){0};
+    uint64_t users[] = {geteuid(), status.st_uid}, groups[] = {getegid(), status.st_gid};
+    if (options->builder)
+        users[0] = users[1] = groups[0] = groups[1] = options->builder;
+    if (!options->keeps_users)
+        memcpy(norm.users, users, sizeof users);
+    if (!options->keeps_groups)
+        memcpy(norm.groups, groups, sizeof groups);
     return norm;
 }
 

@@ -112,13 +112,25 @@ static const void *plan_call(const struct tool *tool)
     return plan_step(tool, NULL);
 }
 
+static const char *linker_of(const struct call *call)
+{
+    const char *name = "ld";
+    vec_each(word, &call->line.words)
+        if (text_after(*word, "-fuse-ld=") && !strchr(*word, '/'))
+            name = text_format("ld.%s", text_after(*word, "-fuse-ld="));
+    return name;
+}
+
 static bool run(const void *data, int *status)
 {
     const struct planned_call *planned = data;
     const struct call *call = &planned->call;
     journal_add_roots(&call->roots);
-    if (planned->plan.facts.links && !call_is_probe(call))
+    if (planned->plan.facts.links && !call_is_probe(call)) {
         journal_add_product(cmdline_product(&call->line));
+        if (!planned->plan.facts.is_tcc)
+            journal_add_linker(call->tool.path, linker_of(call));
+    }
     if (!plan_implies(&planned->plan, EFFECT_NEEDS_PARENT)) {
         describe(planned, false);
         return run_by_exec(call, &planned->plan);

@@ -11,6 +11,7 @@
 #include "wrappers/cc/names/source_copy.h"
 #include "wrappers/cc/pgo/options.h"
 #include "wrappers/tool/links.h"
+#include "wrappers/cc/date_macros.h"
 
 /* A build that looked for a tool on PATH found our link, where a plain one would have found the tool. */
 static void undo_links_in_defines(struct invocation *invocation)
@@ -215,6 +216,7 @@ bool invocation_start(struct invocation *invocation, const struct call *call, co
             argument->dropped = prefixes_kinds_of(argument);
     if (!call->untouched && !apply_methods(invocation))
         return false;
+    date_macros_add(call, &invocation->after);
     strings flags = {0};
     invocation->debug_names = map_flags_add(&invocation->spelling, plan, &flags, &invocation->after);
     strings_append(&flags, &invocation->before);

@@ -47,6 +47,30 @@ void journal_add_product(const char *path)
         journal_add(JOURNAL_PRODUCT, path_join(directory, path_base(path)));
 }
 
+static void add_program(enum journal_entry kind, const char *path, const char *name)
+{
+    if (getenv(JOURNAL_WANTS_TOOLS))
+        journal_add(kind, text_format("%s/%s", name, path_join(path_working_directory(), path)));
+}
+
+void journal_add_tool(const char *path, const char *name)
+{
+    add_program(JOURNAL_TOOL, path, name);
+}
+
+void journal_add_linker(const char *compiler, const char *name)
+{
+    add_program(JOURNAL_LINKER, compiler, name);
+}
+
+const char *journal_scratch(void)
+{
+    const char *path = getenv(VARIABLE);
+    if (!path || !path_exists(path))
+        return NULL;
+    return text_format("%s.d", path);
+}
+
 bool journal_start(struct journal *journal, const char *root)
 {
     const char *directory = file_temporary_root();
@@ -61,6 +85,10 @@ bool journal_start(struct journal *journal, const char *root)
         return fail_errno("cannot make a file in %s", directory);
     close(descriptor);
     *journal = (struct journal){.path = path, .start = status.st_ctim};
+    if (mkdir(text_format("%s.d", path), 0700) != 0) {
+        unlink(path);
+        return fail_errno("cannot make a directory in %s", directory);
+    }
     setenv(VARIABLE, path, 1);
     return true;
 }
@@ -69,6 +97,7 @@ void journal_end(struct journal *journal)
 {
     file_read(journal->path, &journal->text);
     unlink(journal->path);
+    file_remove_tree(text_format("%s.d", journal->path));
 }
 
 strings journal_entries(const struct journal *journal, enum journal_entry kind)

@@ -1,4 +1,4 @@
-#include "machine/mount_point.h"
+#include "machine/mounts/mount_point.h"
 
 #include "common/base/error.h"
 #include "common/os/path.h"

@@ -1,4 +1,4 @@
-#include "machine/stand_in.h"
+#include "machine/mounts/stand_in.h"
 
 #include "common/base/error.h"
 #include "common/os/file.h"

@@ -1,9 +1,11 @@
-#include "verify/variations.h"
+#include "machine/variations.h"
 
 #include "common/base/error.h"
 #include "common/os/file.h"
 #include "common/os/namespace.h"
 #include "common/os/path.h"
+#include "machine/surroundings.h"
+#include "machine/supervisor/contract.h"
 
 #include <dirent.h>
 #include <linux/magic.h>
@@ -13,13 +15,15 @@
 #include <sys/statvfs.h>
 #include <time.h>
 #include <unistd.h>
+#include <sys/personality.h>
+#include <sys/utsname.h>
 
 /* 398 days, 6 hours, 23 minutes and 7 seconds, so that every field of a date changes. */
 #define CLOCK_SHIFT "+34410187"
 #define OTHER_HOST "rbpath-other-host"
 
 struct isolation {
-    variation_set set;
+    aspect_set set;
     const char *stored, *place;
 };
 
@@ -32,13 +36,17 @@ static bool isolate(const void *context)
         number = DAEMON;
     struct identity other = {number, number};
     int kinds = 0;
-    if (variations_have(isolation->set, VARY_UMASK))
+    if (aspects_have(isolation->set, ASPECT_UMASK))
         umask(umask(0) ^ VARIED_PERMISSION);
-    if (variations_have(isolation->set, VARY_HOST))
+    if (aspects_have(isolation->set, ASPECT_HOST))
         kinds |= CLONE_NEWUTS;
-    if (variations_have(isolation->set, VARY_ORDER))
+    if (aspects_have(isolation->set, ASPECT_KERNEL))
+        personality(UNAME26 ^ (unsigned long)personality(0xffffffff));
+    if (aspects_have(isolation->set, ASPECT_CPUS) && !surroundings_pin_cpus(NULL))
+        return false;
+    if (isolation->stored != isolation->place || aspects_have(isolation->set, ASPECT_ORDER))
         kinds |= CLONE_NEWNS;
-    if (!namespace_enter(kinds, variations_have(isolation->set, VARY_USER) ? &other : NULL))
+    if (!namespace_enter(kinds, aspects_have(isolation->set, ASPECT_USER) ? &other : NULL))
         return false;
     if (kinds & CLONE_NEWUTS && sethostname(OTHER_HOST, strlen(OTHER_HOST)) != 0)
         return fail_errno("cannot set a host name");
@@ -48,12 +56,12 @@ static bool isolate(const void *context)
 }
 
 /* Runs a small command in the other way, as a trial. */
-static bool gather(const struct variations *machine, enum variation variation, const char *scratch,
+static bool gather(const struct variations *machine, enum aspect aspect,
                    const char *words, struct buffer *said)
 {
     struct command command = {.words = strings_split(words, " ")};
     int status = 0;
-    variations_apply(machine, 1U << variation, scratch, scratch, &command);
+    variations_apply(machine, 1U << aspect, machine->scratch, &command);
     if (process_gather(&command, said, &status))
         return true;
     if (said->size)
@@ -61,12 +69,12 @@ static bool gather(const struct variations *machine, enum variation variation, c
     return false;
 }
 
-static bool try_namespace(struct variations *machine, enum variation variation, const char *scratch)
+bool can_vary_in_namespace(struct variations *machine, enum aspect aspect)
 {
-    return gather(machine, variation, scratch, "true", &(struct buffer){0});
+    return gather(machine, aspect, "true", &(struct buffer){0});
 }
 
-static bool find_faketime(struct variations *machine, enum variation variation, const char *scratch)
+bool can_vary_clock(struct variations *machine, enum aspect aspect)
 {
     enum { YEAR = 366 * 24 * 3600 };
     struct buffer said = {0};
@@ -74,7 +82,7 @@ static bool find_faketime(struct variations *machine, enum variation variation, 
     if (!found.count)
         return fail("faketime is not installed");
     machine->faketime = found.at[0];
-    if (!gather(machine, variation, scratch, "date +%s", &said))
+    if (!gather(machine, aspect, "date +%s", &said))
         return false;
     if (strtoll(buffer_string(&said), NULL, 10) <= time(NULL) + YEAR)
         return fail("faketime has no effect");
@@ -82,12 +90,12 @@ static bool find_faketime(struct variations *machine, enum variation variation, 
 }
 
 /* The build still finds its tools and their settings there. */
-static bool make_home(struct variations *machine, enum variation variation, const char *scratch)
+bool can_vary_home(struct variations *machine, enum aspect aspect)
 {
     const char *real = getenv("HOME");
     strings names = {0};
-    (void)variation;
-    machine->home = path_join(scratch, "another-home");
+    (void)aspect;
+    machine->home = path_join(machine->scratch, "another-home");
     if (!file_make_directories(machine->home))
         return false;
     if (real && real[0] == '/')
@@ -110,11 +118,11 @@ static const char *present_locale(void)
 }
 
 /* C against a language's, since those sort differently. Without one installed, one is compiled. */
-static bool find_locale(struct variations *machine, enum variation variation, const char *scratch)
+bool can_vary_locale(struct variations *machine, enum aspect aspect)
 {
     struct buffer said = {0};
     int status = 0;
-    (void)variation;
+    (void)aspect;
     machine->locale = "C";
     if (strchr(present_locale(), '_'))
         return true;
@@ -126,9 +134,9 @@ static bool find_locale(struct variations *machine, enum variation variation, co
             return true;
         }
     machine->locale = "et_EE.UTF-8";
-    machine->locale_directory = scratch;
+    machine->locale_directory = machine->scratch;
     struct command compile = {.words = strings_split("localedef -i et_EE -f UTF-8", " ")};
-    vec_push(&compile.words, path_join(scratch, machine->locale));
+    vec_push(&compile.words, path_join(machine->scratch, machine->locale));
     if (!process_gather(&compile, &said, &status))
         return fail("only the C locale is installed, and localedef cannot make another");
     return true;
@@ -152,18 +160,6 @@ static bool find_listing_order(struct variations *machine)
     return true;
 }
 
-/* A disk's file system lists the same names in the same order, but one in memory goes by their age. */
-static bool find_memory(struct variations *machine, enum variation variation, const char *scratch)
-{
-    char *directory = text_format("/dev/shm/rbcc.XXXXXX");
-    if (!try_namespace(machine, variation, scratch))
-        return false;
-    if (!mkdtemp(directory))
-        return fail_errno("/dev/shm");
-    machine->memory_directory = directory;
-    return find_listing_order(machine);
-}
-
 static bool has_memory_for(uint64_t source_size)
 {
     enum { GROWTH = 8, SMALLEST = 32 << 20 };
@@ -175,74 +171,49 @@ static bool has_memory_for(uint64_t source_size)
     return true;
 }
 
-static const struct {
-    const char *name, *cure;
-    bool (*prepare)(struct variations *machine, enum variation variation, const char *scratch);
-} table[VARIATION_COUNT] = {
-    [VARY_PATH] = {"path", "build under rbpath run --pin path", NULL},
-    [VARY_CLOCK] = {"clock", "set SOURCE_DATE_EPOCH, and take the date from it", find_faketime},
-    [VARY_DATES] = {"dates", "before the build, give the sources the date of SOURCE_DATE_EPOCH with touch",
-                    NULL},
-    [VARY_HOME] = {"home", "keep $HOME out of what the build writes, or set it to a fixed directory",
-                   make_home},
-    [VARY_USER] = {"user", "have the build record a fixed name, and pack with --owner=0 --group=0",
-                   try_namespace},
-    [VARY_HOST] = {"host", "have the build record a fixed host name, or none", try_namespace},
-    [VARY_UMASK] =
-        {"umask", "set umask 022 in the build, and give what it packs fixed modes, as tar --mode=go=rX does",
-         NULL},
-    [VARY_LOCALE] = {"locale", "set LC_ALL=C.UTF-8 in the build", find_locale},
-    [VARY_TIMEZONE] = {"timezone", "set TZ=UTC in the build", NULL},
-    [VARY_ORDER] = {"order", "sort every listing of a directory, under LC_ALL=C", find_memory},
-};
-
-const char *variation_name(enum variation variation)
+/* A disk's file system lists the same names in the same order, but one in memory goes by their age. */
+bool can_vary_order(struct variations *machine, enum aspect aspect)
 {
-    return table[variation].name;
+    char *directory = text_format("/dev/shm/rbcc.XXXXXX");
+    if (contract_order_holds(NULL))
+        return fail("an outer run has pinned it");
+    if (!has_memory_for(machine->source_size))
+        return false;
+    if (!can_vary_in_namespace(machine, aspect))
+        return false;
+    if (!mkdtemp(directory))
+        return fail_errno("/dev/shm");
+    machine->memory_directory = directory;
+    return find_listing_order(machine);
 }
 
-const char *variation_cure(enum variation variation)
+/* The kernel then gives a release of 2.6, as it does for old programs. */
+bool can_vary_kernel(struct variations *machine, enum aspect aspect)
 {
-    return table[variation].cure;
-}
-
-strings variations_names(variation_set set)
-{
-    strings names = {0};
-    for (enum variation each = 0; each < VARIATION_COUNT; each++)
-        if (variations_have(set, each))
-            vec_push(&names, table[each].name);
-    return names;
-}
-
-bool variations_parse(const char *list, variation_set *set)
-{
-    const variation_set all = (1U << VARIATION_COUNT) - 1;
-    strings names = strings_split(list, ", "), known = variations_names(all);
-    if (!names.count)
-        return fail("--vary: expected all, or some of %s", strings_join(&known, ","));
-    vec_each(name, &names) {
-        variation_set named = 0;
-        if (strcasecmp(*name, "all") == 0)
-            named = all;
-        for (size_t i = 0; i < known.count; i++)
-            if (strcasecmp(*name, known.at[i]) == 0)
-                named = 1U << i;
-        if (!named)
-            return fail("--vary %s: expected all, or some of %s", *name, strings_join(&known, ","));
-        *set |= named;
-    }
+    struct buffer said = {0};
+    struct utsname names;
+    uname(&names);
+    if (!gather(machine, aspect, "uname -r", &said))
+        return false;
+    if (text_equal(buffer_string(&said), text_format("%s\n", names.release)))
+        return fail("the system gives no other release");
     return true;
 }
 
-void variations_prepare(struct variations *machine, variation_set wanted, const char *scratch,
-                        uint64_t source_size)
+bool can_vary_cpus(struct variations *machine, enum aspect aspect)
 {
-    for (enum variation each = 0; each < VARIATION_COUNT; each++) {
-        if (!variations_have(wanted, each))
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0 || CPU_COUNT(&allowed) < 2)
+        return fail("there is only one processor");
+    return can_vary_in_namespace(machine, aspect);
+}
+
+void variations_prepare(struct variations *machine, aspect_set wanted)
+{
+    for (enum aspect each = 0; each < ASPECT_COUNT; each++) {
+        if (!aspects_have(wanted, each))
             continue;
-        bool fits = each != VARY_ORDER || has_memory_for(source_size);
-        if (fits && (!table[each].prepare || table[each].prepare(machine, each, scratch)))
+        if (!aspects[each].can_vary || aspects[each].can_vary(machine, each))
             machine->possible |= 1U << each;
         else
             machine->obstacles[each] = text_format("%s", error_text());
@@ -261,7 +232,7 @@ static void set_variable(struct command *command, const char *name, const char *
 }
 
 /* Files keep their real dates, or make would find every one as old as the next. */
-static void shift_clock(const struct variations *machine, struct command *command)
+void vary_clock(const struct variations *machine, struct command *command)
 {
     strings words = {0};
     vec_push(&words, machine->faketime);
@@ -272,28 +243,58 @@ static void shift_clock(const struct variations *machine, struct command *comman
     strings_add_words(&command->environment, "NO_FAKE_STAT=1 FAKE_UTIME=0 DONT_FAKE_MONOTONIC=1");
 }
 
-void variations_apply(const struct variations *machine, variation_set set, const char *stored,
-                      const char *place, struct command *command)
+void vary_home(const struct variations *machine, struct command *command)
 {
-    const char *zone = getenv("TZ");
-    struct isolation *isolation = pool_alloc(1, sizeof *isolation);
-    *isolation = (struct isolation){set, stored, place};
-    command->prepare = isolate;
-    command->context = isolation;
-    if (variations_have(set, VARY_CLOCK))
-        shift_clock(machine, command);
-    if (variations_have(set, VARY_HOME))
-        set_variable(command, "HOME", machine->home);
-    if (variations_have(set, VARY_USER))
-        strings_add_words(&command->environment, "USER=another-builder LOGNAME=another-builder");
-    if (variations_have(set, VARY_HOST))
-        set_variable(command, "HOSTNAME", OTHER_HOST);
-    if (variations_have(set, VARY_TIMEZONE))
-        set_variable(command, "TZ", zone && text_equal(zone, "EAST-13:45") ? "UTC0" : "EAST-13:45");
-    if (!variations_have(set, VARY_LOCALE))
-        return;
+    set_variable(command, "HOME", machine->home);
+}
+
+void vary_user(const struct variations *machine, struct command *command)
+{
+    (void)machine;
+    strings_add_words(&command->environment, "USER=another-builder LOGNAME=another-builder");
+}
+
+void vary_host(const struct variations *machine, struct command *command)
+{
+    (void)machine;
+    set_variable(command, "HOSTNAME", OTHER_HOST);
+}
+
+void vary_locale(const struct variations *machine, struct command *command)
+{
     set_variable(command, "LANG", machine->locale);
     set_variable(command, "LC_ALL", machine->locale);
     if (machine->locale_directory)
         set_variable(command, "LOCPATH", machine->locale_directory);
+}
+
+void vary_timezone(const struct variations *machine, struct command *command)
+{
+    const char *zone = "EAST-13:45";
+    (void)machine;
+    if (text_equal(text_or(getenv("TZ"), ""), zone))
+        zone = "UTC0";
+    set_variable(command, "TZ", zone);
+}
+
+void vary_seeds(const struct variations *machine, struct command *command)
+{
+    (void)machine;
+    strings_add_words(&command->environment, "PYTHONHASHSEED=2 PERL_HASH_SEED=2");
+}
+
+void variations_apply(const struct variations *machine, aspect_set set, const char *stored, const char *place, struct command *command)
+{
+    struct isolation *isolation = pool_alloc(1, sizeof *isolation);
+    *isolation = (struct isolation){set, stored, place};
+    if (text_equal(stored, place))
+        isolation->place = stored;
+    command->prepare = isolate;
+    command->context = isolation;
+    /* Left to themselves the seeds are random, and would look like chance. */
+    if (aspects_have(machine->possible, ASPECT_SEEDS))
+        strings_add_words(&command->environment, "PYTHONHASHSEED=1 PERL_HASH_SEED=1");
+    for (enum aspect each = 0; each < ASPECT_COUNT; each++)
+        if (aspects_have(set, each) && aspects[each].vary)
+            aspects[each].vary(machine, command);
 }

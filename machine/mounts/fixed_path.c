@@ -1,4 +1,4 @@
-#include "machine/fixed_path.h"
+#include "machine/mounts/fixed_path.h"
 
 #include "common/base/error.h"
 #include "common/os/file.h"
@@ -7,7 +7,7 @@
 #include "common/os/tree.h"
 #include "common/project/evidence.h"
 #include "common/project/moved.h"
-#include "machine/stand_in.h"
+#include "machine/mounts/stand_in.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

@@ -4,7 +4,7 @@
 #define RBCC_MACHINE_FIXED_PATH_H
 
 #include "common/project/roots.h"
-#include "machine/mount_point.h"
+#include "machine/mounts/mount_point.h"
 
 struct fixed_path {
     const char *tree;  /* The outermost checkout that tracks the root, or else the root. */

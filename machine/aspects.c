@@ -1,0 +1,109 @@
+#include "machine/aspects.h"
+
+#include "common/base/error.h"
+#include "machine/identity.h"
+#include "machine/pins.h"
+#include "machine/supervisor/contract.h"
+#include "machine/surroundings.h"
+#include "machine/variations.h"
+
+/* Pins are applied in this order. The user's passwd entry names the home, so that comes first. */
+const struct aspect_row aspects[ASPECT_COUNT] = {
+    [ASPECT_PATH] = {"path", ROOTS_PINNED_PLACE, .needs = NEEDS_MOUNTS, .holds = pins_path_holds, .pin = pins_pin_path},
+    [ASPECT_CLOCK] = {"clock", "the epoch, in " EPOCH_VARIABLE ", date, __DATE__ and __TIME__", .needs = NEEDS_EPOCH, .can_vary = can_vary_clock, .vary = vary_clock},
+    [ASPECT_DATES] = {"dates", "the epoch, in __TIMESTAMP__ and date -r", .needs = NEEDS_EPOCH},
+    [ASPECT_HOME] = {"home", IDENTITY_HOME, .needs = NEEDS_MOUNTS, .variables = "HOME=" IDENTITY_HOME, .holds = identity_home_holds, .pin = identity_pin_home, .can_vary = can_vary_home, .vary = vary_home},
+    [ASPECT_USER] = {"user", IDENTITY_USER ", 1000:1000", .needs = NEEDS_MOUNTS | NEEDS_IDENTITY, .variables = "USER=" IDENTITY_USER " LOGNAME=" IDENTITY_USER " USERNAME SUDO_USER MAIL", .holds = identity_user_holds, .pin = identity_pin_user, .can_vary = can_vary_in_namespace, .vary = vary_user},
+    [ASPECT_HOST] = {"host", IDENTITY_HOST, .needs = NEEDS_MOUNTS | NEEDS_HOST_NAME, .variables = "HOSTNAME=" IDENTITY_HOST, .holds = identity_host_holds, .pin = identity_pin_host, .can_vary = can_vary_in_namespace, .vary = vary_host},
+    [ASPECT_UMASK] = {"umask", "022", .pin = surroundings_pin_umask},
+    [ASPECT_LOCALE] = {"locale", "C.UTF-8", .variables = "LANG=C.UTF-8 LC_ALL=C.UTF-8 LANGUAGE", .pin = surroundings_pin_locale, .can_vary = can_vary_locale, .vary = vary_locale},
+    [ASPECT_TIMEZONE] = {"timezone", "UTC", .variables = "TZ=UTC", .vary = vary_timezone},
+    [ASPECT_ORDER] = {"order", "directories that list in byte order", .needs = NEEDS_SUPERVISOR, .holds = contract_order_holds, .can_vary = can_vary_order},
+    [ASPECT_KERNEL] = {"kernel", CONTRACT_RELEASE " " CONTRACT_VERSION, .needs = NEEDS_SUPERVISOR, .holds = contract_kernel_holds, .can_vary = can_vary_kernel},
+    [ASPECT_SEEDS] = {"seeds", "Python's and Perl's hash seeds at 0", .variables = "PYTHONHASHSEED=0 PERL_HASH_SEED=0 PERL_PERTURB_KEYS", .vary = vary_seeds},
+    [ASPECT_CPUS] = {"cpus", "one processor", .is_extra = true, .variables = "OMP_NUM_THREADS", .pin = surroundings_pin_cpus, .can_vary = can_vary_cpus},
+    [ASPECT_ARCHIVES] = {"archives", "the epoch, no builder and no umask, in what is packed", .needs = NEEDS_EPOCH, .varied_by = 1U << ASPECT_DATES | 1U << ASPECT_USER | 1U << ASPECT_UMASK},
+    [ASPECT_FROZEN_CLOCK] = {"frozen-clock", "the epoch, in every call of the C library", .is_extra = true, .needs = NEEDS_EPOCH, .variables = "FAKETIME_FMT=%s NO_FAKE_STAT=1 FAKE_UTIME=0 DONT_FAKE_MONOTONIC=1", .pin = surroundings_freeze_clock, .varied_by = 1U << ASPECT_CLOCK},
+};
+
+strings aspects_names(aspect_set set)
+{
+    strings names = {0};
+    for (enum aspect each = 0; each < ASPECT_COUNT; each++)
+        if (aspects_have(set, each))
+            vec_push(&names, aspects[each].name);
+    return names;
+}
+
+const char *aspects_text(aspect_set set, const char *separator)
+{
+    strings names = aspects_names(set);
+    return strings_join(&names, separator);
+}
+
+aspect_set aspects_that_need(unsigned needs)
+{
+    aspect_set set = 0;
+    for (enum aspect each = 0; each < ASPECT_COUNT; each++)
+        if (aspects[each].needs & needs)
+            set |= 1U << each;
+    return set;
+}
+
+aspect_set aspects_that_vary(void)
+{
+    aspect_set set = 0;
+    for (enum aspect each = 0; each < ASPECT_COUNT; each++)
+        if (!aspects[each].varied_by)
+            set |= 1U << each;
+    return set;
+}
+
+/* 0 for a word that is not known. */
+static aspect_set pins_named(const char *word)
+{
+    aspect_set set = 0;
+    for (enum aspect each = 0; each < ASPECT_COUNT; each++) {
+        bool is_in_all = strcasecmp(word, "all") == 0 && !aspects[each].is_extra;
+        if (is_in_all || strcasecmp(word, aspects[each].name) == 0)
+            set |= 1U << each;
+    }
+    return set;
+}
+
+bool aspects_parse_pins(const char *list, aspect_set *set)
+{
+    strings words = strings_split(list, ", \t");
+    vec_each(word, &words) {
+        const char *removed = text_after(*word, "-");
+        aspect_set named = pins_named(text_or(removed, *word));
+        if (!named)
+            return fail("'%s' is not a pin; expected all, or some of %s", *word, aspects_text(~0U, ","));
+        if (!removed)
+            *set |= named;
+        else if (strcasecmp(removed, "all") == 0)
+            *set = 0;
+        else
+            *set &= ~named;
+    }
+    return true;
+}
+
+bool aspects_parse_variations(const char *list, aspect_set *set)
+{
+    const char *known = aspects_text(aspects_that_vary(), ",");
+    strings words = strings_split(list, ", ");
+    if (!words.count)
+        return fail("--vary: expected all, or some of %s", known);
+    vec_each(word, &words) {
+        aspect_set named = pins_named(*word);
+        if (!named)
+            return fail("--vary %s: expected all, or some of %s", *word, known);
+        if (strcasecmp(*word, "all") == 0)
+            named = aspects_that_vary();
+        else if (aspects[__builtin_ctz(named)].varied_by)
+            named = aspects[__builtin_ctz(named)].varied_by;
+        *set |= named;
+    }
+    return true;
+}

@@ -1,0 +1,36 @@
+/* A variation makes one aspect of the machine differ for a build, as it would between two real builders. */
+#ifndef RBCC_MACHINE_VARIATIONS_H
+#define RBCC_MACHINE_VARIATIONS_H
+
+#include "machine/aspects.h"
+
+#include <stdint.h>
+
+/* The permission that the other umask turns over. */
+enum { VARIED_PERMISSION = 020 };
+
+/* What this machine offers. */
+struct variations {
+    const char *scratch;
+    uint64_t source_size; /* In bytes. */
+    aspect_set possible;
+    const char *obstacles[ASPECT_COUNT]; /* Why one that was wanted is not possible. */
+    const char *faketime, *home, *locale, *locale_directory;
+    const char *memory_directory; /* On a file system that lists entries by their age. */
+    bool lists_newest_first;
+};
+
+/* `scratch` and `source_size` are set. */
+void variations_prepare(struct variations *machine, aspect_set wanted);
+void variations_release(const struct variations *machine);
+/* Makes a command run in the other way. Unless the two are the same, it sees the directory `stored` at `place`. The
+ * path and the dates are varied by whoever copies the source. */
+void variations_apply(const struct variations *machine, aspect_set set, const char *stored, const char *place, struct command *command);
+
+/* The table's functions. */
+typedef bool variation_trial(struct variations *machine, enum aspect aspect);
+typedef void variation_step(const struct variations *machine, struct command *command);
+variation_trial can_vary_clock, can_vary_home, can_vary_in_namespace, can_vary_locale, can_vary_order, can_vary_kernel, can_vary_cpus;
+variation_step vary_clock, vary_home, vary_user, vary_host, vary_locale, vary_timezone, vary_seeds;
+
+#endif
