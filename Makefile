@@ -94,7 +94,7 @@ lint-scripts:
 
 # Each folder, then those that it may include. tsort fails on a circle among the files.
 LAYERS = common: formats:common profile:common,formats $(addsuffix :common$(COMMA)formats$(COMMA)profile,wrappers rewriter audit)
-LAYERS += machine:common,formats run:common,formats,machine,wrappers,rewriter,audit verify:common,formats,machine,profile,audit
+LAYERS += machine:common,formats run:common,formats,machine,wrappers,rewriter,audit verify:common,formats,machine,profile,audit,run
 COMMA = ,
 lint-includes:
 	@for layer in $(LAYERS); do \

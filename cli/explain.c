@@ -1,8 +1,8 @@
 #include "wrappers/output/explain.h"
 #include "cli/cli.h"
+#include "machine/pins.h"
 #include "wrappers/drivers.h"
 #include "wrappers/tool/tool.h"
-#include "machine/pins.h"
 
 #include <inttypes.h>
 #include <time.h>
@@ -69,8 +69,8 @@ const struct subcommand explain_subcommand = {
     "Usage: rbpath explain [--pin LIST] [-- WRAPPER ARGUMENT...]\n"
     "Show the roots that a wrapper would find here, why it chose them, and what it\n"
     "would run. Maps are listed strongest first. Nothing is built. Then come the\n"
-"pins that rbpath run would hold here, their values, and the epoch's origin.\n\n"
-"  --pin LIST  add these to the pins of the settings\n\n"
+    "pins that rbpath run would hold here, their values, and the epoch's origin.\n\n"
+    "  --pin LIST  add these to the pins of the settings\n\n"
     "Examples:\n"
     "  rbpath explain -- rbcc -g -c \"$PWD/main.c\"\n"
     "  rbpath explain --pin all\n"

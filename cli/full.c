@@ -55,4 +55,5 @@ static enum outcome rewrite_archives(const struct rewrite_options *options, cons
     return archives_rewrite(&archives, &files);
 }
 
-enum outcome (*const cli_rewrite_archives)(const struct rewrite_options *, const strings *, const char *, bool) = rewrite_archives;
+enum outcome (*const cli_rewrite_archives)(const struct rewrite_options *, const strings *, const char *,
+                                           bool) = rewrite_archives;

@@ -28,4 +28,5 @@ bool cli_become_full(char **arguments)
 }
 
 bool (*const cli_results_are_clean)(const struct rewrite_options *, const strings *) = NULL;
-enum outcome (*const cli_rewrite_archives)(const struct rewrite_options *, const strings *, const char *, bool) = NULL;
+enum outcome (*const cli_rewrite_archives)(const struct rewrite_options *, const strings *, const char *,
+                                           bool) = NULL;

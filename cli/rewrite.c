@@ -8,7 +8,8 @@ struct request {
     struct rewrite_options options;
     map staging;
     bool sorts, archives;
-    const char *packer; /* From a packer's stub: the epoch, and whether it set the user and the group, with colons. */
+    const char *
+        packer; /* From a packer's stub: the epoch, and whether it set the user and the group, with colons. */
     bool for_wrapper; /* rbcc asks, after a link. It wants no word on what remains, so no audit need be
                          loaded. */
 };
@@ -166,7 +167,8 @@ static int rewrite(int argc, char **argv)
     if (asks_for_paths(&request))
         outcome = remove_paths(&request, &paths);
     if (request.archives && !process_interrupted())
-        outcome = outcome_worst(outcome, cli_rewrite_archives(&request.options, &paths, request.packer, asks_for_paths(&request)));
+        outcome = outcome_worst(outcome, cli_rewrite_archives(&request.options, &paths, request.packer,
+                                                              asks_for_paths(&request)));
     if (process_interrupted())
         return process_exit_code(0);
     return (int)outcome;

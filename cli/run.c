@@ -24,7 +24,9 @@ static bool read_options(int argc, char **argv, struct run_request *request)
 {
     static const struct option options[] = {{"root", required_argument, NULL, 'r'},
                                             {"pin", required_argument, NULL, 'p'},
-                                            {"record", required_argument, NULL, 'R'}, {"at", required_argument, NULL, 'a'},
+                                            {"record", required_argument, NULL, 'R'},
+                                            {"for-verify", no_argument, NULL, 'V'},
+                                            {"at", required_argument, NULL, 'a'},
                                             {"artifact", required_argument, NULL, 'A'},
                                             {0}};
     for (int found; (found = cli_option(argc, argv, "+:", options)) != OPTIONS_END;) {
@@ -43,6 +45,9 @@ static bool read_options(int argc, char **argv, struct run_request *request)
             break;
         case 'R':
             request->record = optarg;
+            break;
+        case 'V':
+            request->records_what_is_there = true;
             break;
         case 'A':
             vec_push(&request->artifacts, optarg);

@@ -1,32 +1,48 @@
 #include "verify/verify.h"
 #include "cli/cli.h"
 #include "common/os/process.h"
+#include "verify/against.h"
 
-static int verify(int argc, char **argv)
+static bool read_options(int argc, char **argv, struct verify_options *options)
 {
     static const struct option known[] = {
         {"artifact", required_argument, NULL, 'a'}, {"json", no_argument, NULL, 'J'},
         {"keep", no_argument, NULL, 'k'},           {"vary", required_argument, NULL, 'v'},
-        {"with", required_argument, NULL, 'w'},     {0}};
-    struct verify_options options = {0};
+        {"with", required_argument, NULL, 'w'},     {"against", required_argument, NULL, 'r'},
+        {"no-cure", no_argument, NULL, 'n'},        {0}};
     for (int found; (found = cli_option(argc, argv, "+:", known)) != OPTIONS_END;) {
         if (found == OPTIONS_WRONG)
-            return cli_usage_error("verify");
-        if (found == 'v' && !aspects_parse_variations(optarg, &options.varied))
-            return cli_usage_error("verify");
+            return false;
+        if (found == 'v' && !aspects_parse_variations(optarg, &options->varied))
+            return false;
         if (found == 'a')
-            vec_push(&options.artifacts, optarg);
+            vec_push(&options->artifacts, optarg);
         if (found == 'w')
-            vec_push(&options.siblings, optarg);
-        options.json |= found == 'J';
-        options.keep |= found == 'k';
+            vec_push(&options->siblings, optarg);
+        if (found == 'r')
+            options->record = optarg;
+        options->json |= found == 'J';
+        options->keep |= found == 'k';
+        options->wants_no_cure |= found == 'n';
     }
-    if (optind == argc) {
-        error_set("no command to run");
+    options->command = strings_of(argv + optind);
+    if (options->record && (options->varied || options->artifacts.count))
+        return fail("--against takes the artifacts from the record, and varies nothing");
+    if (!options->command.count)
+        return fail("no command to run");
+    return true;
+}
+
+static int verify(int argc, char **argv)
+{
+    struct verify_options options = {0};
+    enum outcome outcome;
+    if (!read_options(argc, argv, &options))
         return cli_usage_error("verify");
-    }
-    options.command = strings_of(argv + optind);
-    enum outcome outcome = verify_run(&options);
+    if (options.record)
+        outcome = against_run(&options);
+    else
+        outcome = verify_run(&options);
     if (process_interrupted())
         return process_exit_code(0);
     return (int)outcome;
@@ -34,18 +50,20 @@ static int verify(int argc, char **argv)
 
 const struct subcommand verify_subcommand = {
     "verify",
-    "build twice in different directories and explain what differs",
+    "build twice and find the cure, or check a release against its record",
     "Usage: rbpath verify [OPTION]... -- COMMAND...\n"
     "Copy the source tree to two directories, run COMMAND in each, and compare what it\n"
-    "made or changed. Logs, dependency files and caches do not count.\n\n"
-    "  --vary LIST      vary these, and find the guilty one: all, or some of path,\n"
-    "                   clock,dates,home,user,host,umask,locale,timezone,order\n"
-    "  --with DIR       copy this directory beside the source too; may be repeated\n"
-    "  --artifact GLOB  compare only these files; may be repeated\n"
-    "  --keep           leave both trees, and print where they are\n"
-    "  --json           print the report as JSON\n\n"
+    "made. If they differ, find the fewest pins under which they agree, by building.\n\n"
+    "  --vary LIST       vary these: all, or some of path, clock, dates, home, user,\n"
+    "                    host, umask, locale, timezone, order, kernel, seeds, cpus\n"
+    "  --no-cure         stop after the verdict\n"
+    "  --against RECORD  build once, and compare with a record of 'rbpath run'\n"
+    "  --with DIR        copy this directory beside the source too; may be repeated\n"
+    "  --artifact GLOB   compare only these files; may be repeated\n"
+    "  --keep            leave the trees, and print where they are\n"
+    "  --json            print the report as JSON\n\n"
     "Examples:\n"
-    "  rbpath verify -- make CC=rbcc\n"
-    "  rbpath verify --artifact 'out/*' -- rbpath run -- ./build.sh\n",
+    "  rbpath verify --vary all -- make dist\n"
+    "  rbpath verify --against release.json -- make dist\n",
     verify,
 };

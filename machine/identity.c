@@ -27,12 +27,13 @@ bool identity_prepare_home(struct pins *pins)
 {
     strings names = {0};
     if (path_exists(IDENTITY_HOME) && (!file_list(IDENTITY_HOME, &names) || names.count))
-        return fail("your home at " IDENTITY_HOME " would hide what is there; set HOME to it, or move it away");
+        return fail("your home at " IDENTITY_HOME
+                    " would hide what is there; set HOME to it, or move it away");
     return mount_points_hold(&pins->held, IDENTITY_HOME) != MOUNT_POINT_FAILED;
 }
 
-/* Whatever names the home gets its new name, so that a tool in it is recorded alike by every builder. A tree that is
- * not pinned keeps its own. */
+/* Whatever names the home gets its new name, so that a tool in it is recorded alike by every builder. A tree
+ * that is not pinned keeps its own. */
 static void rename_home(const struct pins *pins)
 {
     map renamed = {0};
@@ -53,7 +54,8 @@ bool identity_pin_home(struct pins *pins)
 {
     if (!aspects_have(pins->unmet, ASPECT_HOME))
         return true;
-    if (pins->root) /* The real home ends the search for a root, and it will not be known as a home any more. */
+    if (pins->root) /* The real home ends the search for a root, and it will not be known as a home any more.
+                     */
         setenv("RBCC_ROOT", pins->root, 0);
     if (!stand_in_provide(IDENTITY_HOME, "/etc"))
         return false;
@@ -104,11 +106,14 @@ bool identity_check_rights(const struct pins *pins)
     struct stat status;
     if (namespace_real_identity().user != 0)
         return true;
-    syscall(SYS_setgroups, 0, NULL); /* In the namespace, each of root's other groups would show as nogroup. */
+    syscall(SYS_setgroups, 0,
+            NULL); /* In the namespace, each of root's other groups would show as nogroup. */
     if (!pins->root || stat(pins->root, &status) != 0)
         return true;
     if (status.st_uid != 0 && !(status.st_mode & S_IWOTH))
-        return fail("%s belongs to user %u, and root could not write to it as " IDENTITY_USER "; build as that user, or chown the tree", pins->root, status.st_uid);
+        return fail("%s belongs to user %u, and root could not write to it as " IDENTITY_USER
+                    "; build as that user, or chown the tree",
+                    pins->root, status.st_uid);
     return true;
 }
 
@@ -125,7 +130,8 @@ static bool cover_with_builder(struct pins *pins, const char *path, const char *
     return room_cover(pins, path, buffer_span(&text), 0644);
 }
 
-/* ssh refuses a file that belongs neither to root nor to its user, and in the namespace root's files are nobody's. */
+/* ssh refuses a file that belongs neither to root nor to its user, and in the namespace root's files are
+ * nobody's. */
 static bool adopt_ssh_settings(struct pins *pins)
 {
     strings names = {0};
@@ -146,7 +152,9 @@ bool identity_pin_user(struct pins *pins)
         return true;
     if (strpbrk(home, ":\n"))
         return fail("a passwd file cannot name your home; pin home too");
-    if (!cover_with_builder(pins, "/etc/passwd", text_format(IDENTITY_USER ":x:%d:%d::%s:/bin/sh\n", IDENTITY_NUMBER, IDENTITY_NUMBER, home)))
+    if (!cover_with_builder(
+            pins, "/etc/passwd",
+            text_format(IDENTITY_USER ":x:%d:%d::%s:/bin/sh\n", IDENTITY_NUMBER, IDENTITY_NUMBER, home)))
         return false;
     if (!cover_with_builder(pins, "/etc/group", text_format(IDENTITY_USER ":x:%d:\n", IDENTITY_NUMBER)))
         return false;
@@ -171,7 +179,8 @@ bool identity_pin_host(struct pins *pins)
     struct buffer hosts = {0};
     if (!aspects_have(pins->unmet, ASPECT_HOST))
         return true;
-    if (sethostname(IDENTITY_HOST, strlen(IDENTITY_HOST)) != 0 || setdomainname(NO_DOMAIN, strlen(NO_DOMAIN)) != 0)
+    if (sethostname(IDENTITY_HOST, strlen(IDENTITY_HOST)) != 0 ||
+        setdomainname(NO_DOMAIN, strlen(NO_DOMAIN)) != 0)
         return fail_errno("cannot set the host's name");
     if (path_exists("/etc/hostname") && !room_cover(pins, "/etc/hostname", span_of(IDENTITY_HOST "\n"), 0644))
         return false;

@@ -23,7 +23,8 @@ bool pins_refuse(const struct pins *pins, aspect_set refused)
     const char *start = "";
     if ((pins->set & all) == all)
         start = "all,";
-    return fail("cannot pin %s: %s; or go without, by --pin %s-%s", aspects_text(refused, ", "), error_text(), start, aspects_text(refused, ",-"));
+    return fail("cannot pin %s: %s; or go without, by --pin %s-%s", aspects_text(refused, ", "), error_text(),
+                start, aspects_text(refused, ",-"));
 }
 
 bool pins_path_holds(const struct pins *pins)
@@ -46,10 +47,12 @@ static const char *real_home(void)
     return home;
 }
 
-bool pins_plan(struct pins *pins, aspect_set set, const char *place, const struct roots *roots, const strings *command)
+bool pins_plan(struct pins *pins, aspect_set set, const char *place, const struct roots *roots,
+               const strings *command)
 {
     *pins = (struct pins){set, .root = roots->source, .real_home = real_home()};
-    if (pins_have(pins, ASPECT_PATH) && !fixed_path_plan(&pins->path, roots, text_or(place, ROOTS_PINNED_PLACE), command))
+    if (pins_have(pins, ASPECT_PATH) &&
+        !fixed_path_plan(&pins->path, roots, text_or(place, ROOTS_PINNED_PLACE), command))
         return pins_refuse(pins, 1U << ASPECT_PATH);
     aspect_set dated = set & aspects_that_need(NEEDS_EPOCH);
     if (dated && !epoch_find(roots->source, &pins->epoch))

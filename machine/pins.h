@@ -28,7 +28,8 @@ static inline bool pins_have(const struct pins *pins, enum aspect aspect)
 /* The settings' pins, edited by `words`. */
 bool pins_choose(const struct settings *settings, const strings *words, aspect_set *set);
 /* `place` is that of --at, or NULL. */
-bool pins_plan(struct pins *pins, aspect_set set, const char *place, const struct roots *roots, const strings *command);
+bool pins_plan(struct pins *pins, aspect_set set, const char *place, const struct roots *roots,
+               const strings *command);
 /* In a process that stays outside the build's namespaces, before the build and after its last process. */
 bool pins_prepare(struct pins *pins);
 void pins_release(const struct pins *pins);

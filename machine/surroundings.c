@@ -18,7 +18,8 @@ bool surroundings_pin_umask(struct pins *pins)
 /* The others would show again where a build unsets LC_ALL, as the kernel's does. */
 bool surroundings_pin_locale(struct pins *pins)
 {
-    struct command ask = {.words = strings_split("locale charmap", " "), .environment = strings_split("LC_ALL=C.UTF-8", " ")};
+    struct command ask = {.words = strings_split("locale charmap", " "),
+                          .environment = strings_split("LC_ALL=C.UTF-8", " ")};
     strings variables = strings_of(environ);
     struct buffer said = {0};
     int status = 0;

@@ -4,23 +4,22 @@
 #include "common/os/file.h"
 #include "common/os/namespace.h"
 #include "common/os/path.h"
-#include "machine/surroundings.h"
 #include "machine/supervisor/contract.h"
+#include "machine/surroundings.h"
 
 #include <dirent.h>
 #include <linux/magic.h>
 #include <strings.h>
+#include <sys/personality.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
 #include <sys/statvfs.h>
+#include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
-#include <sys/personality.h>
-#include <sys/utsname.h>
 
 /* 398 days, 6 hours, 23 minutes and 7 seconds, so that every field of a date changes. */
 #define CLOCK_SHIFT "+34410187"
-#define OTHER_HOST "rbpath-other-host"
 
 struct isolation {
     aspect_set set;
@@ -48,7 +47,7 @@ static bool isolate(const void *context)
         kinds |= CLONE_NEWNS;
     if (!namespace_enter(kinds, aspects_have(isolation->set, ASPECT_USER) ? &other : NULL))
         return false;
-    if (kinds & CLONE_NEWUTS && sethostname(OTHER_HOST, strlen(OTHER_HOST)) != 0)
+    if (kinds & CLONE_NEWUTS && sethostname(VARIED_HOST, strlen(VARIED_HOST)) != 0)
         return fail_errno("cannot set a host name");
     if (kinds & CLONE_NEWNS)
         return namespace_bind(isolation->stored, isolation->place);
@@ -56,12 +55,12 @@ static bool isolate(const void *context)
 }
 
 /* Runs a small command in the other way, as a trial. */
-static bool gather(const struct variations *machine, enum aspect aspect,
-                   const char *words, struct buffer *said)
+static bool gather(const struct variations *machine, enum aspect aspect, const char *words,
+                   struct buffer *said)
 {
     struct command command = {.words = strings_split(words, " ")};
     int status = 0;
-    variations_apply(machine, 1U << aspect, machine->scratch, &command);
+    variations_apply(machine, 1U << aspect, machine->scratch, machine->scratch, &command);
     if (process_gather(&command, said, &status))
         return true;
     if (said->size)
@@ -95,7 +94,7 @@ bool can_vary_home(struct variations *machine, enum aspect aspect)
     const char *real = getenv("HOME");
     strings names = {0};
     (void)aspect;
-    machine->home = path_join(machine->scratch, "another-home");
+    machine->home = path_join(machine->scratch, VARIED_HOME);
     if (!file_make_directories(machine->home))
         return false;
     if (real && real[0] == '/')
@@ -251,13 +250,13 @@ void vary_home(const struct variations *machine, struct command *command)
 void vary_user(const struct variations *machine, struct command *command)
 {
     (void)machine;
-    strings_add_words(&command->environment, "USER=another-builder LOGNAME=another-builder");
+    strings_add_words(&command->environment, "USER=" VARIED_USER " LOGNAME=" VARIED_USER);
 }
 
 void vary_host(const struct variations *machine, struct command *command)
 {
     (void)machine;
-    set_variable(command, "HOSTNAME", OTHER_HOST);
+    set_variable(command, "HOSTNAME", VARIED_HOST);
 }
 
 void vary_locale(const struct variations *machine, struct command *command)
@@ -283,7 +282,8 @@ void vary_seeds(const struct variations *machine, struct command *command)
     strings_add_words(&command->environment, "PYTHONHASHSEED=2 PERL_HASH_SEED=2");
 }
 
-void variations_apply(const struct variations *machine, aspect_set set, const char *stored, const char *place, struct command *command)
+void variations_apply(const struct variations *machine, aspect_set set, const char *stored, const char *place,
+                      struct command *command)
 {
     struct isolation *isolation = pool_alloc(1, sizeof *isolation);
     *isolation = (struct isolation){set, stored, place};

@@ -6,6 +6,10 @@
 
 #include <stdint.h>
 
+#define VARIED_USER "another-builder"
+#define VARIED_HOST "rbpath-other-host"
+#define VARIED_HOME "another-home"
+
 /* The permission that the other umask turns over. */
 enum { VARIED_PERMISSION = 020 };
 
@@ -23,14 +27,16 @@ struct variations {
 /* `scratch` and `source_size` are set. */
 void variations_prepare(struct variations *machine, aspect_set wanted);
 void variations_release(const struct variations *machine);
-/* Makes a command run in the other way. Unless the two are the same, it sees the directory `stored` at `place`. The
- * path and the dates are varied by whoever copies the source. */
-void variations_apply(const struct variations *machine, aspect_set set, const char *stored, const char *place, struct command *command);
+/* Makes a command run in the other way. Unless the two are the same, it sees the directory `stored` at
+ * `place`. The path and the dates are varied by whoever copies the source. */
+void variations_apply(const struct variations *machine, aspect_set set, const char *stored, const char *place,
+                      struct command *command);
 
 /* The table's functions. */
 typedef bool variation_trial(struct variations *machine, enum aspect aspect);
 typedef void variation_step(const struct variations *machine, struct command *command);
-variation_trial can_vary_clock, can_vary_home, can_vary_in_namespace, can_vary_locale, can_vary_order, can_vary_kernel, can_vary_cpus;
+variation_trial can_vary_clock, can_vary_home, can_vary_in_namespace, can_vary_locale, can_vary_order,
+    can_vary_kernel, can_vary_cpus;
 variation_step vary_clock, vary_home, vary_user, vary_host, vary_locale, vary_timezone, vary_seeds;
 
 #endif

@@ -27,7 +27,8 @@ bool artifacts_find(const strings *globs, const char *root, strings *files)
 /* An earlier release may lie in the same folder, and must stay as it was published. */
 bool artifacts_pin(const strings *files, const struct pins *pins, struct timespec start)
 {
-    struct archives_options options = {pins->epoch, .quiet = true, .keep_times = true, .is_lenient = true, .trusts_owners_beside_root = true};
+    struct archives_options options = {pins->epoch, .quiet = true, .keep_times = true, .is_lenient = true,
+                                       .trusts_owners_beside_root = true};
     tree entries = {0};
     options.epoch.is_fallback = false; /* The run has said so. */
     if (pins_have(pins, ASPECT_USER))

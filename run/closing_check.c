@@ -6,8 +6,8 @@
 #include "common/os/path.h"
 #include "common/project/cache.h"
 #include "common/project/evidence.h"
-#include "run/products.h"
 #include "machine/identity.h"
+#include "run/products.h"
 
 #include <stdio.h>
 
@@ -50,7 +50,8 @@ static strings sought_directories(const struct closing_check *check)
     }
     strings kept = {0};
     vec_each(directory, &sought) {
-        if (pins_have(check->pins, ASPECT_HOME) && path_inside(*directory, IDENTITY_HOME) && !path_inside(*directory, check->roots->source))
+        if (pins_have(check->pins, ASPECT_HOME) && path_inside(*directory, IDENTITY_HOME) &&
+            !path_inside(*directory, check->roots->source))
             continue;
         if (!pins_have(check->pins, ASPECT_PATH) || !path_inside(fixed->place, *directory))
             vec_push(&kept, *directory);

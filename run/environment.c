@@ -3,9 +3,9 @@
 #include "common/os/path.h"
 #include "common/project/link_directory.h"
 #include "wrappers/cmake/launch.h"
+#include "wrappers/output/journal.h"
 #include "wrappers/tool/links.h"
 #include "wrappers/tool/tool.h"
-#include "wrappers/output/journal.h"
 
 #include <unistd.h>
 

@@ -112,7 +112,9 @@ static void follow_run(struct keeper *keeper)
 static _Noreturn void watch(struct keeper *keeper)
 {
     for (;;) {
-        struct pollfd watched[] = {{keeper->channel, POLLIN, 0}, {keeper->signals, POLLIN, 0}, {keeper->supervisor.listener, POLLIN, 0}};
+        struct pollfd watched[] = {{keeper->channel, POLLIN, 0},
+                                   {keeper->signals, POLLIN, 0},
+                                   {keeper->supervisor.listener, POLLIN, 0}};
         poll(watched, COUNT(watched), -1);
         if (watched[0].revents)
             follow_run(keeper);

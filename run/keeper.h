@@ -1,6 +1,6 @@
 /* The keeper is the process between `rbpath run` and a pinned build. It stays outside the namespaces, and
- * holds and answers what the pins need until the build's last process has ended. That may be long after the run: a server
- * that the build leaves behind neither holds the run up nor loses its view of the machine. */
+ * holds and answers what the pins need until the build's last process has ended. That may be long after the
+ * run: a server that the build leaves behind neither holds the run up nor loses its view of the machine. */
 #ifndef RBCC_RUN_KEEPER_H
 #define RBCC_RUN_KEEPER_H
 

@@ -4,14 +4,13 @@
 #include "common/os/parallel.h"
 #include "common/os/path.h"
 #include "common/os/process.h"
+#include "run/artifacts.h"
 #include "run/closing_check.h"
 #include "run/environment.h"
 #include "run/keeper.h"
-#include "wrappers/drivers.h"
-#include "run/artifacts.h"
-#include "run/stubs.h"
 #include "run/record.h"
-#include "common/project/pinned.h"
+#include "run/stubs.h"
+#include "wrappers/drivers.h"
 
 #include <stdio.h>
 #include <sys/wait.h>
@@ -23,7 +22,7 @@ struct run {
     struct roots roots; /* As they are outside the build's namespaces. */
     struct pins pins;
     struct journal journal;
-    struct record_source source;
+    struct release release;
 };
 
 static bool wrap_tools(strings *command)
@@ -97,7 +96,7 @@ static const strings *artifact_globs(const struct run *run)
 }
 
 /* Gives the status of a run whose build has succeeded. */
-static enum outcome finish(const struct run *run)
+static enum outcome finish(struct run *run)
 {
     struct closing_check check = {&run->roots, &run->pins, &run->journal, &run->request->command, NULL};
     strings artifacts = {0};
@@ -118,12 +117,22 @@ static enum outcome finish(const struct run *run)
     }
     if (!run->request->record)
         return OUTCOME_CLEAN;
-    if (!found_all)
+    if (!(found_all && artifacts.count) && !run->request->records_what_is_there)
         error_set("no record is written without every artifact");
-    else if (record_write(run->request->record, &run->source, &check))
+    else if (record_write(run->request->record, &run->release, &check))
         return OUTCOME_CLEAN;
     error_print("rbpath");
     return OUTCOME_ERROR;
+}
+
+static bool plan_record(struct run *run)
+{
+    const struct run_request *request = run->request;
+    if (!artifact_globs(run)->count)
+        return fail("--record needs to know what is shipped; name that with --artifact");
+    if (request->place && !text_equal(request->place, ROOTS_PINNED_PLACE))
+        return fail("a record cannot name a place to mount over; use --pin path in place of --at");
+    return record_prepare(request->record, &run->roots, &request->command, &run->release);
 }
 
 static bool plan(struct run *run)
@@ -139,10 +148,9 @@ static bool plan(struct run *run)
         return false;
     if (!pins_plan(&run->pins, set, request->place, &run->roots, &request->command))
         return false;
-    if (request->record && !record_prepare(request->record, &run->roots, artifact_globs(run), &run->source))
+    if (request->record && !plan_record(run))
         return false;
-    if (!getenv(PINNED_EPOCH_VARIABLE))
-        epoch_mention_fallback(&run->pins.epoch);
+    epoch_mention_fallback(&run->pins.epoch);
     return true;
 }
 
@@ -160,7 +168,9 @@ int run_build(const struct run_request *request)
     journal_end(&run.journal);
     report_shortfalls(&run.journal);
     if (has_started && run.pins.set && WIFEXITED(status) && status != 0)
-        fputs("rbpath: the build failed under pins; if it works without one of them, add --pin -WORD to leave that out\n", stderr);
+        fputs("rbpath: the build failed under pins; if it works without one of them, add --pin -WORD to "
+              "leave that out\n",
+              stderr);
     if (status != 0 || (run.roots.settings.disable && !run.pins.set && !request->record))
         return status;
     return W_EXITCODE((int)finish(&run), 0);

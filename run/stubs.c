@@ -21,14 +21,15 @@ static bool is_stub(const char *path)
     return stub_read(path, &(struct stub){0});
 }
 
-/* A script finds its files by its own path, and a program of many names, as busybox is, would take them all along. */
+/* A script finds its files by its own path, and a program of many names, as busybox is, would take them all
+ * along. */
 static bool can_be_covered(const char *physical, const char *tool)
 {
     return text_equal(path_base(physical), tool) && span_starts(file_head(physical, SELFMAG), ELFMAG);
 }
 
-/* A program may find its libraries from its own place, as jar does. So it moves into a copy of its prefix, in which
- * all else is a link. */
+/* A program may find its libraries from its own place, as jar does. So it moves into a copy of its prefix, in
+ * which all else is a link. */
 static const char *move_aside(struct pins *pins, const char *real)
 {
     const char *folder = path_directory(real), *prefix = path_directory(folder);
@@ -40,7 +41,8 @@ static const char *move_aside(struct pins *pins, const char *real)
     if (!file_make_directories(path_directory(moved)) || !file_write(moved, span_of("")))
         return NULL;
     vec_each(name, &names) {
-        if (!text_equal(*name, path_base(folder)) && symlink(path_join(prefix, *name), path_join(copy, *name)) != 0) {
+        if (!text_equal(*name, path_base(folder)) &&
+            symlink(path_join(prefix, *name), path_join(copy, *name)) != 0) {
             error_set_errno("%s", copy);
             return NULL;
         }
@@ -64,7 +66,8 @@ static bool cover_all(struct pins *pins, const char *interpreter, const char *to
             continue;
         if (!room_of(pins))
             return false;
-        struct stub stub = {tool, move_aside(pins, physical), getenv(PINNED_VARIABLE), getenv(PINNED_EPOCH_VARIABLE)};
+        struct stub stub = {tool, move_aside(pins, physical), getenv(PINNED_VARIABLE),
+                            getenv(PINNED_EPOCH_VARIABLE)};
         if (!stub.real || !room_cover(pins, physical, span_of(stub_text(interpreter, &stub)), 0755))
             return false;
     }
@@ -75,19 +78,22 @@ static bool cover_all(struct pins *pins, const char *interpreter, const char *to
 static bool put_on_path(const char *interpreter, const char *tool, const char *real)
 {
     const char *text = stub_text(interpreter, &(struct stub){tool, real, "", ""});
-    const char *directory = text_format("%s" LINK_DIRECTORY_MARK "%s", path_directory(path_directory(interpreter)), hash_name(span_of(text)));
+    const char *directory = text_format(
+        "%s" LINK_DIRECTORY_MARK "%s", path_directory(path_directory(interpreter)), hash_name(span_of(text)));
     const char *path = path_join(directory, tool);
     struct span contents = span_of(text);
     struct replacement replacement;
     if (!process_is_executable(path)) {
-        if (!file_make_directories(directory) || !replace_prepare(&replacement, path, path, &(pieces){&contents, 1, 1}))
+        if (!file_make_directories(directory) ||
+            !replace_prepare(&replacement, path, path, &(pieces){&contents, 1, 1}))
             return false;
         fchmod(replacement.descriptor, 0755);
         if (!replace_commit(&replacement, &(strings){0}))
             return false;
     }
     strings directories = process_path_directories();
-    setenv("PATH", text_format("%s:%s", directory, text_or(getenv("PATH"), strings_join(&directories, ":"))), 1);
+    setenv("PATH", text_format("%s:%s", directory, text_or(getenv("PATH"), strings_join(&directories, ":"))),
+           1);
     return true;
 }
 

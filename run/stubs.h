@@ -4,8 +4,8 @@
 
 #include "machine/pins.h"
 
-/* In the process that becomes the build. Where it has mounts of its own, a stub covers the real tool, so that a full
- * path reaches it too. Elsewhere the stubs go first on PATH. */
+/* In the process that becomes the build. Where it has mounts of its own, a stub covers the real tool, so that
+ * a full path reaches it too. Elsewhere the stubs go first on PATH. */
 bool stubs_install(struct pins *pins);
 
 #endif

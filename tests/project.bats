@@ -143,7 +143,7 @@ END
             contains " $(bash_offers "$name" --) " " --$option "
             ((++count))
         done < <(grep -oE '\{"[a-z-]+", (no|required)_argument' "$SOURCE/cli/$name.c" | cut -d '"' -f 2 |
-            grep -vx for-wrapper) # That one is between rbcc and rbpath.
+            grep -v '^for-') # Those are between our own programs.
     done
     ((count > 40))
     equal "$(zsh_completes 'rbpath rewrite --list-s')" 'rbpath rewrite --list-sources'

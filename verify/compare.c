@@ -8,56 +8,15 @@
 #include "common/os/path.h"
 #include "common/project/globs.h"
 #include "profile/diff.h"
+#include "verify/bookkeeping.h"
+#include "verify/cure/hints.h"
 
 #include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char bookkeeping_files[] =
-    "*.log *.d *.Po *.Plo *.Tpo *.lo *.lai *.trs .*.cmd .depend .dirstamp stamp-* *.stamp Makefile "
-    "GNUmakefile config.status "
-    "config.cache libtool CMakeCache.txt cmake_install.cmake CTestTestfile.cmake DartConfiguration.tcl "
-    "CPack*Config.cmake "
-    "install_manifest*.txt *.ninja .ninja_* compile_commands.json *.symbols .sconsign* *.gcno *.rbno *.gcda "
-    "*.profraw *.profdata";
-static const char bookkeeping_directories[] =
-    ".git .hg .svn .deps .cache .ccache .cmake __pycache__ autom4te.cache meson-info meson-logs "
-    "meson-private meson-uninstalled Testing .debhelper *-subbuild *-stamp .fingerprint";
 static const char build_scripts[] =
     "Makefile* makefile *.mk *.make *.sh *.ninja *.cmd *.json CMakeLists.txt meson.build";
-
-static bool is_object(const char *name)
-{
-    return text_among(path_extension(name), ".o .obj .os");
-}
-
-/* ExternalProject's scripts. */
-static bool is_download_state(const strings *parts, size_t i)
-{
-    return text_ends(parts->at[i], "-prefix") && text_equal(parts->at[i + 1], "tmp");
-}
-
-static bool is_bookkeeping(const struct rebuild *build, const char *name)
-{
-    strings parts = strings_split(name, "/");
-    if (path_is_directory(rebuild_path(build, name)))
-        vec_push(&parts, "");
-    for (size_t i = 0; i + 1 < parts.count; i++) {
-        if (cause_matches(bookkeeping_directories, parts.at[i]))
-            return true;
-        if (is_download_state(&parts, i))
-            return true;
-        if (text_equal(parts.at[i], "CMakeFiles") && !(is_object(name) && text_ends(parts.at[i + 1], ".dir")))
-            return true;
-    }
-    if (cause_matches(bookkeeping_files, path_base(name)))
-        return true;
-    /* libtool's stand-ins for what is not installed yet. */
-    struct span head = file_head(rebuild_path(build, name), 4096);
-    if (span_find(head, "temporary wrapper script for"))
-        return true;
-    return text_ends(name, ".la") && span_find(head, "\ninstalled=no");
-}
 
 /* Finds the -D options in a build script whose values hold the root. A script writes the root as $PWD or
  * $(CURDIR), so those are expanded first. */
@@ -199,6 +158,7 @@ static struct difference explain_pair(const struct pair *pair, const struct rebu
                                 &(struct tree_entry){rebuild_path(&builds[0], name), .mode = pair->modes[0]});
         compare_explain(pair->sides, &difference);
     }
+    hints_read(pair->sides.bytes, builds, &difference);
     return difference;
 }
 
@@ -230,7 +190,7 @@ static void find_origins(const struct comparison *comparison, struct difference 
     vec_each(entry, &product->leaks.entries) {
         bool inherited = false;
         for (const struct difference *object = comparison->differences.at;
-             is_object(object->name) && !inherited; object++)
+             bookkeeping_is_object(object->name) && !inherited; object++)
             if ((inherited = has_same_leak(&object->leaks, entry)) && product->objects.count < MOST_ORIGINS)
                 strings_add_once(&product->objects, object->name);
         product->only_inherits &= inherited;
@@ -264,42 +224,80 @@ static void compare_profiles(const struct rebuild builds[2], const strings *name
         out->profile_changes = diff_recordings(&first, &second);
 }
 
-bool compare_builds(const struct rebuild builds[2], const strings *globs, struct comparison *out)
+static const struct audit_options *audit_options_for(const struct rebuild *first)
 {
     struct audit_options *options = pool_alloc(1, sizeof *options);
-    vec_push(&options->roots, builds[0].root);
-    vec_push(&options->roots, path_directory(builds[0].root));
-    options->known_defines = defines_of(&builds[0]);
+    vec_push(&options->roots, first->root);
+    vec_push(&options->roots, path_directory(first->root));
+    options->known_defines = defines_of(first);
     options->knows_all_defines = true;
-    if (file_head(builds[0].wrapper_log, 1).size)
+    if (file_head(first->wrapper_log, 1).size)
         options->traits = TRAIT_WRAPPED;
     scan_prepare(options);
+    return options;
+}
+
+static bool is_left_out(const struct rebuild builds[2], const char *source, const char *name)
+{
+    bool in_both = strings_have_sorted(&builds[0].made, name) && strings_have_sorted(&builds[1].made, name);
+    /* CMake names the object of a source above its project after that source's full path. */
+    if (bookkeeping_is_intermediate(name) && !in_both)
+        return true;
+    return bookkeeping_is(&builds[0], source, name) || bookkeeping_is(&builds[1], source, name);
+}
+
+static void forgive_intermediates(struct comparison *out, size_t products)
+{
+    vec_each(difference, &out->differences)
+        if (!bookkeeping_is_intermediate(difference->name))
+            return;
+    if (!products)
+        return;
+    vec_each(difference, &out->differences)
+        vec_push(&out->left_out, difference->name);
+    out->compared -= out->differences.count;
+    out->differences.count = 0;
+}
+
+bool compare_builds(const struct rebuild builds[2], const char *source, const strings *globs,
+                    struct comparison *out)
+{
+    const struct audit_options *options = audit_options_for(&builds[0]);
+    size_t objects_compared = 0;
     strings names = {0};
     strings_append(&names, &builds[0].made);
     strings_append(&names, &builds[1].made);
-    strings_sort(&names);
+    strings_sort_unique(&names);
     if (!each_glob_selects(globs, &names))
         return false;
     for (int objects = 1; objects >= 0; objects--) {
+        objects_compared = out->compared;
         vec_each(name, &names) {
-            if (name > names.at && text_equal(*name, name[-1]))
-                continue;
-            if (is_object(*name) != objects)
+            if (bookkeeping_is_object(*name) != objects)
                 continue;
             if (globs->count && !globs_match(globs, *name))
                 continue;
-            bool counts =
-                globs->count || !(is_bookkeeping(&builds[0], *name) || is_bookkeeping(&builds[1], *name));
-            out->bookkeeping += !counts;
-            if (counts && !compare_file(builds, options, *name, out))
+            if (!globs->count && is_left_out(builds, source, *name))
+                vec_push(&out->left_out, *name);
+            else if (!compare_file(builds, options, *name, out))
                 return false;
         }
     }
+    if (!globs->count)
+        forgive_intermediates(out, out->compared - objects_compared);
     vec_each(product, &out->differences)
-        if (!is_object(product->name))
+        if (!bookkeeping_is_object(product->name))
             find_origins(out, product);
     compare_profiles(builds, &names, out);
     if (!out->compared)
         return fail("the command made nothing to compare; if the tree is already built, clean it first");
     return true;
+}
+
+const struct difference *compare_find(const struct comparison *comparison, const char *name)
+{
+    vec_each(difference, &comparison->differences)
+        if (text_equal(difference->name, name))
+            return difference;
+    return NULL;
 }

@@ -82,7 +82,7 @@ static void show(struct tally *tally, const struct difference *difference)
         json_dumpf(object, stdout, 0);
         json_decref(object);
     } else {
-        summary_print_difference(difference);
+        summary_print_difference(difference, true);
     }
     tally->differences++;
 }

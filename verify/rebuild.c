@@ -8,17 +8,16 @@
 #include "common/os/process.h"
 #include "common/project/map.h"
 #include "common/project/moved.h"
+#include "verify/copy.h"
 
-#include <dirent.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { LOG_TAIL_LINES = 20, DATE_SHIFT = ((400 * 24 + 5) * 60 + 7) * 60 + 11 };
+enum { LOG_TAIL_LINES = 20 };
 
 /* They differ in length, depth and last name. */
 static const char *const places[] = {"1/first", "2/second-build/of-the-source"};
@@ -82,87 +81,6 @@ const char *rebuild_original_change(const struct original *original)
     return NULL;
 }
 
-/* A link into the original leads into the copy, by whatever way it went; one that leaves it still arrives. */
-static const char *moved_target(const char *link, const char *target, const map *moved)
-{
-    const char *physical = path_physical(link), *plain = path_normal(path_join(path_directory(link), target));
-    if (!physical)
-        return map_path(moved, target);
-    if (target[0] != '/' && map_find(moved, span_of(plain)) && path_same_file(plain, physical))
-        return map_path(moved, target);
-    if (target[0] != '/' || map_find(moved, span_of(physical)))
-        return map_path(moved, physical);
-    return target;
-}
-
-static bool copy_file(const char *path, const char *copy)
-{
-    struct span contents;
-    if (!file_map(path, &contents))
-        return false;
-    bool done = file_write(copy, contents);
-    file_unmap(contents);
-    return done;
-}
-
-/* Dates keep their order, because make would otherwise regenerate files that the source ships. */
-static bool copy_entry(const struct tree_entry *entry, const char *copy, const map *moved,
-                       aspect_set varied)
-{
-    struct timespec times[2] = {entry->times[0], entry->times[1]};
-    mode_t mode = entry->mode & 0777;
-    char target[PATH_MAX] = "";
-    if (aspects_have(varied, ASPECT_UMASK) && mode & S_IWUSR)
-        mode ^= VARIED_PERMISSION;
-    if (aspects_have(varied, ASPECT_DATES))
-        times[1].tv_sec -= DATE_SHIFT;
-    if (S_ISDIR(entry->mode)) {
-        if (!file_make_directories(copy))
-            return false;
-        if (chmod(copy, mode | S_IRWXU | (entry->mode & 07000)) != 0)
-            return fail_errno("%s", copy);
-        return true;
-    }
-    if (S_ISLNK(entry->mode)) {
-        if (readlink(entry->path, target, sizeof target - 1) < 0)
-            return fail_errno("%s", entry->path);
-        if (symlink(moved_target(entry->path, target, moved), copy) != 0)
-            return fail_errno("%s", entry->path);
-    } else if (S_ISREG(entry->mode)) {
-        if (!copy_file(entry->path, copy))
-            return false;
-        if (chmod(copy, mode) != 0)
-            return fail_errno("%s", copy);
-    }
-    utimensat(AT_FDCWD, copy, times, AT_SYMLINK_NOFOLLOW);
-    return true;
-}
-
-/* In a worktree or a submodule, .git is a file that names a directory elsewhere, with the index in it. */
-static bool copy_git_directory(const char *root, const char *place)
-{
-    const char *line = text_after(file_head(path_join(root, ".git"), PATH_MAX).data, "gitdir: "),
-               *copy = path_join(place, ".git");
-    const char *directory = NULL;
-    if (line)
-        directory = path_physical(path_join(root, text_copy(line, strcspn(line, "\r\n"))));
-    if (!directory)
-        return true;
-    if (unlink(copy) != 0)
-        return true;
-    tree entries = {0};
-    tree_add(&entries, directory);
-    vec_each(entry, &entries)
-        if (!copy_entry(entry, path_join(copy, path_inside(entry->path, directory)), &(map){0}, 0))
-            return false;
-    struct buffer text = {0};
-    if (file_read(path_join(copy, "commondir"), &text))
-        return file_write(path_join(copy, "commondir"), span_of(path_join(directory, buffer_string(&text))));
-    file_read(path_join(copy, "config"), &text);
-    buffer_text(&text, "\n[core]\n\tworktree = ..\n");
-    return file_write(path_join(copy, "config"), buffer_span(&text));
-}
-
 /* Whatever names the original, in the command or the environment, names the copy instead. */
 static struct command command_in(const struct rebuild *build, const struct original *original,
                                  const strings *words, const map *moved)
@@ -224,79 +142,12 @@ static void note_file(struct rebuild *build, const struct tree_entry *entry, boo
 {
     const char *name = path_relative(entry->path, build->stored),
                *sibling = text_after(entry->path, build->stored);
-    if (is_new) {
-        vec_push(&build->made, sibling && *sibling != '/' ? text_format("../*%s", sibling) : name);
-    } else if (S_ISREG(entry->mode) &&
-               (entry->mode & S_IXUSR || text_among(path_extension(name), ".o .a .so"))) {
-        struct span head = file_head(entry->path, 8);
-        if (span_starts(head, "\177ELF") || span_starts(head, "!<arch>"))
-            vec_push(&build->prebuilt, name);
-    }
-}
-
-struct step {
-    const struct tree_entry *entry;
-    const char *name; /* Relative to the root. */
-    size_t depth;
-    int64_t rank;
-};
-
-static void rank_listing(const char *stored, const char *name, struct table *ranks)
-{
-    DIR *directory = opendir(path_join(stored, name));
-    if (!directory)
-        return;
-    uint64_t rank = 0;
-    for (const struct dirent *entry; (entry = readdir(directory));)
-        if (!text_among(entry->d_name, ". .."))
-            table_put(ranks, hash_bytes(span_of(path_normal(path_join(name, entry->d_name)))), ++rank);
-    closedir(directory);
-}
-
-static int by_depth_and_rank(const void *a, const void *b)
-{
-    const struct step *first = a, *second = b;
-    if (first->depth != second->depth)
-        return ORDER(first->depth, second->depth);
-    return ORDER(first->rank, second->rank);
-}
-
-typedef VEC(struct step) steps;
-
-/* So that each directory lists its entries the other way round than in the first build. */
-static void reverse_listings(steps *all, const struct rebuild *first, bool lists_newest_first)
-{
-    struct table ranks = {0};
-    vec_each(step, all)
-        if (S_ISDIR(step->entry->mode))
-            rank_listing(first->stored, step->name, &ranks);
-    vec_each(step, all) {
-        step->depth = strings_split(step->entry->path, "/").count;
-        step->rank = (int64_t)table_get(&ranks, hash_bytes(span_of(path_normal(step->name))));
-        if (!lists_newest_first)
-            step->rank = -step->rank;
-    }
-    vec_sort(all, by_depth_and_rank);
-}
-
-static bool copy_source(const struct rebuilder *rebuilder, const struct rebuild *first,
-                        const struct rebuild *build, const map *moved, struct table *copied)
-{
-    const struct original *original = &rebuilder->original;
-    steps all = {0};
-    vec_each(entry, &original->entries)
-        vec_push(&all, (struct step){.entry = entry, .name = path_relative(entry->path, original->root)});
-    if (first && aspects_have(build->varied, ASPECT_ORDER))
-        reverse_listings(&all, first, rebuilder->machine.lists_newest_first);
-    vec_each(step, &all) {
-        const char *copy = path_normal(path_join(build->stored, step->name));
-        if (process_interrupted())
-            return false;
-        if (!copy_entry(step->entry, copy, moved, build->varied))
-            return false;
-        table_put(copied, state_of(copy, path_relative(copy, build->stored)), 1);
-    }
-    return copy_git_directory(original->root, build->stored);
+    if (is_new && sibling && *sibling != '/')
+        vec_push(&build->made, text_format("../*%s", sibling));
+    else if (is_new)
+        vec_push(&build->made, name);
+    else if (S_ISREG(entry->mode))
+        vec_push(&build->untouched, name);
 }
 
 static bool is_empty_directory(const tree *all, const struct tree_entry *entry)
@@ -329,6 +180,27 @@ static bool list_made(const struct original *original, struct rebuild *build, co
     return true;
 }
 
+static struct table states_in(const char *stored)
+{
+    struct table states = {0};
+    tree entries = {0};
+    tree_add(&entries, path_directory(stored));
+    vec_each(entry, &entries)
+        table_put(&states, state_of(entry->path, path_relative(entry->path, stored)), 1);
+    return states;
+}
+
+static void put_prefix(const struct rebuilder *rebuilder, const map *moved, struct command *command)
+{
+    if (!rebuilder->prefix.count)
+        return;
+    strings words = moved_words(moved, &rebuilder->prefix);
+    words.at[0] = rebuilder->prefix.at[0];
+    strings_append(&words, &command->words);
+    command->words = words;
+    command->program = NULL;
+}
+
 /* The next build may need the same path. */
 static bool move_aside(struct rebuild *build, const char *parent)
 {
@@ -336,6 +208,19 @@ static bool move_aside(struct rebuild *build, const char *parent)
         return fail_errno("cannot move %s", build->stored);
     build->stored = path_join(parent, path_base(build->root));
     return true;
+}
+
+static const char *description_of(const struct rebuilder *rebuilder, const struct rebuild *first,
+                                  aspect_set varied)
+{
+    const char *what = "as it is";
+    if (varied)
+        what = text_format("varying %s", aspects_text(varied, ", "));
+    else if (first)
+        what = "varying nothing";
+    if (rebuilder->purpose)
+        return text_format("%s, %s", rebuilder->purpose, what);
+    return what;
 }
 
 bool rebuild_run(struct rebuilder *rebuilder, const struct rebuild *first, aspect_set varied,
@@ -346,7 +231,6 @@ bool rebuild_run(struct rebuilder *rebuilder, const struct rebuild *first, aspec
     const char *parent = path_directory(place), *own = text_format("build-%u", ++rebuilder->count);
     const char *logs = path_join(rebuilder->scratch, own);
     map moved = {0};
-    struct table copied = {0};
     *build = (struct rebuild){
         place, place, varied, text_format("%s.log", logs), text_format("%s.rbcc.log", logs), .made = {0}};
     if (aspects_have(varied, ASPECT_ORDER))
@@ -358,17 +242,23 @@ bool rebuild_run(struct rebuilder *rebuilder, const struct rebuild *first, aspec
                 NULL);
     if (!file_make_directories(parent))
         return false;
-    if (!copy_source(rebuilder, first, build, &moved, &copied))
+    if (!copy_source(rebuilder, first, build, &moved))
         return false;
+    struct table copied = states_in(build->stored);
     struct command run = command_in(build, original, &rebuilder->command, &moved);
     build->command = run.words;
+    put_prefix(rebuilder, &moved, &run);
+    strings_append(&run.environment, &rebuilder->environment);
+    buffer_truncate(&rebuilder->log_tail, 0);
+    if (isatty(STDERR_FILENO))
+        fprintf(stderr, "build %u: %s\n", rebuilder->count, description_of(rebuilder, first, varied));
     variations_apply(&rebuilder->machine, varied, path_directory(build->stored), parent, &run);
     /* In the same second as the first build, a recorded time would pass unnoticed. */
     while (first && time(NULL) == first->ended)
         usleep(20000);
     bool built = run_logged(&run, build->log, &rebuilder->log_tail);
     build->ended = time(NULL);
-    if (rebuilder->shares_places && build->stored == place && !move_aside(build, logs))
+    if (build->stored == place && !move_aside(build, logs))
         return false;
     if (!built)
         return false;

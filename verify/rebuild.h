@@ -10,9 +10,9 @@ struct rebuild {
     const char *stored; /* Where the copy is now. */
     aspect_set varied;
     const char *log, *wrapper_log;
-    strings command;  /* As it was run. */
-    strings made;     /* Relative to the root, and sorted. In a sibling's name, `*` stands for the root's. */
-    strings prebuilt; /* Objects and programs that came with the source and were not made again. */
+    strings command;   /* As it was run. */
+    strings made;      /* Relative to the root, and sorted. In a sibling's name, `*` stands for the root's. */
+    strings untouched; /* The files that came with the source, and were not made again. */
     time_t ended;
 };
 
@@ -38,7 +38,9 @@ struct rebuilder {
     struct variations machine;
     strings command;
     const char *scratch;
-    bool shares_places;     /* More than one build may use a path. */
+    strings prefix,
+        environment; /* What goes before the command, such as `rbpath run`, and changes to its variables. */
+    const char *purpose;    /* Of the builds under that prefix, for a terminal; or NULL. */
     unsigned count;         /* Of the builds so far. */
     struct buffer log_tail; /* Of a build that failed. */
 };

@@ -1,41 +1,31 @@
 #include "verify/summary.h"
 
-#include <stdio.h>
+#include "verify/cure/hints.h"
 
-static bool is_unexplained(const struct contrast *contrast)
-{
-    return text_among(contrast->reason->kind, "text data missing order");
-}
+#include <stdio.h>
 
 /* What the bytes do not tell, the variation does. */
 static const char *cure_of(const struct difference *difference, const struct contrast *contrast)
 {
-    if (difference->guilty && is_unexplained(contrast))
-        return variation_cure((enum aspect)__builtin_ctz(difference->guilty));
-    if (text_equal(contrast->reason->kind, "date") && !contrast->member &&
-        difference->guilty == 1U << ASPECT_DATES)
-        return variation_cure(ASPECT_DATES);
-    if (text_equal(contrast->reason->kind, "date") && difference->guilty == 1U << ASPECT_TIMEZONE)
-        return variation_cure(ASPECT_TIMEZONE);
-    if (difference->is_unsteady && text_among(contrast->reason->kind, "text data"))
-        return "none is known; look for a random value, a process ID or a race";
+    if (difference->is_file_systems ||
+        (difference->is_unsteady && text_among(contrast->reason->kind, "text data")))
+        return text_format("none is known; the likely cause is %s", hints_last_cause(difference));
+    if (difference->guilty && !reasons_is_packing(contrast->reason))
+        return text_format("build under rbpath run --pin %s", aspects_text(difference->guilty, ","));
     return contrast->reason->cure;
 }
 
 static void add_blame(struct buffer *out, const struct difference *difference)
 {
-    strings together = aspects_names(difference->guilty_together);
-    if (difference->is_unsteady)
+    if (difference->is_chance)
+        buffer_text(out, "  unsteady: it differs by chance, with nothing varied\n");
+    else if (difference->is_unsteady)
         buffer_text(out, "  varies with nothing: any two builds differ\n");
-    for (enum aspect each = 0; each < ASPECT_COUNT; each++) {
-        if (!aspects_have(difference->guilty, each))
-            continue;
-        buffer_format(out, "  varies with: %s\n", aspects[each].name);
-        if (difference->guilty & (difference->guilty - 1) && each != ASPECT_PATH)
-            buffer_format(out, "      cure: %s\n", variation_cure(each));
-    }
-    if (together.count)
-        buffer_format(out, "  varies with several at once, among: %s\n", strings_join(&together, ", "));
+    if (difference->guilty)
+        buffer_format(out, "  varies with: %s\n", aspects_text(difference->guilty, ", "));
+    if (difference->guilty_together)
+        buffer_format(out, "  varies with several at once, among: %s\n",
+                      aspects_text(difference->guilty_together, ", "));
 }
 
 json_t *summary_strings_json(const strings *list)
@@ -46,7 +36,7 @@ json_t *summary_strings_json(const strings *list)
     return array;
 }
 
-static void add_contrast(struct buffer *out, const struct difference *difference,
+static void add_contrast(struct buffer *out, bool advises, const struct difference *difference,
                          const struct contrast *contrast)
 {
     strings where = {0};
@@ -59,25 +49,30 @@ static void add_contrast(struct buffer *out, const struct difference *difference
     buffer_format(out, "  %s: %s\n", contrast->reason->kind, contrast->reason->description);
     if (where.count)
         buffer_format(out, "      %s\n", text_printable(strings_join(&where, ": ")));
-    buffer_format(out, "      cure: %s\n", cure_of(difference, contrast));
+    if (advises)
+        buffer_format(out, "      cure: %s\n", cure_of(difference, contrast));
 }
 
-void summary_print_difference(const struct difference *difference)
+void summary_print_difference(const struct difference *difference, bool advises)
 {
     struct buffer out = {0};
     buffer_format(&out, "%s differs\n", text_printable(difference->name));
     vec_each(contrast, &difference->others)
         if (contrast->reason == &reason_compiler)
-            add_contrast(&out, difference, contrast);
+            add_contrast(&out, advises, difference, contrast);
     add_blame(&out, difference);
-    vec_each(entry, &difference->leaks.entries)
+    vec_each(leak, &difference->leaks.entries) {
+        struct entry entry = *leak;
+        if (!advises)
+            entry.cure = NULL;
         if (!difference->only_inherits)
-            report_entry_text(&out, "  ", "", entry, report_wants_colour());
+            report_entry_text(&out, "  ", "", &entry, report_wants_colour());
+    }
     if (difference->objects.count)
         buffer_format(&out, "  from %s\n", text_printable(strings_join(&difference->objects, ", ")));
     vec_each(contrast, &difference->others)
         if (contrast->reason != &reason_compiler)
-            add_contrast(&out, difference, contrast);
+            add_contrast(&out, advises, difference, contrast);
     fputs(out.data, stdout);
 }
 
@@ -97,12 +92,6 @@ json_t *summary_difference_json(const struct difference *difference)
     return json_pack("{so so so so sb}", "file", report_string(difference->name), "causes", causes, "objects",
                      summary_strings_json(&difference->objects), "variations", summary_strings_json(&guilty),
                      "unsteady", difference->is_unsteady);
-}
-
-void summary_print_differences(const struct comparison *comparison)
-{
-    vec_each(difference, &comparison->differences)
-        summary_print_difference(difference);
 }
 
 json_t *summary_differences_json(const struct comparison *comparison)

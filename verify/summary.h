@@ -5,9 +5,10 @@
 #include "audit/report/report.h"
 #include "verify/compare.h"
 
-void summary_print_difference(const struct difference *difference);
+/* With `advises`, each cause has its usual cure. verify leaves that out, and prints the cure that it has
+ * tried. */
+void summary_print_difference(const struct difference *difference, bool advises);
 json_t *summary_difference_json(const struct difference *difference);
-void summary_print_differences(const struct comparison *comparison);
 json_t *summary_differences_json(const struct comparison *comparison);
 json_t *summary_strings_json(const strings *list);
 

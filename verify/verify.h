@@ -8,8 +8,9 @@
 struct verify_options {
     strings command, artifacts;
     strings siblings;
-    aspect_set varied; /* 0 for the path alone, with no builds to find the guilty. */
-    bool json, keep;
+    aspect_set varied;  /* 0 for the path alone, with no builds to find the guilty. */
+    const char *record; /* Of --against, or NULL. */
+    bool json, keep, wants_no_cure;
 };
 
 /* Prints its own errors. */

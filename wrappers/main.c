@@ -5,9 +5,9 @@
 #include "wrappers/cmake/run_path.h"
 #include "wrappers/drivers.h"
 #include "wrappers/generator/m4_shim.h"
-#include "wrappers/tool/tool.h"
-#include "wrappers/pinned/stub.h"
 #include "wrappers/output/journal.h"
+#include "wrappers/pinned/stub.h"
+#include "wrappers/tool/tool.h"
 
 enum { EXIT_TROUBLE = 2, EXIT_NO_TOOL = 127 };
 

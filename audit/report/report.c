@@ -70,7 +70,8 @@ void report_entry_text(struct buffer *out, const char *indent, const char *label
                   cause->description, entry->count > 1 ? text_format(" (%zu places)", entry->count) : "");
     vec_each(finding, &entry->listed)
         buffer_format(out, "%s    %s\n", indent, text_printable(place_text(finding)));
-    buffer_format(out, "%s    cure: %s\n", indent, painted(entry->cure, "32", colour));
+    if (entry->cure)
+        buffer_format(out, "%s    cure: %s\n", indent, painted(entry->cure, "32", colour));
 }
 
 json_t *report_string(const char *text)

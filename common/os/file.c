@@ -237,7 +237,8 @@ static unsigned long outer_user(void)
     struct buffer text = {0};
     file_read("/proc/self/uid_map", &text);
     strings numbers = strings_split(buffer_string(&text), " \n");
-    if (numbers.count != 3 || strtoul(numbers.at[0], NULL, 10) != geteuid() || !text_equal(numbers.at[2], "1"))
+    if (numbers.count != 3 || strtoul(numbers.at[0], NULL, 10) != geteuid() ||
+        !text_equal(numbers.at[2], "1"))
         return geteuid();
     return strtoul(numbers.at[1], NULL, 10);
 }

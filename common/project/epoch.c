@@ -6,6 +6,7 @@
 #include "common/os/process.h"
 #include "common/project/checkout.h"
 #include "common/project/evidence.h"
+#include "common/project/pinned.h"
 
 #include <stdio.h>
 #include <time.h>
@@ -76,6 +77,8 @@ bool epoch_find(const char *root, struct epoch *epoch)
     *epoch = (struct epoch){fallback, "nothing else gives a date", .is_fallback = true};
     if (*value)
         return from_variable(value, epoch);
+    if (getenv(PINNED_EPOCH_VARIABLE)) /* An outer run or a record has settled it. */
+        return from_variable(getenv(PINNED_EPOCH_VARIABLE), epoch);
     if (!root)
         return true;
     const char *changelog = path_join(root, "debian/changelog");

@@ -1,5 +1,5 @@
-/* The room is a directory in memory that only a pinned build sees. It holds the files that are mounted over the
- * system's own, and it goes with the namespace, so nothing is left to clean up. */
+/* The room is a directory in memory that only a pinned build sees. It holds the files that are mounted over
+ * the system's own, and it goes with the namespace, so nothing is left to clean up. */
 #ifndef RBCC_MACHINE_MOUNTS_ROOM_H
 #define RBCC_MACHINE_MOUNTS_ROOM_H
 

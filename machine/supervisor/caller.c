@@ -51,5 +51,6 @@ bool caller_answer(const struct caller *caller, int64_t result)
 
 void caller_let_pass(const struct caller *caller)
 {
-    ioctl(caller->listener, SECCOMP_IOCTL_NOTIF_SEND, &(struct seccomp_notif_resp){.id = caller->id, .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE});
+    ioctl(caller->listener, SECCOMP_IOCTL_NOTIF_SEND,
+          &(struct seccomp_notif_resp){.id = caller->id, .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE});
 }

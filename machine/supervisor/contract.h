@@ -1,4 +1,5 @@
-/* What a build under the supervisor sees, and how a run finds out that an outer one's supervisor serves it already. */
+/* What a build under the supervisor sees, and how a run finds out that an outer one's supervisor serves it
+ * already. */
 #ifndef RBCC_MACHINE_SUPERVISOR_CONTRACT_H
 #define RBCC_MACHINE_SUPERVISOR_CONTRACT_H
 

@@ -26,9 +26,10 @@ static bool is_of_the_kernel(int directory)
     return system.f_type == PROC_SUPER_MAGIC || system.f_type == SYSFS_MAGIC;
 }
 
-/* Both calls give an inode, the next position, a length and a name. The type comes before the name in the newer, and
- * last in the older, whose numbers are as wide as a long. False if it does not fit the room. */
-static bool add_entry(const struct request *request, const struct dirent64 *entry, uint32_t next, struct buffer *out)
+/* Both calls give an inode, the next position, a length and a name. The type comes before the name in the
+ * newer, and last in the older, whose numbers are as wide as a long. False if it does not fit the room. */
+static bool add_entry(const struct request *request, const struct dirent64 *entry, uint32_t next,
+                      struct buffer *out)
 {
     const bool is_big_endian = BYTE_ORDER == BIG_ENDIAN;
     size_t word = sizeof(uint64_t), length = strlen(entry->d_name);
@@ -109,7 +110,8 @@ void answer_listing(const struct caller *caller, bool is_older_call)
         caller_answer(caller, 0);
         return;
     }
-    struct request request = {caller, is_older_call, .directory = caller_descriptor(caller->thread, (int)caller->arguments[0])};
+    struct request request = {caller, is_older_call,
+                              .directory = caller_descriptor(caller->thread, (int)caller->arguments[0])};
     if (can_sort(&request)) {
         int64_t result = list(&request);
         if (result < 0)

@@ -25,7 +25,8 @@ static int rank_of(const char *name)
     return 1 + (name[1] != '.' || name[2]);
 }
 
-/* The first bytes of the name stand beside each entry, so that most comparisons need not follow its pointer. */
+/* The first bytes of the name stand beside each entry, so that most comparisons need not follow its pointer.
+ */
 struct keyed {
     uint64_t key;
     const struct dirent64 *entry;
@@ -107,7 +108,8 @@ static bool has_position(const struct snapshot *snapshot, off_t position)
 static bool is_superseded(const struct snapshot *snapshot)
 {
     for (const struct snapshot *newer = store.newest; newer != snapshot; newer = newer->older)
-        if (newer->inode == snapshot->inode && newer->reader == snapshot->reader && newer->descriptor == snapshot->descriptor)
+        if (newer->inode == snapshot->inode && newer->reader == snapshot->reader &&
+            newer->descriptor == snapshot->descriptor)
             return true;
     return false;
 }

@@ -1,8 +1,8 @@
-/* A snapshot is the sorted listing that a directory had when a program began to read it. To sort again at each call
- * would skip entries while the directory is emptied.
+/* A snapshot is the sorted listing that a directory had when a program began to read it. To sort again at
+ * each call would skip entries while the directory is emptied.
  *
- * Each entry of each snapshot has a position of its own, and that of the next entry is kept as the descriptor's offset.
- * So telldir, seekdir, dup and fork work, and the supervisor holds no directory open. */
+ * Each entry of each snapshot has a position of its own, and that of the next entry is kept as the
+ * descriptor's offset. So telldir, seekdir, dup and fork work, and the supervisor holds no directory open. */
 #ifndef RBCC_MACHINE_SUPERVISOR_SNAPSHOTS_H
 #define RBCC_MACHINE_SUPERVISOR_SNAPSHOTS_H
 

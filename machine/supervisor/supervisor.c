@@ -13,13 +13,16 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* Newer than some systems' headers. With the first, no signal interrupts a call that is being answered. With the
- * second, the answer runs on the caller's processor at once. */
+/* Newer than some systems' headers. With the first, no signal interrupts a call that is being answered. With
+ * the second, the answer runs on the caller's processor at once. */
 enum { WAIT_KILLABLE = 1 << 5, SYNCHRONOUS_WAKE_UP = 1 };
 #define SET_LISTENER_FLAGS _IOW('!', 4, __u64)
 
 /* The 32-bit programs that each kind of machine can run too. */
-static const uint32_t companions[][2] = {{SCMP_ARCH_X86_64, SCMP_ARCH_X86}, {SCMP_ARCH_AARCH64, SCMP_ARCH_ARM}, {SCMP_ARCH_PPC64, SCMP_ARCH_PPC}, {SCMP_ARCH_S390X, SCMP_ARCH_S390}};
+static const uint32_t companions[][2] = {{SCMP_ARCH_X86_64, SCMP_ARCH_X86},
+                                         {SCMP_ARCH_AARCH64, SCMP_ARCH_ARM},
+                                         {SCMP_ARCH_PPC64, SCMP_ARCH_PPC},
+                                         {SCMP_ARCH_S390X, SCMP_ARCH_S390}};
 
 static aspect_set supervised(const struct pins *pins)
 {
@@ -57,10 +60,12 @@ static bool compile_filter(aspect_set set, struct buffer *program)
     return true;
 }
 
-/* libseccomp cannot pass these flags. The filter is no defence, so it need not slow the processor's speculation. */
+/* libseccomp cannot pass these flags. The filter is no defence, so it need not slow the processor's
+ * speculation. */
 static int load_filter(const struct buffer *code)
 {
-    struct sock_fprog program = {(unsigned short)(code->size / sizeof(struct sock_filter)), (struct sock_filter *)code->data};
+    struct sock_fprog program = {(unsigned short)(code->size / sizeof(struct sock_filter)),
+                                 (struct sock_filter *)code->data};
     unsigned long flags = SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_SPEC_ALLOW;
     long listener = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags | WAIT_KILLABLE, &program);
     if (listener < 0 && errno == EINVAL)
@@ -79,14 +84,17 @@ static bool submit(const struct supervisor *supervisor, aspect_set set)
     if (listener < 0 && errno == EACCES && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0)
         listener = load_filter(&code);
     if (listener < 0 && errno == EBUSY)
-        return fail("another supervisor watches this process; if it is an outer run's, give that run the pin");
+        return fail(
+            "another supervisor watches this process; if it is an outer run's, give that run the pin");
     if (listener < 0)
         return fail_errno("the system refuses a seccomp filter");
     send(supervisor->ends[1], &listener, sizeof listener, MSG_NOSIGNAL);
     recv(supervisor->ends[1], &cause, sizeof cause, 0);
     close(listener);
     if (cause)
-        return fail("the supervisor cannot reach the build's descriptors (%s): it needs Linux 5.6, and a container needs --cap-add SYS_PTRACE", strerror(cause));
+        return fail("the supervisor cannot reach the build's descriptors (%s): it needs Linux 5.6, and a "
+                    "container needs --cap-add SYS_PTRACE",
+                    strerror(cause));
     return true;
 }
 
@@ -129,7 +137,8 @@ void supervisor_serve(const struct supervisor *supervisor)
     struct seccomp_notif call = {0};
     if (ioctl(supervisor->listener, SECCOMP_IOCTL_NOTIF_RECV, &call) != 0)
         return;
-    struct caller caller = {supervisor->listener, call.id, (pid_t)call.pid, .is_32_bit = !(call.data.arch & __AUDIT_ARCH_64BIT)};
+    struct caller caller = {supervisor->listener, call.id, (pid_t)call.pid,
+                            .is_32_bit = !(call.data.arch & __AUDIT_ARCH_64BIT)};
     for (size_t i = 0; i < COUNT(caller.arguments); i++) {
         caller.arguments[i] = call.data.args[i];
         if (caller.is_32_bit)

@@ -13,7 +13,7 @@ struct archives_options {
     bool check, quiet, keep_times;
     bool keeps_order, keeps_users, keeps_groups;
     unsigned builder; /* The number of the builder's user and group, if that is not our own; else 0. */
-    bool is_lenient;                /* A file of another kind is left as it is, even if it was named. */
+    bool is_lenient;  /* A file of another kind is left as it is, even if it was named. */
     bool trusts_owners_beside_root; /* See struct norm. */
 };
 

@@ -3,7 +3,7 @@
 #include "common/base/text.h"
 
 #define PIN_PATH "build under rbpath run --pin path"
-#define SEARCH "none is known; rbpath verify --vary all looks for the cause"
+#define SEARCH "none is known; rbpath verify --vary all finds the pins that cure it"
 #define REWRITE "rbpath rewrite --archives"
 
 const struct reason
@@ -68,4 +68,9 @@ const struct packer *reasons_for_packer(const char *format)
         if (text_among(text_or(format, "gzip"), packers[i].format))
             return &packers[i];
     return &packers[COUNT(packers) - 1];
+}
+
+bool reasons_is_packing(const struct reason *reason)
+{
+    return text_after(reason->cure, REWRITE);
 }

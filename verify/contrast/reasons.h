@@ -2,6 +2,8 @@
 #ifndef RBCC_CONTRAST_REASONS_H
 #define RBCC_CONTRAST_REASONS_H
 
+#include <stdbool.h>
+
 struct reason {
     const char *kind; /* The word that JSON and the manual use. Several reasons may share it. */
     const char *description, *cure;
@@ -18,6 +20,8 @@ struct packer {
     struct reason stamp, mode, order, packing;
 };
 
+/* True if it is about how an archive describes its members, which the rewriter can mend. */
+bool reasons_is_packing(const struct reason *reason);
 /* `format` is NULL for one compressed stream. */
 const struct packer *reasons_for_packer(const char *format);
 

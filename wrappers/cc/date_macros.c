@@ -37,7 +37,8 @@ void date_macros_add(const struct call *call, strings *options)
         unsigned first = macros[i].first_clang;
         if (is_gcc)
             first = macros[i].first_gcc;
-        if (!pinned_has(macros[i].pin) || call->abilities.version >= first || is_set_by_caller(call, macros[i].name))
+        if (!pinned_has(macros[i].pin) || call->abilities.version >= first ||
+            is_set_by_caller(call, macros[i].name))
             continue;
         strftime(text, sizeof text, macros[i].format, &parts);
         vec_push(options, text_format("-D%s=\"%s\"", macros[i].name, text));

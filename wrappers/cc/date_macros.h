@@ -1,5 +1,5 @@
-/* The macros that give a date, under the pins `clock` and `dates`. A compiler that takes one of them from the clock or
- * from a file, whatever SOURCE_DATE_EPOCH says, gets it as an option. */
+/* The macros that give a date, under the pins `clock` and `dates`. A compiler that takes one of them from the
+ * clock or from a file, whatever SOURCE_DATE_EPOCH says, gets it as an option. */
 #ifndef RBCC_WRAPPERS_CC_DATE_MACROS_H
 #define RBCC_WRAPPERS_CC_DATE_MACROS_H
 

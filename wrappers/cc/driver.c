@@ -121,16 +121,32 @@ static const char *linker_of(const struct call *call)
     return name;
 }
 
+/* The programs that the compiler starts, for a release record. */
+static void note_helpers(const struct planned_call *planned)
+{
+    const struct call *call = &planned->call;
+    const char *compiler = call->tool.path;
+    bool is_gcc = call_can(call, IS_GCC);
+    if (planned->plan.facts.links && (is_gcc || call_can(call, IS_CLANG)))
+        journal_add_helper(compiler, linker_of(call));
+    if (!is_gcc || !call->line.source_count)
+        return;
+    journal_add_helper(compiler, "as");
+    if (call->line.languages & LANGUAGE_CXX)
+        journal_add_helper(compiler, "cc1plus");
+    else if (call->line.languages & LANGUAGE_C)
+        journal_add_helper(compiler, "cc1");
+}
+
 static bool run(const void *data, int *status)
 {
     const struct planned_call *planned = data;
     const struct call *call = &planned->call;
     journal_add_roots(&call->roots);
-    if (planned->plan.facts.links && !call_is_probe(call)) {
+    if (planned->plan.facts.links && !call_is_probe(call))
         journal_add_product(cmdline_product(&call->line));
-        if (!planned->plan.facts.is_tcc)
-            journal_add_linker(call->tool.path, linker_of(call));
-    }
+    if (getenv(JOURNAL_WANTS_TOOLS))
+        note_helpers(planned);
     if (!plan_implies(&planned->plan, EFFECT_NEEDS_PARENT)) {
         describe(planned, false);
         return run_by_exec(call, &planned->plan);

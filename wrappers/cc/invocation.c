@@ -5,13 +5,13 @@
 #include "common/os/path.h"
 #include "common/project/globs.h"
 #include "common/project/link_directory.h"
+#include "wrappers/cc/date_macros.h"
 #include "wrappers/cc/launchers.h"
 #include "wrappers/cc/map_flags.h"
 #include "wrappers/cc/names/move.h"
 #include "wrappers/cc/names/source_copy.h"
 #include "wrappers/cc/pgo/options.h"
 #include "wrappers/tool/links.h"
-#include "wrappers/cc/date_macros.h"
 
 /* A build that looked for a tool on PATH found our link, where a plain one would have found the tool. */
 static void undo_links_in_defines(struct invocation *invocation)

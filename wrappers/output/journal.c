@@ -58,9 +58,9 @@ void journal_add_tool(const char *path, const char *name)
     add_program(JOURNAL_TOOL, path, name);
 }
 
-void journal_add_linker(const char *compiler, const char *name)
+void journal_add_helper(const char *compiler, const char *name)
 {
-    add_program(JOURNAL_LINKER, compiler, name);
+    add_program(JOURNAL_HELPER, compiler, name);
 }
 
 const char *journal_scratch(void)

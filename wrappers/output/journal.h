@@ -11,9 +11,10 @@ enum journal_entry {
     JOURNAL_SHORTFALL = 's',       /* What a call had to leave undone. */
     JOURNAL_ROOT = 'r',            /* A directory that a call mapped, and that the run did not know of. */
     JOURNAL_BUILD_DIRECTORY = 'b', /* Such a directory in which products may lie. */
-    JOURNAL_TOOL = 't', /* The name of a tool that ran, a slash and its path. */
-    JOURNAL_LINKER = 'l', /* The name of a linker that a compiler started, a slash and that compiler's path. */
-    JOURNAL_PRODUCT = 'p',         /* A file that a link writes. */
+    JOURNAL_TOOL = 't',            /* The name of a tool that ran, a slash and its path. */
+    JOURNAL_HELPER =
+        'h', /* The name of a program that a compiler started, a slash and that compiler's path. */
+    JOURNAL_PRODUCT = 'p', /* A file that a link writes. */
 };
 
 #define JOURNAL_WANTS_TOOLS "RBCC_JOURNAL_TOOLS"
@@ -30,7 +31,7 @@ void journal_add_roots(const struct roots *roots);
 void journal_add_product(const char *path);
 /* These two note nothing unless the run has set JOURNAL_WANTS_TOOLS. */
 void journal_add_tool(const char *path, const char *name);
-void journal_add_linker(const char *compiler, const char *name);
+void journal_add_helper(const char *compiler, const char *name);
 /* A directory that lasts as long as the run, or NULL. */
 const char *journal_scratch(void);
 

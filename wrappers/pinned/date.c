@@ -9,7 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A script that waits until `date +%s` has advanced would never end. It shows as one shell that keeps asking. */
+/* A script that waits until `date +%s` has advanced would never end. It shows as one shell that keeps asking.
+ */
 static bool is_waiting(const char *format)
 {
     enum { MANY_CALLS = 20, LONG_SECONDS = 10 };
@@ -19,7 +20,8 @@ static bool is_waiting(const char *format)
         scratch = journal_scratch();
     if (!scratch)
         return false;
-    const char *start = text_format("%s/date-%d", scratch, getppid()), *calls = text_format("%s.calls", start);
+    const char *start = text_format("%s/date-%d", scratch, getppid()),
+               *calls = text_format("%s.calls", start);
     if (!path_exists(start))
         file_write(start, span_of(""));
     file_append(calls, span_of("."));
@@ -27,16 +29,19 @@ static bool is_waiting(const char *format)
         return false;
     if (latest.st_size < MANY_CALLS || latest.st_mtime - first.st_mtime < LONG_SECONDS)
         return false;
-    journal_add(JOURNAL_SHORTFALL, "a script seemed to wait for 'date +%s' to advance, so it was given the real time");
+    journal_add(JOURNAL_SHORTFALL,
+                "a script seemed to wait for 'date +%s' to advance, so it was given the real time");
     return true;
 }
 
 void date_pin(strings *words)
 {
     static const struct option options[] = {
-        {"date", required_argument, NULL, 'd'}, {"reference", required_argument, NULL, 'r'}, {"iso-8601", optional_argument, NULL, 'I'},
-        {"rfc-3339", required_argument, NULL, '3'}, {"rfc-email", no_argument, NULL, 'R'}, {"rfc-2822", no_argument, NULL, 'R'},
-        {"rfc-822", no_argument, NULL, 'R'}, {"utc", no_argument, NULL, 'u'}, {"universal", no_argument, NULL, 'u'}, {0}};
+        {"date", required_argument, NULL, 'd'},     {"reference", required_argument, NULL, 'r'},
+        {"iso-8601", optional_argument, NULL, 'I'}, {"rfc-3339", required_argument, NULL, '3'},
+        {"rfc-email", no_argument, NULL, 'R'},      {"rfc-2822", no_argument, NULL, 'R'},
+        {"rfc-822", no_argument, NULL, 'R'},        {"utc", no_argument, NULL, 'u'},
+        {"universal", no_argument, NULL, 'u'},      {0}};
     strings read = {0}, pinned = {0};
     const char *pin = "clock", *format = "";
     strings_append(&read, words);
@@ -44,7 +49,8 @@ void date_pin(strings *words)
     vec_push(&pinned, "-d");
     vec_push(&pinned, text_format("@%s", pinned_epoch()));
     opterr = 0;
-    for (int found; (found = getopt_long((int)read.count, (char **)read.at, "d:r:I::Ru", options, NULL)) != -1;) {
+    for (int found;
+         (found = getopt_long((int)read.count, (char **)read.at, "d:r:I::Ru", options, NULL)) != -1;) {
         if (found == 'r' && path_exists(optarg))
             pin = "dates";
         else if (found == '3')

@@ -24,7 +24,8 @@ struct job {
 
 static void fall_short(const struct job *job, const char *why)
 {
-    const char *text = text_format("%s's archive %s is not pinned: %s", job->tool, text_or(job->packing.archive, "on stdout"), why);
+    const char *text = text_format("%s's archive %s is not pinned: %s", job->tool,
+                                   text_or(job->packing.archive, "on stdout"), why);
     if (!journal_add(JOURNAL_SHORTFALL, text))
         fprintf(stderr, "rbcc: warning: %s\n", text_printable(text));
 }
@@ -50,7 +51,8 @@ static int create(const char *path)
 static bool ask_rewriter(const struct job *job, const char *archive, const char *output)
 {
     strings words = strings_split("rewrite --archives", " ");
-    vec_push(&words, text_format("--for-wrapper=%s:%d:%d", pinned_epoch(), job->packing.sets_user, job->packing.sets_group));
+    vec_push(&words, text_format("--for-wrapper=%s:%d:%d", pinned_epoch(), job->packing.sets_user,
+                                 job->packing.sets_group));
     if (output)
         vec_push(&words, text_format("--output=%s", output));
     else
@@ -65,11 +67,13 @@ static const char *original_of(const struct stat *archive)
 {
     if (!journal_scratch())
         return NULL;
-    return text_format("%s/archive-%jx-%jx-%jx-%jx.%lx", journal_scratch(), (uintmax_t)archive->st_dev, (uintmax_t)archive->st_ino,
-                       (uintmax_t)archive->st_size, (uintmax_t)archive->st_mtim.tv_sec, archive->st_mtim.tv_nsec);
+    return text_format("%s/archive-%jx-%jx-%jx-%jx.%lx", journal_scratch(), (uintmax_t)archive->st_dev,
+                       (uintmax_t)archive->st_ino, (uintmax_t)archive->st_size,
+                       (uintmax_t)archive->st_mtim.tv_sec, archive->st_mtim.tv_nsec);
 }
 
-/* The archive starts at `start`, since a build may append one to another. The file keeps its inode, as it would have. */
+/* The archive starts at `start`, since a build may append one to another. The file keeps its inode, as it
+ * would have. */
 static bool pin_in_place(const struct job *job, const char *path, off_t start, bool speaks)
 {
     struct stat status;
@@ -138,7 +142,8 @@ static bool pack_into_pipe(const struct job *job, struct command *command, int *
     return copy_rest(archive, STDOUT_FILENO);
 }
 
-/* An archive that this run has pinned is unpacked with its true dates, so that make still sees what was edited. */
+/* An archive that this run has pinned is unpacked with its true dates, so that make still sees what was
+ * edited. */
 static void unpack_original(const struct packing *packing, struct command *command)
 {
     struct stat status;
@@ -167,7 +172,8 @@ static bool is_to_be_pinned(const struct job *job, struct stat *target)
         return S_ISREG(target->st_mode);
     enum pipe_end end = pipe_end_find(&reader);
     if (end == PIPE_UNKNOWN)
-        fall_short(job, text_format("it is piped to %s, which may unpack it; write it to a file first", reader));
+        fall_short(job,
+                   text_format("it is piped to %s, which may unpack it; write it to a file first", reader));
     return end == PIPE_STORED;
 }
 

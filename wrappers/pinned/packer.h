@@ -1,5 +1,5 @@
-/* tar, gzip, zip, jar and cpio, under the pin `archives`. The real tool packs, and the rewriter then brings what it
- * wrote to the norm. */
+/* tar, gzip, zip, jar and cpio, under the pin `archives`. The real tool packs, and the rewriter then brings
+ * what it wrote to the norm. */
 #ifndef RBCC_WRAPPERS_PINNED_PACKER_H
 #define RBCC_WRAPPERS_PINNED_PACKER_H
 

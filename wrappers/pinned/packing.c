@@ -5,22 +5,27 @@
 /* Each list has letters, which stand alone, and long names, separated by spaces. */
 static const struct syntax {
     const char *tool;
-    bool has_bare_letters;    /* The first word may be letters without a dash. */
-    bool letters_take_words;  /* A value never follows its letter in the same word. */
+    bool has_bare_letters;   /* The first word may be letters without a dash. */
+    bool letters_take_words; /* A value never follows its letter in the same word. */
     const char *with_value, *names_archive, *creates, *unpacks, *sets_user, *sets_group;
-    const char *untouched;    /* Options under which the output is not one whole new archive. */
+    const char *untouched; /* Options under which the output is not one whole new archive. */
 } syntaxes[] = {
     {"tar", true, false,
-     "b C f F g H I K L N T V X add-file after-date blocking-factor checkpoint-action directory exclude exclude-from "
-     "exclude-tag exclude-tag-all exclude-tag-under file files-from format group group-map index-file mode mtime newer "
-     "newer-mtime owner owner-map pax-option record-size sort starting-file strip-components suffix transform "
+     "b C f F g H I K L N T V X add-file after-date blocking-factor checkpoint-action directory exclude "
+     "exclude-from "
+     "exclude-tag exclude-tag-all exclude-tag-under file files-from format group group-map index-file mode "
+     "mtime newer "
+     "newer-mtime owner owner-map pax-option record-size sort starting-file strip-components suffix "
+     "transform "
      "use-compress-program warning xattrs-exclude xattrs-include xform",
      "f file", "c create", "x extract get", "owner owner-map", "group group-map",
      "F g G L M V help incremental label listed-incremental multi-volume tape-length usage version"},
-    {"cpio", false, false, "C D E F H I M O R block-size directory file format io-size message owner pattern-file",
-     "F I O file", "o create", "i extract", "R owner", "R owner", "A t append help list version"},
-    {"jar", true, true, "C e f m main-class manifest file date release module-version module-path p hash-modules",
-     "f file", "c create", "x extract", "", "", "h help version"},
+    {"cpio", false, false,
+     "C D E F H I M O R block-size directory file format io-size message owner pattern-file", "F I O file",
+     "o create", "i extract", "R owner", "R owner", "A t append help list version"},
+    {"jar", true, true,
+     "C e f m main-class manifest file date release module-version module-path p hash-modules", "f file",
+     "c create", "x extract", "", "", "h help version"},
 };
 
 struct reader {
@@ -86,11 +91,13 @@ static struct packing read_line(const struct syntax *syntax, const strings *word
     return reader.packing;
 }
 
-/* The archive is the first word that is no option, so every option before it must be known to take no value. */
+/* The archive is the first word that is no option, so every option before it must be known to take no value.
+ */
 static struct packing read_zip_line(const strings *words)
 {
     static const char plain_letters[] = "-0123456789@DFSXgjklmoqruvy";
-    static const char plain_names[] = "--quiet --recurse-paths --junk-paths --symlinks --no-dir-entries --no-extra";
+    static const char plain_names[] =
+        "--quiet --recurse-paths --junk-paths --symlinks --no-dir-entries --no-extra";
     struct packing packing = {.creates = true, .may_update = true};
     const char *archive = NULL;
     for (size_t i = 1; i < words->count; i++) {

@@ -8,8 +8,10 @@
 
 static const char unpackers[] = "tar gtar bsdtar cpio bsdcpio pax jar funzip ssh";
 /* These pass the archive on, so their own output may still lead to an unpacker. */
-static const char filters[] = "gzip pigz zopfli bzip2 pbzip2 lbzip2 xz pixz lzma zstd pzstd zstdmt lz4 lzip plzip lzop brotli compress cat tee dd pv base64 split";
-static const char keepers[] = "dpkg-deb cksum md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum xxd od hexdump";
+static const char filters[] = "gzip pigz zopfli bzip2 pbzip2 lbzip2 xz pixz lzma zstd pzstd zstdmt lz4 lzip "
+                              "plzip lzop brotli compress cat tee dd pv base64 split";
+static const char keepers[] =
+    "dpkg-deb cksum md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum xxd od hexdump";
 
 enum { PAUSE_MICROSECONDS = 2000, PAUSES_ASLEEP = 150, MOST_PAUSES = 5000, LONGEST_CHAIN = 8 };
 
@@ -49,7 +51,8 @@ static readers readers_of(const struct stat *pipe)
             continue;
         const char *open = strchr(buffer_string(&line), '('), *close = strrchr(buffer_string(&line), ')');
         if (open && close)
-            vec_push(&found, (struct reader){*process, text_copy(open + 1, (size_t)(close - open - 1)), text_after(close, ") S")});
+            vec_push(&found, (struct reader){*process, text_copy(open + 1, (size_t)(close - open - 1)),
+                                             text_after(close, ") S")});
     }
     return found;
 }
@@ -71,7 +74,8 @@ static enum pipe_end end_behind(const struct reader *reader, int depth)
     return PIPE_STORED;
 }
 
-/* Until the reader is started, a shell holds the pipe. Once all who hold it sleep, no other reader will come. */
+/* Until the reader is started, a shell holds the pipe. Once all who hold it sleep, no other reader will come.
+ */
 static enum pipe_end follow(const char *output, int depth, const char **name)
 {
     struct stat pipe;

@@ -1,5 +1,6 @@
-/* A stub is a small script that stands in the place of date or a packer in a pinned build. rbcc is its interpreter, and
- * its text says where the real tool is, so it works even where a build clears its environment. */
+/* A stub is a small script that stands in the place of date or a packer in a pinned build. rbcc is its
+ * interpreter, and its text says where the real tool is, so it works even where a build clears its
+ * environment. */
 #ifndef RBCC_WRAPPERS_PINNED_STUB_H
 #define RBCC_WRAPPERS_PINNED_STUB_H
 

@@ -1,0 +1,67 @@
+#include "verify/cure/hints.h"
+
+#include "common/os/path.h"
+
+/* What only the varied build can have put into a file. */
+static const struct {
+    const char *text;
+    enum aspect aspect;
+} marks[] = {{VARIED_USER, ASPECT_USER}, {"nobody", ASPECT_USER},    {"owner 65534", ASPECT_USER},
+             {VARIED_HOST, ASPECT_HOST}, {VARIED_HOME, ASPECT_HOME}, {"2.6.", ASPECT_KERNEL}};
+
+static aspect_set marks_in(struct span first, struct span second)
+{
+    aspect_set found = 0;
+    for (size_t i = 0; i < COUNT(marks); i++)
+        if (span_find(second, marks[i].text) && !span_find(first, marks[i].text))
+            found |= 1U << marks[i].aspect;
+    return found;
+}
+
+static void read_contrast(const struct contrast *contrast, struct difference *difference)
+{
+    const char *kind = contrast->reason->kind;
+    difference->evident |= marks_in(span_of(text_or(contrast->one, "")), span_of(text_or(contrast->two, "")));
+    if (!reasons_is_packing(contrast->reason)) {
+        difference->is_packing = false;
+        if (text_equal(kind, "date"))
+            difference->suggested |= 1U << ASPECT_CLOCK;
+        return;
+    }
+    difference->suggested |= 1U << ASPECT_ARCHIVES;
+    if (text_equal(kind, "mode"))
+        difference->evident |= 1U << ASPECT_UMASK;
+    if (text_equal(kind, "order"))
+        difference->evident |= 1U << ASPECT_ORDER;
+}
+
+void hints_read(const struct span bytes[2], const struct rebuild builds[2], struct difference *difference)
+{
+    difference->is_packing = difference->others.count && !difference->leaks.entries.count;
+    difference->evident = marks_in(bytes[0], bytes[1]);
+    if (difference->leaks.entries.count || span_find(bytes[1], path_directory(builds[1].root)))
+        difference->evident |= 1U << ASPECT_PATH;
+    vec_each(contrast, &difference->others)
+        read_contrast(contrast, difference);
+    difference->evident &= builds[1].varied;
+    if (!difference->is_packing)
+        difference->suggested |= difference->evident;
+}
+
+const char *hints_last_cause(const struct difference *difference)
+{
+    const char *kind = "";
+    if (difference->others.count)
+        kind = difference->others.at[0].reason->kind;
+    if (difference->is_file_systems)
+        return "the kind of file system, as by a directory's size; verify varies the order on one in memory";
+    if (difference->is_chance || text_equal(kind, "order"))
+        return "a race, as between parallel jobs";
+    if (text_equal(kind, "date"))
+        return "a clock that no pin reaches, or the date of a file";
+    if (!difference->is_unsteady)
+        return "something that no pin holds still";
+    if (text_equal(kind, "data"))
+        return "uninitialized memory, or a random value";
+    return "a random value, or the number of a process";
+}
