@@ -84,7 +84,7 @@ bench: all $(BUILD)/measure
 
 lint: lint-format lint-scripts lint-includes $(addprefix lint-types/,$(SOURCES)) $(addprefix lint-tidy/,$(SOURCES) $(OTHER_SOURCES))
 
-FORMATTED = $(SOURCES) $(OTHER_SOURCES) $(shell find $(PARTS) cli tests -name '*.h') $(wildcard examples/*/*.c)
+FORMATTED = $(SOURCES) $(OTHER_SOURCES) $(shell find $(PARTS) cli tests -name '*.h') $(wildcard examples/*/*.c tests/fixtures/*.c)
 
 lint-format:
 	@clang-format --dry-run --Werror $(FORMATTED)

@@ -7,7 +7,7 @@ _rbpath() {
     for ((i = 2; i < COMP_CWORD; i++)); do
         [[ ${COMP_WORDS[i]} == -- ]] || continue
         if [[ $before == -- && ${COMP_WORDS[1]} =~ ^(run|explain|verify)$ ]]; then
-            mapfile -t COMPREPLY < <(compgen -c -- "$word")
+            mapfile -t COMPREPLY < <(compgen -c -- "$word" | sort -u)
         fi
         return
     done

@@ -17,7 +17,8 @@ struct pins {
 
     /* In the process that becomes the build. */
     strings *command;
-    const char *room; /* See room.h. */
+    strings last_variables; /* To be set at the exec, since they would disturb this process. */
+    const char *room;       /* See room.h. */
 };
 
 static inline bool pins_have(const struct pins *pins, enum aspect aspect)

@@ -3,9 +3,9 @@
 #include "common/base/error.h"
 
 #include <glob.h>
-#include <inttypes.h>
 #include <sched.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 bool surroundings_pin_umask(struct pins *pins)
@@ -47,14 +47,19 @@ bool surroundings_freeze_clock(struct pins *pins)
 {
     strings preloaded = strings_split(text_or(getenv("LD_PRELOAD"), ""), ": "), kept = {0};
     glob_t found;
+    char date[64];
+    struct tm parts;
     if (glob("/usr/{local/,}lib{,64}/{,*/}faketime/libfaketimeMT.so.1", GLOB_BRACE, NULL, &found) != 0)
         return fail("libfaketime is not installed; install it");
     vec_each(library, &preloaded)
         if (!strstr(*library, "libfaketime"))
             vec_push(&kept, *library);
     vec_push(&kept, found.gl_pathv[0]);
-    setenv("LD_PRELOAD", strings_join(&kept, ":"), 1);
-    setenv("FAKETIME", text_format("%" PRId64, pins->epoch.seconds), 1);
+    vec_push(&pins->last_variables, text_format("LD_PRELOAD=%s", strings_join(&kept, ":")));
+    /* libfaketime reads a date in the build's time zone, which is pinned by now if it is to be. */
+    tzset();
+    strftime(date, sizeof date, "%F %T", localtime_r(&(time_t){(time_t)pins->epoch.seconds}, &parts));
+    vec_push(&pins->last_variables, text_format("FAKETIME=%s", date));
     globfree(&found);
     return true;
 }

@@ -58,6 +58,7 @@ static int become_pinned_build(void *context, const struct supervisor *superviso
         return OUTCOME_ERROR;
     if (!supervisor_submit(supervisor, &run->pins))
         return OUTCOME_ERROR;
+    command.environment = run->pins.last_variables;
     process_exec(&command);
     return code_for_unstarted(command.words.at[0]);
 }

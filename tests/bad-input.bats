@@ -58,7 +58,7 @@ setup() {
 }
 
 @test "rbpath's usage errors exit 2" {
-    for call in explian run 'run --bogus' 'run --root' explain; do
+    for call in explian run 'run --bogus' 'run --root' 'explain --pin'; do
         # shellcheck disable=SC2086 # Several words.
         run -2 rbpath $call
         equal "${#lines[@]}" 1

@@ -76,14 +76,12 @@ package() {
 }
 
 # shellcheck disable=SC2016 # For the inner shell.
-@test "dates in archives, each with its own cure" {
+@test "dates in archives are cured by the rewriter" {
     need zip cpio
-    local touch='touch -d "@$SOURCE_DATE_EPOCH" part'
-    cured_dates 'ar D' 'ar rcU out part' 'ar rcD out part'
-    cured_dates 'tar --mtime' 'tar cf out part' 'tar cf out --mtime="@$SOURCE_DATE_EPOCH" part'
-    cured_dates 'zip -X' 'zip -q - part >out' "$touch; TZ=UTC zip -qX - part >out"
-    cured_dates 'cpio --reproducible' 'echo part | cpio -o -H newc >out' "$touch; echo part | cpio -o -H newc --reproducible >out"
-    cured_dates 'gzip -n' 'gzip -c part >out' 'gzip -nc part >out'
+    local packer
+    for packer in 'ar rcU out part' 'tar cf out part' 'zip -q - part >out' 'echo part | cpio -o -H newc >out' 'gzip -c part >out'; do
+        cured_dates 'rbpath rewrite --archives' "$packer" "$packer; rbpath rewrite --archives out"
+    done
 }
 
 @test "the date in Python bytecode" {

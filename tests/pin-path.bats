@@ -96,7 +96,7 @@ hashing_project() {
 
 @test "where namespaces are refused, it says why before the build" {
     run -2 unshare -Ur sh -c 'echo 0 >/proc/sys/user/max_mnt_namespaces; exec rbpath run --at $0 -- touch ran' "$PLACE"
-    equal "$output" "rbpath: cannot pin path: the system refuses a namespace (No space left on device): raise user.max_mnt_namespaces; or put the source at $PLACE itself"
+    equal "$output" "rbpath: cannot pin path: the system refuses a namespace (No space left on device): raise user.max_mnt_namespaces; or put the source at $PLACE itself; or go without, by --pin -path"
     [[ ! -e ran && ! -e ../src ]]
 }
 
@@ -189,7 +189,7 @@ hashing_project() {
 @test "verify recommends it, and can run it" {
     put Makefile 'all: ; pwd | cksum >sum'
     run -1 rbpath verify -- make
-    contains "$output" 'rbpath run --pin path'
+    contains "$output" 'pin = path'
     run -0 rbpath verify -- rbpath run --at "$PLACE" -- make
 }
 

@@ -93,7 +93,7 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
     # shellcheck disable=SC2016 # For the inner shell.
     run -0 rbpath run -- sh -c 'clang -fsanitize=undefined -fsanitize-ignorelist=list -c $PWD/x.c; rm x.o; echo done'
     equal "$output" "done
-rbpath: 1 call could not be mapped in full:
+rbpath: 1 call could not be made to repeat:
   x.o keeps the path $ROOT/x.c: an option needs the sources' real names"
 }
 

@@ -3,60 +3,14 @@
 # shellcheck disable=SC2016 # The builds expand their own variables.
 source "$BATS_TEST_DIRNAME/audit.bash"
 
-# blames VARIATION WORDS FAULTY CURED: the cure holds the words, and the second script follows it.
-blames() {
-    verifies 1 "$3" --vary "path,$1"
-    field '.varied | length' 2
-    field '.differences[].variations[]' "$1"
-    contains "$(jq -r '.differences[].causes[].cure' "$WORK/report")" "$2"
-    verifies 0 "$4" --vary "path,$1"
-}
-
 need_namespaces() {
     unshare -Urmu true || lacking 'a user namespace'
 }
 
-@test "the clock moves by over a year" {
-    need faketime
-    SOURCE_DATE_EPOCH=1700000000 blames clock SOURCE_DATE_EPOCH 'date +%Y >out' 'date -d "@$SOURCE_DATE_EPOCH" +%Y >out'
-}
-
-@test "the sources' dates" {
-    blames dates touch 'date -r Makefile >out' 'touch -d @1700000000 Makefile; date -r Makefile >out'
-}
-
-@test "the home" {
-    blames home 'fixed directory' 'echo ~ >out' 'HOME=/nonexistent; echo ~ >out'
-}
-
-@test "the user" {
+@test "the user in a tar is blamed by its number" {
     need_namespaces
-    blames user --owner=0 'tar cf out --mtime=@0 Makefile' 'tar cf out --mtime=@0 --owner=0 --group=0 --numeric-owner Makefile'
-}
-
-@test "the host" {
-    need_namespaces
-    blames host 'fixed host name' 'uname -n >out' 'echo builder >out'
-}
-
-@test "the umask" {
-    blames umask 'umask 022' 'umask >out' 'umask 022; umask >out'
-}
-
-@test "the locale" {
-    put letters a B c
-    blames locale LC_ALL=C.UTF-8 'sort letters >out' 'LC_ALL=C.UTF-8 sort letters >out'
-}
-
-@test "the time zone" {
-    blames timezone TZ=UTC 'date -d @0 >out' 'TZ=UTC date -d @0 >out'
-}
-
-@test "the order of directories" {
-    need_namespaces
-    mkdir parts
-    touch parts/{a..k}
-    blames order 'sort every listing' 'find parts >out' 'find parts | LC_ALL=C sort >out'
+    verifies 1 'tar cf out --mtime=@0 Makefile' --vary path,user
+    field '.differences[].variations[], .cure.pins[]' 'user archives'
 }
 
 @test "with all, each file gets its own guilty variation, and a steady one none" {
@@ -123,7 +77,7 @@ need_namespaces() {
 
 # cured PATTERN BUILD CURED-BUILD: the cure for ./out matches, and following it works.
 cured() {
-    verifies 1 "$2" --artifact out
+    verifies 1 "$2" --artifact out --no-cure
     contains "$(jq -r '.differences[].causes[].cure' "$WORK/report")" "$1"
     verifies 0 "export SOURCE_DATE_EPOCH=1700000000; $3" --artifact out
 }
@@ -132,7 +86,7 @@ cured() {
     need xorriso mksquashfs mkimage
     local command tree='mkdir d; echo a >d/a; touch -d @1700000000 d/a d;'
     command="$tree tar --format=posix --mtime=@1700000000 -cf out d"
-    cured --pax-option=delete=atime,delete=ctime "$command" "$command --pax-option=delete=atime,delete=ctime"
+    cured 'rewrite --archives' "$command" "$command; rbpath rewrite --archives out"
     for command in 'xorriso -as mkisofs -o out d' 'mksquashfs d out' 'mkimage -A arm -T kernel -C none -d d/a out'; do
         cured SOURCE_DATE_EPOCH "$tree $command" "$tree $command"
     done

@@ -96,8 +96,8 @@ source "$BATS_TEST_DIRNAME/audit.bash"
     field '.differences[].file' sub/untracked
     equal "$(<untracked)" text
     mapfile -t trees < <(jq -r '.trees[]' "$WORK/report")
-    ((${#trees[0]} != ${#trees[1]}))
-    for tree in "${trees[@]}"; do equal "$(<"$tree/sub/untracked")" "text"$'\n'"$tree/sub"; done
+    [[ $(<"${trees[0]}/sub/untracked") == text$'\n'*/1/first/sub ]]
+    [[ $(<"${trees[1]}/sub/untracked") == text$'\n'*/of-the-source/sub ]]
 }
 
 @test "the original is not reached through the command, the environment or a link" {
@@ -127,13 +127,17 @@ source "$BATS_TEST_DIRNAME/audit.bash"
     equal "$(git status --short)" '?? new'
 }
 
-@test "products that are already there do not pass in silence" {
+@test "a product that neither build made again is no pass, unless it is source" {
+    need git
     text_program
     put Makefile 'all: main other' 'main: main.c ; gcc -g -DTEXT=__FILE__ main.c -o $@' 'other: ; touch $@'
     make main
-    run -0 --separate-stderr rbpath verify -- make
-    # shellcheck disable=SC2154 # run sets $stderr.
-    contains "$stderr" 'were already built, and are not compared'
+    refuses 'did not make main again' rbpath verify -- make
+    put dist/old.tar stale
+    refuses 'did not make dist/old.tar again' rbpath verify --artifact 'dist/*' -- touch dist/new
+    git init -q
+    git add main Makefile
+    rbpath verify -- make
 }
 
 @test "a build directory beside the source is compared" {

@@ -138,8 +138,7 @@ bool preparation_check_stale(const struct rebuilder *rebuilder, const struct reb
     }
     if (!stale.count)
         return true;
-    return fail("%s and %zu more were already built, and the command did not make them again; start from a "
-                "clean tree, or name what "
-                "is shipped with --artifact",
-                stale.at[0], stale.count - 1);
+    return fail("the command did not make %s again (%s in all), so nothing is known about it; start from a "
+                "clean tree, or name what is shipped with --artifact",
+                stale.at[0], text_counted(stale.count, "such file"));
 }

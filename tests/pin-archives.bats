@@ -1,0 +1,104 @@
+#!/usr/bin/env bats
+# The pin `archives`: making an archive is pinned, and every other use of a packer is as it was.
+# shellcheck disable=SC2016 # The builds expand their own variables.
+source "$BATS_TEST_DIRNAME/pins.bash"
+
+# repeats COMMAND: it writes ./out alike from sources of two dates and modes, and says nothing.
+repeats() {
+    local date sums=()
+    for date in 1500000000 1800000000; do
+        rm -rf d out
+        put d/file text
+        touch -d "@$date" d/file d
+        ((date == 1500000000)) || chmod -R g+w d
+        equal "$(rbpath run --pin "${PINS-all}" -- sh -ec "$1" 2>&1)" ''
+        [[ -s out ]]
+        sums+=("$(cksum <out)")
+    done
+    equal "$1: ${sums[0]}" "$1: ${sums[1]}"
+}
+
+@test "tar, however it is called" {
+    local command
+    for command in 'tar cf out d' 'tar -czfout d' 'tar --create --file=out --format=pax d' '/bin/tar -C d -cJ . >out' \
+        'tar chof - d | gzip -c >out' 'tar cCf d - . | (cd . && eval xz) | cat >out' 'tar c d | sha256sum >out' \
+        'tar c d | zstd -qo out' 'echo lead >out; tar c d >>out' 'env -i /bin/tar cf out d'; do
+        repeats "$command"
+    done
+    PINS=archives repeats 'tar czf out d'
+}
+
+@test "gzip, zip, jar and cpio" {
+    need zip jar cpio
+    local command
+    for command in 'gzip -c d/file >out' 'gzip <d/file >out' 'zip -qr x d; mv x.zip out' 'zip -q - d/file >out' \
+        'zip -q x.zip d; zip -q x.zip d/file; mv x.zip out' 'jar cf out d' 'jar --create --file out -C d .' \
+        'find d | cpio --quiet -o -H newc | gzip >out' 'find d | cpio --quiet -oH odc -O out'; do
+        repeats "$command"
+    done
+}
+
+@test "the order that the build asks for stays" {
+    touch b a
+    equal "$(pinned 'tar cf out b a; tar tf out' | xargs)" 'b a'
+}
+
+@test "a copy through tar keeps its dates and modes, by a pipe or by a file" {
+    need cpio
+    local copy
+    put src/m.c ''
+    chmod 664 src/m.c
+    touch -d @1800000000 src/m.c
+    for copy in 'tar -C src -cf - . | tar -C to -xpf -' 'tar -C src -cz . | cat | (sleep 0.1; cd to && gzip -d | tar xp)' \
+        'tar -C src -czf x.tgz .; tar -C to -xpf x.tgz' 'tar -C src -c . >x.tar; tar -C to -xp <x.tar' \
+        '(cd src; echo m.c | cpio --quiet -o -H newc) | cpio --quiet -imD to'; do
+        rm -rf to && mkdir to
+        equal "$(pinned "$copy" 2>&1)" ''
+        equal "$copy $(stat -c '%Y %a' to/m.c)" "$copy 1800000000 664"
+    done
+}
+
+@test "appending, listing and a user's own zip file are left alone" {
+    need zip
+    put a 1
+    touch -d @1500000000 a
+    tar cf x.tar a
+    zip -q x.zip a
+    pinned 'tar rf x.tar a; tar tf x.tar; zip -q x.zip .rbcc.conf'
+    equal "$(tar tvf x.tar | grep -c 2017) $(zipinfo -T x.zip | grep -c ' 2017')" '2 1'
+}
+
+@test "what cannot be pinned stays whole, and is named" {
+    put a 1
+    run -0 pinned 'tar c a | perl -pe 1 >piped; tar -I lz4 -cf other a'
+    contains "$output" 'it is piped to perl'
+    contains "$output" "tar's archive other is not pinned"
+    equal "$(tar tf piped) $(lz4 -d <other | tar t)" 'a a'
+    run -2 pinned 'tar cf x.tar gone'
+    contains "$output" 'tar: gone: Cannot stat'
+}
+
+@test "owners, modes and devices that were set on purpose survive, even the builder's own number" {
+    need fakeroot
+    put .rbcc.conf 'artifact = *.tar'
+    pinned 'fakeroot sh -ec "mkdir fs; touch fs/own fs/su; mknod fs/null c 1 3; chown 1000:42 fs/own; chmod 4755 fs/su; tar cf fs.tar fs"'
+    equal "$(tar --numeric-owner -tvf fs.tar | awk '{print $1, $2}' | xargs)" 'drwxr-xr-x 0/0 crw-r--r-- 0/0 -rw-r--r-- 1000/42 -rwsr-xr-x 0/0'
+    contains "$(pinned 'tar --owner=1000 -cf x.tar fs/su; tar --numeric-owner -tvf x.tar')" 1000/0
+}
+
+@test "artifacts that a library packed are rewritten, and other files and earlier releases are not" {
+    need mksquashfs /usr/bin/python3
+    put .rbcc.conf 'pin = all' 'artifact = dist/*'
+    put d/file text
+    mkdir dist
+    tar cf dist/earlier.tar d
+    cp dist/earlier.tar was
+    sleep 0.05
+    run -0 rbpath run -- sh -ec '/usr/bin/python3 -m tarfile -c dist/x.tar.gz d; mksquashfs d dist/image -quiet -no-progress
+        cp dist/image image; cd dist; sha256sum x.tar.gz >SHA256SUMS'
+    equal "$output" ''
+    equal "$(TZ=UTC0 tar tvf dist/x.tar.gz | awk '{print $2, $4}' | uniq)" '0/0 2023-11-14'
+    cmp was dist/earlier.tar
+    cmp image dist/image
+    (cd dist && sha256sum -c SHA256SUMS)
+}
