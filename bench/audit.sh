@@ -14,7 +14,7 @@ size=$(du -cm "${toolchain[@]}" | awk 'END {print $1}')
 
 measure 30 "${searched[@]}" rbpath audit --root $absent "${toolchain[@]}" ::: \
     "${searched[@]}" rg -uuu -lF $absent "${toolchain[@]}"
-row time "audit, $size MB of toolchain" "rg -uuu -lF" 1x
+row time "audit, $size MB of toolchain" "rg -uuu -lF" 0.6x
 measure 10 "${searched[@]}" rbpath audit "${toolchain[@]}" ::: "${searched[@]}" rg -uuu -lF $absent "${toolchain[@]}"
 row time "audit, the same without --root" "rg -uuu -lF"
 

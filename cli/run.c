@@ -47,7 +47,7 @@ static bool read_options(int argc, char **argv, struct run_request *request)
             request->record = optarg;
             break;
         case 'V':
-            request->records_what_is_there = true;
+            request->is_for_verify = true;
             break;
         case 'A':
             vec_push(&request->artifacts, optarg);

@@ -148,7 +148,7 @@ static bool adopt_ssh_settings(struct pins *pins)
 bool identity_pin_user(struct pins *pins)
 {
     const char *home = text_or(getenv("HOME"), "/");
-    if (!aspects_have(pins->unmet, ASPECT_USER))
+    if (!aspects_have(pins->unmet, ASPECT_USER) && !aspects_have(pins->unmet, ASPECT_HOME))
         return true;
     if (strpbrk(home, ":\n"))
         return fail("a passwd file cannot name your home; pin home too");

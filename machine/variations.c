@@ -293,7 +293,7 @@ void variations_apply(const struct variations *machine, aspect_set set, const ch
     command->context = isolation;
     /* Left to themselves the seeds are random, and would look like chance. */
     if (aspects_have(machine->possible, ASPECT_SEEDS))
-        strings_add_words(&command->environment, "PYTHONHASHSEED=1 PERL_HASH_SEED=1");
+        strings_add_words(&command->environment, "PYTHONHASHSEED=1 PERL_HASH_SEED=1 PERL_PERTURB_KEYS=0");
     for (enum aspect each = 0; each < ASPECT_COUNT; each++)
         if (aspects_have(set, each) && aspects[each].vary)
             aspects[each].vary(machine, command);

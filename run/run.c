@@ -96,6 +96,15 @@ static const strings *artifact_globs(const struct run *run)
     return &run->roots.settings.artifacts;
 }
 
+static enum outcome record_tools_alone(struct run *run, struct closing_check check)
+{
+    check.artifacts = &(strings){0};
+    if (!run->request->record || record_write(run->request->record, &run->release, &check))
+        return OUTCOME_CLEAN;
+    error_print("rbpath");
+    return OUTCOME_ERROR;
+}
+
 /* Gives the status of a run whose build has succeeded. */
 static enum outcome finish(struct run *run)
 {
@@ -111,6 +120,8 @@ static enum outcome finish(struct run *run)
     if (process_interrupted())
         return OUTCOME_ERROR;
     process_reset_signals();
+    if (run->request->is_for_verify)
+        return record_tools_alone(run, check);
     is_clean &= closing_check_run(&check);
     if (!(is_clean && found_all) && run->roots.settings.strict) {
         fputs("rbpath: the run fails, because RBCC_STRICT is set\n", stderr);
@@ -118,7 +129,7 @@ static enum outcome finish(struct run *run)
     }
     if (!run->request->record)
         return OUTCOME_CLEAN;
-    if (!(found_all && artifacts.count) && !run->request->records_what_is_there)
+    if (!(found_all && artifacts.count))
         error_set("no record is written without every artifact");
     else if (record_write(run->request->record, &run->release, &check))
         return OUTCOME_CLEAN;

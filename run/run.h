@@ -6,11 +6,12 @@
 
 struct run_request {
     strings command;
-    strings pins;               /* Added to those of the settings. */
-    strings artifacts;          /* Globs, in place of those of the settings. */
-    const char *record;         /* Where to write the release record, or NULL. */
-    bool records_what_is_there; /* verify asks, and will itself name an artifact that is missing. */
-    const char *place;          /* Where the path pin shows the tree; NULL for the default. */
+    strings pins;       /* Added to those of the settings. */
+    strings artifacts;  /* Globs, in place of those of the settings. */
+    const char *record; /* Where to write the release record, or NULL. */
+    bool is_for_verify; /* verify judges the artifacts itself, so there is no closing check, and the record
+                           omits them. */
+    const char *place;  /* Where the path pin shows the tree; NULL for the default. */
 };
 
 /* Gives a wait status: the build's, unless it could not start, or RBCC_STRICT fails it. Says why on stderr.

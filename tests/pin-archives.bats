@@ -6,7 +6,7 @@ source "$BATS_TEST_DIRNAME/pins.bash"
 # repeats COMMAND: it writes ./out alike from sources of two dates and modes, and says nothing.
 repeats() {
     local date sums=()
-    for date in 1500000000 1800000000; do
+    for date in 1500000000 1750000000; do
         rm -rf d out
         put d/file text
         touch -d "@$date" d/file d
@@ -48,13 +48,13 @@ repeats() {
     local copy
     put src/m.c ''
     chmod 664 src/m.c
-    touch -d @1800000000 src/m.c
+    touch -d @1750000000 src/m.c
     for copy in 'tar -C src -cf - . | tar -C to -xpf -' 'tar -C src -cz . | cat | (sleep 0.1; cd to && gzip -d | tar xp)' \
         'tar -C src -czf x.tgz .; tar -C to -xpf x.tgz' 'tar -C src -c . >x.tar; tar -C to -xp <x.tar' \
         '(cd src; echo m.c | cpio --quiet -o -H newc) | cpio --quiet -imD to'; do
         rm -rf to && mkdir to
         equal "$(pinned "$copy" 2>&1)" ''
-        equal "$copy $(stat -c '%Y %a' to/m.c)" "$copy 1800000000 664"
+        equal "$copy $(stat -c '%Y %a' to/m.c)" "$copy 1750000000 664"
     done
 }
 

@@ -31,7 +31,7 @@ cancels() {
 }
 
 @test "user" {
-    cancels user user 'id -un >out; echo $USER >>out'
+    cancels user user 'id -u >out; echo $USER >>out'
 }
 
 @test "host" {

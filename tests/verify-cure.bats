@@ -14,7 +14,7 @@ cures() {
 
 @test "the usual causes take at most six builds" {
     need faketime
-    cures 'clock host user' 'echo "$(date +%F) $(whoami)@$(uname -n)" >out'
+    cures 'clock host timezone user' 'echo "$(date '\''+%F %T'\'') $(whoami)@$(uname -n)" >out'
     ((BUILDS <= 6))
     cures archives 'tar czf out .rbcc.conf'
     ((BUILDS <= 6))

@@ -1,4 +1,4 @@
-# `./gate` passes. After `make clean`, `./gate DATADIR="$PWD/data"` fails: no wrapper changes a path that the program opens.
+# `./gate` passes. Without the line `pin = all` in .rbcc.conf it fails, and prints the pins that this build needs.
 PREFIX = /usr/local
 DATADIR = $(PREFIX)/share/where
 CFLAGS = -g3
@@ -9,7 +9,12 @@ where: main.c where.h
 install: where
 	install -D where "$(DESTDIR)$(PREFIX)/bin/where"
 
-clean:
-	rm -rf where stage
+dist:
+	$(MAKE) install DESTDIR=stage
+	mkdir -p dist
+	tar -C stage -czf dist/where.tar.gz .
 
-.PHONY: install clean
+clean:
+	rm -rf where stage dist
+
+.PHONY: install dist clean

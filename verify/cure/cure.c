@@ -30,7 +30,7 @@ static strings prefix_for(const struct search_state *state, aspect_set pins)
 {
     strings words = {0};
     vec_push(&words, path_self());
-    vec_push(&words, "run");
+    strings_add_words(&words, "run --for-verify");
     if (pins)
         vec_push(&words, text_format("--pin=%s", aspects_text(pins, ",")));
     vec_each(name, &state->cure->artifacts)
@@ -156,19 +156,26 @@ static aspect_set guessed_pins(const struct search_state *state)
     return pins;
 }
 
-/* A pin is needed beyond doubt if it is the only cure for something in some file. */
-static aspect_set sure_pins(const struct search_state *state, aspect_set pins)
+/* A pin is needed beyond doubt if it is the only cure for something in some file. The wrappers may do for the
+ * path. */
+static aspect_set sure_pins(const struct search_state *state)
 {
+    const aspect_set main_guesses = 1U << ASPECT_CLOCK | 1U << ASPECT_ARCHIVES;
     aspect_set sure = 0;
-    vec_each(difference, &state->comparison->differences) {
-        aspect_set own = difference->evident | difference->guilty;
+    for (size_t i = 0; i < state->comparison->differences.count; i++) {
+        const struct difference *difference = &state->comparison->differences.at[i];
         if (still_differs(state, difference))
             continue;
-        if (!difference->is_packing)
-            sure |= own;
-        if (__builtin_popcount(difference->suggested & ~own) == 1 && pins == guessed_pins(state))
-            sure |= difference->suggested;
+        if (!state->is_blamed[i])
+            sure |= difference->suggested & main_guesses;
+        if (difference->is_packing)
+            continue;
+        sure |= difference->evident;
+        if (__builtin_popcount(difference->guilty) == 1)
+            sure |= difference->guilty;
     }
+    if (aspects_have(state->best.pins, ASPECT_FROZEN_CLOCK))
+        sure &= ~(1U << ASPECT_CLOCK);
     return sure & ~(1U << ASPECT_PATH);
 }
 
@@ -243,7 +250,7 @@ static void settle_blame(struct search_state *state)
     for (size_t i = 0; state->blames && i < state->comparison->differences.count; i++) {
         struct difference *difference = &state->comparison->differences.at[i];
         if (!state->is_blamed[i] && !still_differs(state, difference))
-            difference->guilty = difference->evident | (difference->suggested & varied);
+            difference->guilty = difference->evident | (difference->suggested & varied & state->best.pins);
         if (difference->guilty & order && order_was_pinned && still_differs(state, difference)) {
             difference->guilty &= ~order;
             difference->is_file_systems = true;
@@ -268,7 +275,7 @@ void cure_find(struct rebuilder *rebuilder, const struct rebuild builds[2], cons
     blame(&state, true);
     if (has_hope(&state))
         escalate(&state);
-    drop_needless(&state, state.best.pins & ~sure_pins(&state, state.best.pins));
+    drop_needless(&state, state.best.pins & ~sure_pins(&state));
     settle_blame(&state);
     cure->helps = state.best.is_complete;
     cure->pins = state.best.pins;

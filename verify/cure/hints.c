@@ -18,14 +18,26 @@ static aspect_set marks_in(struct span first, struct span second)
     return found;
 }
 
+static bool is_in_english(const char *date)
+{
+    strings months = strings_split("Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec", " ");
+    vec_each(month, &months)
+        if (strstr(text_or(date, ""), *month))
+            return true;
+    return false;
+}
+
 static void read_contrast(const struct contrast *contrast, struct difference *difference)
 {
     const char *kind = contrast->reason->kind;
     difference->evident |= marks_in(span_of(text_or(contrast->one, "")), span_of(text_or(contrast->two, "")));
     if (!reasons_is_packing(contrast->reason)) {
         difference->is_packing = false;
-        if (text_equal(kind, "date"))
-            difference->suggested |= 1U << ASPECT_CLOCK;
+        if (!text_equal(kind, "date"))
+            return;
+        difference->suggested |= 1U << ASPECT_CLOCK | 1U << ASPECT_TIMEZONE;
+        if (is_in_english(contrast->one) != is_in_english(contrast->two))
+            difference->evident |= 1U << ASPECT_LOCALE;
         return;
     }
     difference->suggested |= 1U << ASPECT_ARCHIVES;
@@ -44,6 +56,7 @@ void hints_read(const struct span bytes[2], const struct rebuild builds[2], stru
     vec_each(contrast, &difference->others)
         read_contrast(contrast, difference);
     difference->evident &= builds[1].varied;
+    difference->suggested &= builds[1].varied | ~(1U << ASPECT_TIMEZONE);
     if (!difference->is_packing)
         difference->suggested |= difference->evident;
 }

@@ -1,0 +1,37 @@
+# shellcheck shell=bash
+# What --pin all costs: a real configure and build, an empty command, and one large listing.
+have gcc make autoconf || return 0
+unshare -Urm true || return 0
+export SOURCE_DATE_EPOCH=1700000000
+pinned=(rbpath run --pin all --)
+
+mkdir project wide
+cd project || return
+# shellcheck disable=SC2154 # bench/run sets $bench.
+cp -r "$bench"/../{common,formats,profile} .
+put_configure() {
+    echo 'AC_INIT([x], [1]) AC_PROG_CC AC_SYS_LARGEFILE'
+    echo 'AC_CHECK_HEADERS([elf.h fcntl.h fts.h glob.h iconv.h poll.h pty.h sched.h zlib.h zstd.h])'
+    echo 'AC_CHECK_FUNCS([fallocate memmem memrchr mkostemp pipe2 qsort_r renameat2 statx])'
+    echo 'AC_CONFIG_FILES([Makefile]) AC_OUTPUT'
+}
+put_configure >configure.ac
+# shellcheck disable=SC2016 # For make.
+printf '%s\n' 'CFLAGS = @CFLAGS@ -D_GNU_SOURCE -iquote .' \
+    'x.tar.gz: $(patsubst %.c,%.o,$(shell find common/base common/os common/project profile -name "*.c")); tar -czf $@ $^' >Makefile.in
+autoconf
+build=(sh -c "./configure -q && make -sB -j$(nproc)")
+measure 5 "${pinned[@]}" "${build[@]}" ::: "${build[@]}"
+row time "pins: configure and build" "the plain build" 1.05x
+
+cd ../wide || return
+touch .rbcc.conf
+measure 40 "${pinned[@]}" true ::: true
+row time "pins: an empty command" true 30
+
+mkdir many
+(cd many && seq 100000 | xargs touch)
+measure 10 "${pinned[@]}" ls -l many ::: ls -l many
+row time "pins: ls -l of 100,000 files" "the same, plain" 2x
+measure 10 "${pinned[@]}" ls -U many ::: ls -U many
+row time "pins: ls -U of 100,000 files" "the same, plain" 2x
