@@ -26,7 +26,7 @@ PARTS = common formats machine profile wrappers rewriter audit run verify
 WRAPPERS = rbc++ rbfc rbbison rbyacc rbflex
 LIBRARY_SOURCES = $(filter-out %/main.c,$(sort $(shell find $(PARTS) -name '*.c')))
 CLI_SOURCES = $(sort $(wildcard cli/*.c))
-SOURCES = $(LIBRARY_SOURCES) wrappers/main.c $(CLI_SOURCES) packaging/standalone.c
+SOURCES = $(LIBRARY_SOURCES) wrappers/main.c $(CLI_SOURCES) packaging/standalone.c packaging/musl.c
 UNIT_SOURCES = $(sort $(wildcard tests/unit/*.c))
 OTHER_SOURCES = $(UNIT_SOURCES) $(wildcard bench/*.c tests/fuzz/*.c)
 SCRIPTS = bootstrap .ci/run tests/run completions/rbpath.bash $(wildcard tests/*.bash tests/*.bats bench/*.sh bench/run examples/demo)
@@ -129,7 +129,7 @@ install: all
 	install -D -m 644 completions/rbpath.bash "$(DESTDIR)$(BASH_DIR)/rbpath"
 	install -D -m 644 completions/_rbpath "$(DESTDIR)$(ZSH_DIR)/_rbpath"
 	install -d "$(DESTDIR)$(DOC_DIR)"
-	cp --parents README.md CHANGELOG.md LICENSE docs/*.md $$(cat packaging/examples.list) "$(DESTDIR)$(DOC_DIR)"
+	cp --parents README.md CHANGELOG.md CONTRIBUTING.md LICENSE docs/*.md $$(cat packaging/examples.list) "$(DESTDIR)$(DOC_DIR)"
 
 uninstall:
 	for name in $(BINARIES) $(WRAPPERS) $(DEBHELPERS); do \
@@ -137,7 +137,7 @@ uninstall:
 	done
 	rm -f "$(DESTDIR)$(SEQUENCE)" "$(DESTDIR)$(RPM_DIR)/macros.rbpath"
 	rm -f "$(DESTDIR)$(MAN_DIR)/man5/rbcc.conf.5" "$(DESTDIR)$(BASH_DIR)/rbpath" "$(DESTDIR)$(ZSH_DIR)/_rbpath"
-	rm -f "$(DESTDIR)$(DOC_DIR)/README.md" "$(DESTDIR)$(DOC_DIR)/CHANGELOG.md" "$(DESTDIR)$(DOC_DIR)/LICENSE"
+	rm -f "$(DESTDIR)$(DOC_DIR)/README.md" "$(DESTDIR)$(DOC_DIR)"/CHANGELOG.md "$(DESTDIR)$(DOC_DIR)"/CONTRIBUTING.md "$(DESTDIR)$(DOC_DIR)/LICENSE"
 	rm -rf "$(DESTDIR)$(DOC_DIR)/docs" "$(DESTDIR)$(DOC_DIR)/examples"
 	-rmdir "$(DESTDIR)$(DOC_DIR)"
 
@@ -156,7 +156,19 @@ static:
 	rm -rf $(STATIC)/$(STATIC_NAME)
 	$(MAKE) install BUILD=$(STATIC) DESTDIR=$(STATIC)/$(STATIC_NAME) PREFIX= STANDALONE=packaging/standalone.c \
 	    CFLAGS='$(STATIC_CFLAGS)' LDFLAGS='$(STATIC_LDFLAGS)' LDLIBS='-lnettle -lz -lzstd'
+	$(MAKE) $(STATIC)/musl/rbcc BUILD=$(STATIC)/musl CC=musl-gcc CFLAGS='$(STATIC_CFLAGS)' LIBRARY_FLAGS='$(MUSL_FLAGS)'
+	cp $(STATIC)/musl/rbcc $(STATIC)/$(STATIC_NAME)/bin/rbcc
 	packaging/make-archive $(STATIC)/$(STATIC_NAME) $(STATIC)/rbpath-full.map $(BUILD)/$(STATIC_NAME).tar.gz
+
+# glibc takes three times as long to start, and rbcc starts for every compile. libelf's archive needs nothing that musl lacks.
+MULTIARCH = $(shell gcc -print-multiarch)
+MUSL_FLAGS = -idirafter /usr/include -idirafter /usr/include/$(MULTIARCH)
+MUSL_LACKS = common/base/checksum.c common/os/namespace.c common/os/parallel.c common/os/tree.c common/project/globs_expand.c
+MUSL_LACKS += common/search/% profile/gather.c profile/diff.c
+MUSL_FORMATS = $(addprefix formats/,bitcode.c c_tokens.c foreign.c gcov.c elf/elf.c)
+MUSL_SOURCES = $(filter-out $(MUSL_LACKS),$(filter common/% profile/% wrappers/%,$(SOURCES))) $(MUSL_FORMATS) packaging/musl.c
+$(BUILD)/rbcc: $(call objects,$(MUSL_SOURCES))
+	$(CC) -static -s -Wl,--gc-sections,--wrap=execvp,--wrap=qsort $^ /usr/lib/$(MULTIARCH)/libelf.a -o $@
 
 clean:
 	rm -rf $(BUILD)

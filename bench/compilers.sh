@@ -44,7 +44,7 @@ added --version
 row time "added: query" "ccache disabled" 0.5x
 
 [[ -z ${BASE-} ]] || return 0
-ln -sf "$BUILD/static/bin/rbcc" "${stub%/*}"
+ln -sf "$BUILD/static/musl/rbcc" "${stub%/*}"
 added -g -O2 -c x.c -o x.o
 row time "added: compile, static" "ccache disabled" 0.25x
 added -g object{1..200}.o -o program

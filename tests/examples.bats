@@ -99,12 +99,14 @@ with_cmake() {
     tracks depth.h nesting make
 }
 
-@test "the gate passes a clean build, and names what fails another" {
+@test "the gate passes a pinned release, and fails a tarball that would differ" {
+    need faketime
     example ci-gate
+    export SOURCE_DATE_EPOCH=1700000000 ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0:detect_leaks=0
     ./gate
-    clean stage/usr/local/bin/where
+    put .rbcc.conf 'artifact = dist/*'
+    run -1 ./gate
+    contains "$output" 'pin = archives'
+    rbpath run -- make
     tracks where.h where rbpath run -- make
-    make clean
-    run -1 ./gate DATADIR="$PWD/data"
-    contains "$output" RBCC_DEFINES=DATADIR
 }

@@ -62,6 +62,16 @@ build_deb() {
     build_deb
 }
 
+@test "dh_rbpath can rewrite the archives that a package holds" {
+    debian_package
+    tar -czf data.tar.gz include
+    put debian/pair.install 'data.tar.gz usr/share'
+    printf 'override_dh_rbpath:\n\tdh_rbpath -- --archives\n' >>debian/rules
+    build_deb
+    contains "$(tar -tvf debian/pair/usr/share/data.tar.gz)" 2023-11-1
+    clean debian/pair/usr/share/pkgconfig/pair.pc
+}
+
 @test "a script's path does not come to depend on the caller's directory" {
     debian_package
     put run '#!/bin/sh' ". $ROOT/lib.sh"

@@ -10,6 +10,14 @@ SOURCE=${BATS_TEST_DIRNAME%/*}
     contains "$output" "hashes agree, and the program works: 2 * (3 + 18) = 42"
 }
 
+@test "the demo works where namespaces are refused, and says what it left out" {
+    need bison flex
+    gcc "$BATS_TEST_DIRNAME/fixtures/jail.c" -lseccomp -o jail
+    run -0 ./jail "$SOURCE/examples/demo" "$BIN"
+    contains "$output" 'left out: path home user host.'
+    contains "$output" 'hashes agree'
+}
+
 @test "make install honours DESTDIR and PREFIX, and the tree can be moved" {
     make -C "$SOURCE" -o all install BUILD="$BUILD" DESTDIR="$WORK/stage" PREFIX=/opt/x
     mv "$WORK/stage/opt/x" "$WORK/moved"

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016 # Commands for another shell.
 # The static archive: it repeats, and it needs nothing from the host but Linux 3.10.
 source "$BATS_TEST_DIRNAME/helpers.bash"
 SOURCE=${BATS_TEST_DIRNAME%/*}
@@ -6,7 +7,7 @@ SOURCE=${BATS_TEST_DIRNAME%/*}
 # make_archive DIRECTORY: from a copy of the source, so that its place, dates and modes are new.
 make_archive() {
     mkdir -p "$1"
-    cp -R --no-preserve=timestamps "$SOURCE"/{Makefile,LICENSE,README.md,CHANGELOG.md,audit,cli,common,machine,run,completions,debian,docs} \
+    cp -R --no-preserve=timestamps "$SOURCE"/{Makefile,LICENSE,README.md,CHANGELOG.md,CONTRIBUTING.md,audit,cli,common,machine,run,completions,debian,docs} \
         "$SOURCE"/{examples,formats,man,packaging,profile,rewriter,verify,wrappers} "$1"
     env -i PATH="$PATH" make -s -j2 -C "$1" static
 }
@@ -32,7 +33,7 @@ setup() {
         contains "$output" 'There is no dynamic section'
     done
     holds rbpath "$TOP"/share/{man/man1/rbpath.1,doc/rbcc/docs/audit.md}
-    for name in libc6 libelf libdwarf libarchive libsquashfs libzstd libpcre2; do
+    for name in libc6 libelf libdwarf libarchive libsquashfs libzstd libpcre2 musl; do
         grep -qi copyright "$TOP/licences/$name-dev"
         holds "$name-dev: apt-get source" "$TOP/licences/SOURCES"
     done
@@ -50,6 +51,19 @@ setup() {
     PATH=${TOOL%/*}:$PATH run -0 "$TOP/share/doc/rbcc/examples/demo" "$TOP/bin"
     contains "$output" "hashes differ"
     contains "$output" "hashes agree, and the program works"
+}
+
+@test "the static programs pin a build as the others do, and run a tool that has no #! line" {
+    c_project
+    local build='cc -g -flto -I$PWD/include $PWD/src/main.c -o main; { date; id -un; uname -nr; } >who; tar -czf out.tgz main who src'
+    export SOURCE_DATE_EPOCH=1700000000
+    rbpath run --pin all -- sh -ec "$build"
+    mv out.tgz static.tgz
+    "$BIN/rbpath" run --pin all -- sh -ec "$build"
+    cmp out.tgz static.tgz
+    put gcc 'echo "called with $*"'
+    chmod +x gcc
+    equal "$(RBCC_CC=./gcc rbcc --version)" 'called with --version'
 }
 
 # Makes the project a root directory that holds only bin/.

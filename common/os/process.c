@@ -268,7 +268,7 @@ bool process_run(const struct command *command, int *status)
         read_while_running(child, capture[0], command->captured);
     close(capture[0]);
     close(report[0]);
-    *status = W_EXITCODE(0, noted_signal);
+    *status = noted_signal; /* As if that had killed it. */
     if (child > 0)
         done = wait_for(child, command, status);
     running_child = 0;

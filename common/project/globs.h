@@ -8,6 +8,8 @@
 bool globs_match(const strings *globs, const char *name);
 /* Appends the files that a glob, relative to `root`, matches. */
 void globs_expand(const char *glob, const char *root, strings *files);
+/* Without a leading / or ./, which say only that it starts at the root. */
+const char *globs_without_anchor(const char *glob);
 /* A glob that matches this name alone. */
 const char *globs_literal(const char *name);
 /* The glob, and if it starts with a name of the root, what follows that too. */
