@@ -38,8 +38,9 @@ static void rename_home(const struct pins *pins)
 {
     map renamed = {0};
     map_add(&renamed, pins->real_home, IDENTITY_HOME, NULL);
-    if (getenv("HOME")[0] == '/')
-        map_add(&renamed, getenv("HOME"), IDENTITY_HOME, NULL);
+    const char *named = text_or(getenv("HOME"), "");
+    if (*named == '/')
+        map_add(&renamed, named, IDENTITY_HOME, NULL);
     const char *const kept[] = {getenv("RBCC_ROOT"), getenv("PWD"), pins->path.place};
     for (size_t i = 0; i < COUNT(kept); i++)
         if (kept[i] && kept[i][0] == '/' && kept[i][1])

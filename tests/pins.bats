@@ -112,10 +112,10 @@ build'
 }
 
 @test "a server that is left behind holds nothing up, and still lists" {
-    mkfifo go done
-    equal "$(pinned 'setsid sh -c "read -r _ <go; { ls; uname -n; } >done" </dev/null >/dev/null 2>&1 3>&- & echo over')" over
+    mkfifo go said
+    equal "$(pinned 'setsid sh -c "read -r _ <go; { ls; uname -n; } >said" </dev/null >/dev/null 2>&1 3>&- & echo over')" over
     echo >go
-    equal "$(xargs <done)" 'done go build'
+    equal "$(xargs <said)" 'go said build'
 }
 
 @test "status, signals, the terminal and the jobserver pass through, and a failure gets one line" {

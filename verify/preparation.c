@@ -80,14 +80,14 @@ static bool check_destinations(const struct rebuilder *rebuilder)
     vec_each(name, &names)
         if (!check_destination(&rebuilder->original, *name, text_or(getenv(*name), "")))
             return false;
-    vec_each(word, &words) {
-        const char *name = text_copy(*word, strcspn(*word, "=")),
-                   *value = text_after(*word + strlen(name), "=");
-        cmake_installs |= text_equal(*word, "--install");
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = text_or(words.at[i], ""), *name = text_copy(word, strcspn(word, "="));
+        const char *value = text_after(word + strlen(name), "=");
+        cmake_installs |= text_equal(word, "--install");
         if (!text_among(name, destination_names) && !(cmake_installs && text_equal(name, "--prefix")))
             continue;
-        if (!text_or(value, "")[0] && word + 1 < words.at + words.count)
-            value = word[1];
+        if (!text_or(value, "")[0] && i + 1 < words.count)
+            value = words.at[i + 1];
         if (!check_destination(&rebuilder->original, name, text_or(value, "")))
             return false;
     }

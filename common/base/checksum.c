@@ -34,13 +34,6 @@ static const char *finish(const struct nettle_hash *hash, void *state)
     return text.data;
 }
 
-const char *checksum_of(enum checksum_kind kind, struct span bytes)
-{
-    void *state = start(hashes[kind]);
-    hashes[kind]->update(state, bytes.size, (const uint8_t *)bytes.data);
-    return finish(hashes[kind], state);
-}
-
 const char *checksum_of_file(enum checksum_kind kind, const char *path)
 {
     uint8_t chunk[1 << 16];

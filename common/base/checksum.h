@@ -15,9 +15,10 @@ enum checksum_kind {
     CHECKSUM_KINDS
 };
 
+enum { CHECKSUM_LONGEST = 128 };
+
 /* The kind whose text has this many digits, or CHECKSUM_KINDS. */
 enum checksum_kind checksum_kind_of(size_t digits);
-const char *checksum_of(enum checksum_kind kind, struct span bytes);
 /* NULL if the file cannot be read. */
 const char *checksum_of_file(enum checksum_kind kind, const char *path);
 

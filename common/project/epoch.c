@@ -77,8 +77,9 @@ bool epoch_find(const char *root, struct epoch *epoch)
     *epoch = (struct epoch){fallback, "nothing else gives a date", .is_fallback = true};
     if (*value)
         return from_variable(value, epoch);
-    if (getenv(PINNED_EPOCH_VARIABLE)) /* An outer run or a record has settled it. */
-        return from_variable(getenv(PINNED_EPOCH_VARIABLE), epoch);
+    value = getenv(PINNED_EPOCH_VARIABLE);
+    if (value) /* An outer run or a record has settled it. */
+        return from_variable(value, epoch);
     if (!root)
         return true;
     const char *changelog = path_join(root, "debian/changelog");

@@ -89,7 +89,7 @@ static struct span stored_header(const struct reading *reading, uint64_t from)
 {
     const struct stream *stream = reading->stream;
     uint64_t to = position_of(reading);
-    if (!has_plain_headers(reading))
+    if (!stream || !has_plain_headers(reading))
         return span_of("");
     if (from < stream->position)
         from = stream->position;

@@ -49,8 +49,10 @@ static bool read_end(struct span file, size_t start, struct zip_end *end)
 bool zip_find_end(struct span file, struct zip_end *end)
 {
     for (size_t back = END_SIZE; back <= file.size && back <= END_SIZE + LONGEST_COMMENT; back++) {
-        struct span here = span_from(file, file.size - back);
-        if (here.data[0] == 'P' && span_starts(here, "PK\5\6") && read_end(file, file.size - back, end))
+        struct span here = {file.data + file.size - back, back};
+        if (*here.data != 'P')
+            continue;
+        if (span_starts(here, "PK\5\6") && read_end(file, file.size - back, end))
             return true;
     }
     return false;

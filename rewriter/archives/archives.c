@@ -200,8 +200,6 @@ static bool update_lists(struct job *job)
         for (size_t i = 0; i < file->names.count; i++) {
             if (file->is_replaced)
                 done &= sums_follow(&job->sums, file->names.at[i], &file->old_sums[i]);
-            else
-                sums_forget(&file->old_sums[i]);
         }
     }
     done &= sums_store(&job->sums, &written);

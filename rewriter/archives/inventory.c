@@ -163,7 +163,7 @@ bool inventory_of_zip(struct span archive, uint64_t *inventory)
     enum { LOCAL_NAME_SIZE_AT = 26 };
     struct zip_end end;
     struct zip_record record;
-    if (!zip_find_end(archive, &end))
+    if (!archive.data || !zip_find_end(archive, &end))
         return fail("damaged zip data: it has no list of members at its end");
     *inventory = 0;
     for (struct span rest = end.list; zip_take_record(&rest, &record);) {

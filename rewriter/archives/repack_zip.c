@@ -26,7 +26,7 @@ enum {
 struct extras {
     struct buffer kept;
     uint64_t user, group;
-    bool has_owner, marks_jar;
+    bool marks_jar;
 };
 
 struct writer {
@@ -72,7 +72,6 @@ static void read_owner(unsigned kind, struct span value, struct extras *extras)
         return;
     extras->user = ids[0];
     extras->group = ids[1];
-    extras->has_owner = true;
 }
 
 static bool read_extras(struct span rest, bool keeps_names, struct extras *extras)

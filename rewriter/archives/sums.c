@@ -161,19 +161,12 @@ static const char *find_sum(struct span line, const char *path, struct listed_su
         *kind = checksum_kind_of(sum.size);
         if (*kind == CHECKSUM_KINDS)
             continue;
-        if (!known->of_kind[*kind] && path)
-            known->of_kind[*kind] = strdup(text_or(checksum_of_file(*kind, path), ""));
-        if (known->of_kind[*kind] && strncasecmp(sum.data, known->of_kind[*kind], sum.size) == 0)
+        if (!*known->of_kind[*kind] && path)
+            strncpy(known->of_kind[*kind], text_or(checksum_of_file(*kind, path), ""), CHECKSUM_LONGEST);
+        if (strncasecmp(sum.data, known->of_kind[*kind], sum.size) == 0)
             return sum.data;
     }
     return NULL;
-}
-
-void sums_forget(struct listed_sums *old)
-{
-    for (enum checksum_kind kind = 0; kind < CHECKSUM_KINDS; kind++)
-        free(old->of_kind[kind]);
-    *old = (struct listed_sums){0};
 }
 
 static bool check_mentions(const struct sums *sums, const char *path, struct listed_sums *old)
@@ -201,10 +194,7 @@ bool sums_allow_change(const struct sums *sums, const char *path, struct listed_
     const char *signature = signature_of(path);
     if (signature)
         return fail("it is signed by %s; rewrite it before it is signed", signature);
-    if (check_mentions(sums, path, old))
-        return true;
-    sums_forget(old);
-    return false;
+    return check_mentions(sums, path, old);
 }
 
 bool sums_follow(struct sums *sums, const char *path, struct listed_sums *old)
@@ -226,7 +216,6 @@ bool sums_follow(struct sums *sums, const char *path, struct listed_sums *old)
         memcpy(list->text.data + (place - list->text.data), new[kind], strlen(new[kind]));
         list->is_edited = true;
     }
-    sums_forget(old);
     return done;
 }
 
@@ -246,7 +235,7 @@ bool sums_store(struct sums *sums, strings *written)
         list->is_edited = false;
         /* A list that names itself was never right about that. */
         if (!check_mentions(sums, list->path, &old))
-            sums_forget(&old);
+            old = (struct listed_sums){0};
         bool is_stored = replace_file(list->path, buffer_span(&list->text));
         if (!sums_follow(sums, list->path, &old) || !is_stored)
             return false;

@@ -26,21 +26,19 @@ struct sums {
     struct table by_name;
 };
 
-/* The sums that one file has in the lists, each NULL unless a list gives it. */
+/* The sums that one file has in the lists, each empty unless a list gives it. */
 struct listed_sums {
-    char *of_kind[CHECKSUM_KINDS];
+    char of_kind[CHECKSUM_KINDS][CHECKSUM_LONGEST + 1];
 };
 
 /* Goes by the name alone. */
 bool sums_is_list(const char *path);
 /* Reads the lists among `files`, which may be updated, and those that only lie beside them. */
 void sums_read(struct sums *sums, const tree *files);
-/* Before a file changes: fails if that would break a signature or a list. `old` is filled with malloc. */
+/* Before a file changes: fails if that would break a signature or a list. It fills `old` in. */
 bool sums_allow_change(const struct sums *sums, const char *path, struct listed_sums *old);
-/* After it has changed: edits the lists in memory, and frees `old`. */
+/* After it has changed: edits the lists in memory. */
 bool sums_follow(struct sums *sums, const char *path, struct listed_sums *old);
-/* Frees `old`, for a file that has not changed after all. */
-void sums_forget(struct listed_sums *old);
 /* Writes the lists that were edited, and appends their paths. */
 bool sums_store(struct sums *sums, strings *written);
 

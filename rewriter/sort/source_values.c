@@ -31,9 +31,9 @@ static bool word_value(struct span word, const struct constants *constants, stru
         return true;
     }
     uint64_t number = table_get(&constants->by_name, hash_bytes(word));
-    if (!number || number == in_doubt)
+    if (!number || number > constants->values.count)
         return false;
-    *key = constants->values.at[number - 1];
+    *key = constants->values.at[number - 1]; /* NOLINT(clang-analyzer-core.NullDereference): it is counted. */
     return true;
 }
 

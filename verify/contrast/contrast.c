@@ -82,7 +82,7 @@ static void compare_strays(const struct inquiry *inquiry, const struct unpacked 
                 table_put(&by_contents[side], hash_of(archives, pair, side), pair->sides[side]->number + 1);
     vec_each(pair, pairs) {
         int side = !pair->sides[0];
-        if (pair->sides[!side])
+        if (pair->sides[!side] || !pair->sides[side])
             continue;
         uint64_t twin = table_get(&by_contents[!side], hash_of(archives, pair, side));
         struct inquiry here = inside(*inquiry, pair->sides[side]->name);
