@@ -58,6 +58,9 @@ bool identity_pin_home(struct pins *pins)
     if (pins->root) /* The real home ends the search for a root, and it will not be known as a home any more.
                      */
         setenv("RBCC_ROOT", pins->root, 0);
+    /* The build may clear such a home, so our own files must lie elsewhere. */
+    if (pins->root && pins->real_home && path_inside(pins->real_home, pins->root))
+        setenv("XDG_STATE_HOME", text_or(file_private_directory("/var/tmp", "rbcc", true), ""), 1);
     if (!stand_in_provide(IDENTITY_HOME, "/etc"))
         return false;
     if (pins->real_home) {

@@ -24,20 +24,24 @@ bool artifacts_find(const strings *globs, const char *root, strings *files)
     return found_all;
 }
 
-/* An earlier release may lie in the same folder, and must stay as it was published. */
+/* A file that is older than both this run and the epoch is an earlier release, and stays as it was published.
+ */
 bool artifacts_pin(const strings *files, const struct pins *pins, struct timespec start)
 {
     struct archives_options options = {pins->epoch, .quiet = true, .keep_times = true, .is_lenient = true,
                                        .trusts_owners_beside_root = true};
     tree entries = {0};
     options.epoch.is_fallback = false; /* The run has said so. */
+    /* The build may have noted the sum of what a stub has pinned, and its order then repeats. */
+    options.trusts_order = pins_have(pins, ASPECT_ORDER);
     if (pins_have(pins, ASPECT_USER))
         options.builder = IDENTITY_NUMBER;
     vec_each(path, files) {
         struct stat status;
         if (lstat(*path, &status) != 0 || !S_ISREG(status.st_mode))
             continue;
-        if (products_is_new(start, status.st_ctim) || sums_is_list(*path))
+        if (products_is_new(start, status.st_ctim) || status.st_mtime >= pins->epoch.seconds ||
+            sums_is_list(*path))
             tree_add(&entries, *path);
     }
     return archives_rewrite(&options, &entries) == OUTCOME_CLEAN;

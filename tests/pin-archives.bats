@@ -31,7 +31,7 @@ repeats() {
 @test "gzip, zip, jar and cpio" {
     need zip jar cpio
     local command
-    for command in 'gzip -c d/file >out' 'gzip <d/file >out' 'zip -qr x d; mv x.zip out' 'zip -q - d/file >out' \
+    for command in 'gzip -c d/file >out' 'gzip <d/file >out' 'zip -qrT x d; mv x.zip out' 'zip -q - d/file >out' \
         'zip -q x.zip d; zip -q x.zip d/file; mv x.zip out' 'jar cf out d' 'jar --create --file out -C d .' \
         'find d | cpio --quiet -o -H newc | gzip >out' 'find d | cpio --quiet -oH odc -O out'; do
         repeats "$command"
@@ -72,7 +72,7 @@ repeats() {
     put a 1
     run -0 pinned 'tar c a | perl -pe 1 >piped; tar -I lz4 -cf other a'
     contains "$output" 'it is piped to perl'
-    contains "$output" "tar's archive other is not pinned"
+    contains "$output" "tar's other is not pinned"
     equal "$(tar tf piped) $(lz4 -d <other | tar t)" 'a a'
     run -2 pinned 'tar cf x.tar gone'
     contains "$output" 'tar: gone: Cannot stat'
@@ -93,6 +93,7 @@ repeats() {
     mkdir dist
     tar cf dist/earlier.tar d
     cp dist/earlier.tar was
+    touch -d @1600000000 dist/earlier.tar
     sleep 0.05
     run -0 rbpath run -- sh -ec '/usr/bin/python3 -m tarfile -c dist/x.tar.gz d; mksquashfs d dist/image -quiet -no-progress
         cp dist/image image; cd dist; sha256sum x.tar.gz >SHA256SUMS'
@@ -101,4 +102,36 @@ repeats() {
     cmp was dist/earlier.tar
     cmp image dist/image
     (cd dist && sha256sum -c SHA256SUMS)
+}
+
+@test "an edit is not missed behind any other way of packing and unpacking" {
+    need zip
+    local copy
+    put src/m.c ''
+    for copy in 'tar c src | gzip >x.tgz; tar -C to -xf x.tgz' 'tar cf x.tar src; gzip -f x.tar; gzip -dc x.tar.gz | (cd to; tar x)' \
+        'rm -f x.zip; zip -qr x.zip src; unzip -qo x.zip -d to' 'tar c src | cat | perl -e "exec qw(tar -C to -x)"'; do
+        rm -rf to && mkdir to
+        touch -d '1 hour ago' product
+        pinned "$copy"
+        [[ to/src/m.c -nt product ]] || fail "$copy"
+    done
+    pinned 'tar cf x.tar src; tar df x.tar'
+}
+
+@test "a mode that goes with an owner under fakeroot stays, and a sum that the build noted stays true" {
+    need fakeroot
+    put .rbcc.conf 'artifact = *.tar'
+    touch b a
+    pinned 'fakeroot sh -ec "chown 0:50 b; chmod 664 b a; tar cf x.tar b a"; cksum x.tar >manifest'
+    equal "$(tar --numeric-owner -tvf x.tar | awk '{print $1, $2}' | xargs)" '-rw-rw-r-- 0/50 -rw-r--r-- 0/0'
+    equal "$(cksum x.tar)" "$(<manifest)"
+}
+
+@test "an artifact that a failed run has left is rewritten by the next" {
+    need /usr/bin/python3
+    put .rbcc.conf 'artifact = x.tar'
+    run -1 pinned '/usr/bin/python3 -m tarfile -c x.tar .rbcc.conf; false'
+    sleep 0.05
+    pinned true
+    contains "$(tar tvf x.tar)" 2023-11-1
 }

@@ -58,7 +58,7 @@ build'
 }
 
 @test "a script that waits for date to advance is let go, and named" {
-    run -0 pinned 'end=$(($(date +%s) + 1)); while [ "$(date +%s)" -lt $end ]; do sleep 0.2; done'
+    run -0 pinned 'now() { date +%s; }; end=$(($(now) + 1)); while [ "$(now)" -lt $end ]; do sleep 0.2; done'
     contains "$output" "seemed to wait for 'date +%s'"
 }
 
@@ -165,4 +165,26 @@ build'
     [[ $output != *order* ]]
     put .rbcc.conf 'at = /etc/x'
     refuses "unknown key 'at'" rbpath run -- true
+}
+
+@test "a glob loses no file while background jobs end" {
+    need dash
+    mkdir d
+    touch d/{1..50}
+    equal "$(rbpath run --pin order -- dash -c 'for i in $(seq 800); do /bin/true & set -- d/*; echo $#; done; wait' | uniq)" 50
+}
+
+@test "a listing outlives the thread that began it" {
+    need /usr/bin/python3
+    mkdir d
+    (cd d && seq 5000 | xargs touch)
+    equal "$(pinned '/usr/bin/python3 -c "import os, threading
+entries = os.scandir(\"d\"); first = threading.Thread(target=lambda: next(entries)); first.start(); first.join()
+for i in range(40): os.listdir(\"d\")
+print(len(list(entries)))"')" 4999
+}
+
+@test "a build may remove a home that lies in its tree" {
+    mkdir home
+    equal "$(HOME=$PWD/home pinned 'rm -rf home/.local home/.cache; date +%s')" 1700000000
 }

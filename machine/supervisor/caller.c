@@ -8,21 +8,22 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-static int open_process(pid_t thread)
+static int open_process(pid_t *thread)
 {
-    int process = (int)syscall(SYS_pidfd_open, thread, 0);
+    int process = (int)syscall(SYS_pidfd_open, *thread, 0);
     if (process >= 0)
         return process;
     /* Only the first thread of a process can be opened. */
     struct buffer status = {0};
-    file_read(text_format("/proc/%d/status", thread), &status);
+    file_read(text_format("/proc/%d/status", *thread), &status);
     const char *line = strstr(buffer_string(&status), "\nTgid:");
     if (!line)
         return -1;
-    return (int)syscall(SYS_pidfd_open, strtol(line + strlen("\nTgid:"), NULL, 10), 0);
+    *thread = (pid_t)strtol(line + strlen("\nTgid:"), NULL, 10);
+    return (int)syscall(SYS_pidfd_open, *thread, 0);
 }
 
-int caller_descriptor(pid_t thread, int number)
+int caller_descriptor(pid_t *thread, int number)
 {
     int process = open_process(thread);
     if (process < 0)
@@ -30,6 +31,13 @@ int caller_descriptor(pid_t thread, int number)
     int copy = (int)syscall(SYS_pidfd_getfd, process, number, 0);
     close(process);
     return copy;
+}
+
+bool caller_read(const struct caller *caller, uint64_t address, void *out, size_t size)
+{
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): it is an address in another process. */
+    struct iovec here = {out, size}, there = {(void *)(uintptr_t)address, size};
+    return process_vm_readv(caller->thread, &here, 1, &there, 1, 0) == (ssize_t)size;
 }
 
 bool caller_write(const struct caller *caller, uint64_t address, struct span bytes)

@@ -15,8 +15,10 @@ struct caller {
     uint64_t arguments[3];
 };
 
-/* A copy of one of a thread's descriptors, which shares its position; or -1. */
-int caller_descriptor(pid_t thread, int number);
+/* A copy of one of a thread's descriptors, which shares its position; or -1. `thread` becomes the first
+ * thread of its process. */
+int caller_descriptor(pid_t *thread, int number);
+bool caller_read(const struct caller *caller, uint64_t address, void *out, size_t size);
 /* False if the caller no longer waits, or its memory cannot be written. */
 bool caller_write(const struct caller *caller, uint64_t address, struct span bytes);
 /* `result` is what the call returns, or a negative errno. False if a signal has taken the caller away. */

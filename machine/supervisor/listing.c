@@ -12,6 +12,7 @@
 struct request {
     const struct caller *caller;
     bool is_older_call;
+    pid_t process;
     int directory;
     struct stat status;
     off_t position;
@@ -86,7 +87,7 @@ static int64_t list(const struct request *request)
         if (!snapshot) /* An error is safer than a listing that lacks entries. */
             return -ESTALE;
     }
-    snapshot->reader = request->caller->thread;
+    snapshot->reader = request->process;
     snapshot->descriptor = (int)request->caller->arguments[0];
     if (request->position == 0)
         return hand_out(request, snapshot, 0);
@@ -110,8 +111,8 @@ void answer_listing(const struct caller *caller, bool is_older_call)
         caller_answer(caller, 0);
         return;
     }
-    struct request request = {caller, is_older_call,
-                              .directory = caller_descriptor(caller->thread, (int)caller->arguments[0])};
+    struct request request = {caller, is_older_call, .process = caller->thread};
+    request.directory = caller_descriptor(&request.process, (int)caller->arguments[0]);
     if (can_sort(&request)) {
         int64_t result = list(&request);
         if (result < 0)

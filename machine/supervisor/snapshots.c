@@ -117,7 +117,7 @@ static bool is_superseded(const struct snapshot *snapshot)
 static bool is_in_use(const struct snapshot *snapshot)
 {
     struct stat status;
-    int directory = caller_descriptor(snapshot->reader, snapshot->descriptor);
+    int directory = caller_descriptor(&(pid_t){snapshot->reader}, snapshot->descriptor);
     if (directory < 0)
         return false;
     bool is_open = fstat(directory, &status) == 0 && is_of(snapshot, &status);

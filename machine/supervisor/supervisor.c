@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <linux/filter.h>
 #include <seccomp.h>
+#include <signal.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -50,6 +51,8 @@ static bool compile_filter(aspect_set set, struct buffer *program)
         failed |= seccomp_rule_add(filter, SCMP_ACT_NOTIFY, SCMP_SYS(getdents64), 0);
         failed |= seccomp_rule_add(filter, SCMP_ACT_NOTIFY, SCMP_SYS(getdents), 0);
     }
+    failed |= seccomp_rule_add(filter, SCMP_ACT_NOTIFY, SCMP_SYS(rt_sigaction), 2,
+                               SCMP_A0_32(SCMP_CMP_EQ, SIGCHLD), SCMP_A1(SCMP_CMP_NE, 0));
     int file = file_in_memory(span_of(""));
     failed |= seccomp_export_bpf(filter, file);
     seccomp_release(filter);
@@ -116,7 +119,7 @@ void supervisor_attach(struct supervisor *supervisor, const struct pins *pins, i
         return;
     close(supervisor->ends[1]);
     if (recv(supervisor->ends[0], &number, sizeof number, 0) == sizeof number) {
-        supervisor->listener = caller_descriptor(build, number);
+        supervisor->listener = caller_descriptor(&build, number);
         if (supervisor->listener < 0)
             cause = errno;
         ioctl(supervisor->listener, SET_LISTENER_FLAGS, SYNCHRONOUS_WAKE_UP);
@@ -147,6 +150,8 @@ void supervisor_serve(const struct supervisor *supervisor)
     struct pool_scope *scope = pool_open();
     if (is_call(&call, "uname"))
         answer_uname(&caller, supervisor->pinned_host);
+    else if (is_call(&call, "rt_sigaction"))
+        answer_child_handler(&caller);
     else
         answer_listing(&caller, is_call(&call, "getdents"));
     pool_close(scope);

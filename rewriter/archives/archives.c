@@ -35,7 +35,8 @@ static struct norm norm_for(const struct archives_options *options, const char *
     struct norm norm = {(uint64_t)options->epoch.seconds, .keeps_order = options->keeps_order,
                         .trusts_owners_beside_root = options->trusts_owners_beside_root};
     struct stat status;
-    if (getenv("FAKEROOTKEY") || getenv("PSEUDO_PREFIX"))
+    norm.trusts_modes = getenv("FAKEROOTKEY") || getenv("PSEUDO_PREFIX");
+    if (norm.trusts_modes)
         return norm;
     if (stat(path, &status) != 0)
         status = (struct stat){0};
@@ -128,6 +129,16 @@ static bool settle(struct job *job, struct archive_file *file, struct span old, 
     return true;
 }
 
+static bool needs_only_sorting(struct span old, struct norm norm)
+{
+    struct spool out = spool_new();
+    struct span new;
+    norm.keeps_order = true;
+    bool is_equal = layers_repack(old, &norm, &out) && spool_view(&out, &new) && are_equal(old, new);
+    spool_close(&out);
+    return is_equal;
+}
+
 static bool rewrite_bytes(struct job *job, struct archive_file *file, struct span old, struct report *report)
 {
     enum layers_kind kind = layers_kind(old);
@@ -136,6 +147,8 @@ static bool rewrite_bytes(struct job *job, struct archive_file *file, struct spa
     if (kind == LAYERS_NO_ARCHIVE && (!file->entry->named || sums_is_list(file->entry->path)))
         return true;
     struct norm norm = norm_for(job->options, file->entry->path);
+    if (job->options->trusts_order && needs_only_sorting(old, norm))
+        return true;
     struct spool out = spool_new();
     struct span new;
     job->uses_epoch |= kind == LAYERS_KNOWN;

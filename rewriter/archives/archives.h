@@ -12,8 +12,9 @@ struct archives_options {
     unsigned jobs;
     bool check, quiet, keep_times;
     bool keeps_order, keeps_users, keeps_groups;
-    unsigned builder; /* The number of the builder's user and group, if that is not our own; else 0. */
-    bool is_lenient;  /* A file of another kind is left as it is, even if it was named. */
+    unsigned builder;  /* The number of the builder's user and group, if that is not our own; else 0. */
+    bool trusts_order; /* An archive that is in the norm but for its order is left as it is. */
+    bool is_lenient;   /* A file of another kind is left as it is, even if it was named. */
     bool trusts_owners_beside_root; /* See struct norm. */
 };
 

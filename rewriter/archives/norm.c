@@ -27,10 +27,19 @@ uint64_t norm_mode(uint64_t mode)
     return mode & ~(uint64_t)(S_IWGRP | S_IWOTH);
 }
 
+uint64_t norm_member_mode(const struct norm *norm, uint64_t mode, uint64_t user, uint64_t group)
+{
+    bool is_chosen = user || group || mode & S_IWOTH;
+    if (norm->trusts_modes && is_chosen)
+        return mode;
+    return norm_mode(mode);
+}
+
 struct norm norm_for_archive(const struct norm *norm, bool root_owns_member)
 {
     struct norm fitted = *norm;
     if (norm->trusts_owners_beside_root && root_owns_member) {
+        fitted.trusts_modes = true;
         memset(fitted.users, 0, sizeof fitted.users);
         memset(fitted.groups, 0, sizeof fitted.groups);
     }

@@ -17,6 +17,9 @@ struct norm {
     /* An archive in which root owns a member was packed under fakeroot, so all its owners were set on
      * purpose. */
     bool trusts_owners_beside_root;
+    /* It was packed under fakeroot, so a member that has an owner, or that all may write, got its mode on
+     * purpose. */
+    bool trusts_modes;
     bool puts_links_last; /* dpkg wants a symbolic link after the file that it leads to. */
 };
 
@@ -24,6 +27,8 @@ uint64_t norm_user(const struct norm *norm, uint64_t user);
 uint64_t norm_group(const struct norm *norm, uint64_t group);
 /* `mode` has the bits for the type of file too. */
 uint64_t norm_mode(uint64_t mode);
+/* The same for a member whose user and group are in the norm already. */
+uint64_t norm_member_mode(const struct norm *norm, uint64_t mode, uint64_t user, uint64_t group);
 /* The norm for an archive, once it is known whether root owns one of its members. */
 struct norm norm_for_archive(const struct norm *norm, bool root_owns_member);
 

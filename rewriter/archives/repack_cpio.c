@@ -102,7 +102,7 @@ static bool write_member(struct repacking *cpio, uint32_t number, uint32_t *inod
     fields[CPIO_TIME] = norm->epoch;
     fields[CPIO_USER] = norm_user(norm, fields[CPIO_USER]);
     fields[CPIO_GROUP] = norm_group(norm, fields[CPIO_GROUP]);
-    fields[CPIO_MODE] = norm_mode(fields[CPIO_MODE]);
+    fields[CPIO_MODE] = norm_member_mode(norm, fields[CPIO_MODE], fields[CPIO_USER], fields[CPIO_GROUP]);
     roster_visit(cpio->archive, cpio->roster.members.at[number].offset, member.data.size);
     return cpio_put(&member, out);
 }

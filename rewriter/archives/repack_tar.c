@@ -129,7 +129,9 @@ static void normalise(struct tar_member *member, const struct norm *norm)
     member->time = norm->epoch;
     member->user = norm_user(norm, member->user);
     member->group = norm_group(norm, member->group);
-    member->mode &= norm_mode((member->mode & ALLPERMS) | type_bits(block->type)) | S_IFMT;
+    member->mode &= norm_member_mode(norm, (member->mode & ALLPERMS) | type_bits(block->type), member->user,
+                                     member->group) |
+                    S_IFMT;
     if (!member->user)
         memset(block->user_name, 0, sizeof block->user_name);
     if (!member->group)

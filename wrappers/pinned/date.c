@@ -9,6 +9,27 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static struct span command_line_of(pid_t process)
+{
+    struct buffer line = {0};
+    file_read(text_format("/proc/%d/cmdline", process), &line);
+    return buffer_span(&line);
+}
+
+/* Our parent may be a subshell that lives for this call alone. It has the command line of the shell that it
+ * came from. */
+static pid_t asking_shell(void)
+{
+    for (pid_t shell = getppid(), parent;; shell = parent) {
+        struct buffer status = {0};
+        file_read(text_format("/proc/%d/status", shell), &status);
+        parent = (pid_t)strtol(
+            text_or(strstr(buffer_string(&status), "\nPPid:"), "\nPPid:0") + strlen("\nPPid:"), NULL, 10);
+        if (!parent || !span_equal(command_line_of(shell), command_line_of(parent)))
+            return shell;
+    }
+}
+
 /* A script that waits until `date +%s` has advanced would never end. It shows as one shell that keeps asking.
  */
 static bool is_waiting(const char *format)
@@ -16,11 +37,11 @@ static bool is_waiting(const char *format)
     enum { MANY_CALLS = 20, LONG_SECONDS = 10 };
     const char *scratch = NULL;
     struct stat first, latest;
-    if (text_equal(format, "+%s"))
+    if (text_after(format, "+%s"))
         scratch = journal_scratch();
     if (!scratch)
         return false;
-    const char *start = text_format("%s/date-%d", scratch, getppid()),
+    const char *start = text_format("%s/date-%d", scratch, asking_shell()),
                *calls = text_format("%s.calls", start);
     if (!path_exists(start))
         file_write(start, span_of(""));

@@ -9,6 +9,7 @@
 #include "wrappers/output/watch.h"
 #include "wrappers/pinned/packing.h"
 #include "wrappers/pinned/pipe_end.h"
+#include "wrappers/pinned/unpacking.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -24,8 +25,8 @@ struct job {
 
 static void fall_short(const struct job *job, const char *why)
 {
-    const char *text = text_format("%s's archive %s is not pinned: %s", job->tool,
-                                   text_or(job->packing.archive, "on stdout"), why);
+    const char *text =
+        text_format("%s's %s is not pinned: %s", job->tool, text_or(job->packing.archive, "output"), why);
     if (!journal_add(JOURNAL_SHORTFALL, text))
         fprintf(stderr, "rbcc: warning: %s\n", text_printable(text));
 }
@@ -62,16 +63,6 @@ static bool ask_rewriter(const struct job *job, const char *archive, const char 
     return rbpath_ask(&words, &(struct buffer){0}) == OUTCOME_CLEAN;
 }
 
-/* Where the run keeps the tool's own version of a pinned archive; or NULL. */
-static const char *original_of(const struct stat *archive)
-{
-    if (!journal_scratch())
-        return NULL;
-    return text_format("%s/archive-%jx-%jx-%jx-%jx.%lx", journal_scratch(), (uintmax_t)archive->st_dev,
-                       (uintmax_t)archive->st_ino, (uintmax_t)archive->st_size,
-                       (uintmax_t)archive->st_mtim.tv_sec, archive->st_mtim.tv_nsec);
-}
-
 /* The archive starts at `start`, since a build may append one to another. The file keeps its inode, as it
  * would have. */
 static bool pin_in_place(const struct job *job, const char *path, off_t start, bool speaks)
@@ -93,8 +84,7 @@ static bool pin_in_place(const struct job *job, const char *path, off_t start, b
         return fail_in("%s", path);
     if (ftruncate(archive, lseek(archive, 0, SEEK_CUR)) != 0 || fstat(archive, &status) != 0)
         return fail_errno("%s", path);
-    if (!start && original_of(&status))
-        rename(job->packed, original_of(&status));
+    unpacking_remember(start ? NULL : &status, job->packed);
     return true;
 }
 
@@ -136,27 +126,12 @@ static bool pack_into_pipe(const struct job *job, struct command *command, int *
         result = job->pinned;
     else if (*status == 0)
         fall_short(job, error_text());
+    if (result == job->pinned)
+        unpacking_remember(NULL, NULL);
     int archive = open(result, O_RDONLY | O_CLOEXEC);
     file_remove_tree(job->scratch); /* The reader may go away, and take us with it. */
     process_reset_signals();
     return copy_rest(archive, STDOUT_FILENO);
-}
-
-/* An archive that this run has pinned is unpacked with its true dates, so that make still sees what was
- * edited. */
-static void unpack_original(const struct packing *packing, struct command *command)
-{
-    struct stat status;
-    if (stat(text_or(packing->archive, "/proc/self/fd/0"), &status) != 0 || !S_ISREG(status.st_mode))
-        return;
-    const char *original = original_of(&status);
-    if (!original || !path_exists(original))
-        return;
-    const char **word = &command->words.at[packing->word];
-    if (packing->archive)
-        *word = text_format("%.*s%s", (int)packing->offset, *word, original);
-    else if (lseek(STDIN_FILENO, 0, SEEK_CUR) == 0)
-        command->input = open(original, O_RDONLY | O_CLOEXEC);
 }
 
 static bool is_to_be_pinned(const struct job *job, struct stat *target)
@@ -166,6 +141,8 @@ static bool is_to_be_pinned(const struct job *job, struct stat *target)
         return true;
     if (archive && S_ISREG(target->st_mode))
         return !job->packing.may_update || ask_rewriter(job, archive, NULL);
+    if (archive && S_ISFIFO(target->st_mode))
+        fall_short(job, "it is a named pipe; write it to a file or to stdout");
     if (archive || fstat(STDOUT_FILENO, target) != 0)
         return false;
     if (!S_ISFIFO(target->st_mode) && !S_ISSOCK(target->st_mode))
@@ -195,7 +172,9 @@ bool packer_run(const char *tool, struct command *command, int *status)
     if (text_equal(tool, "gzip"))
         return run_gzip(command);
     if (job.packing.unpacks)
-        unpack_original(&job.packing, command);
+        return unpacking_run(&job.packing, command, status);
+    if (job.packing.is_unclear && !job.packing.creates)
+        fall_short(&job, "its options are not understood");
     if (!job.packing.creates || !is_to_be_pinned(&job, &target))
         return process_exec(command);
     process_defer_signals();

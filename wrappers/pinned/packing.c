@@ -18,8 +18,8 @@ static const struct syntax {
      "newer-mtime owner owner-map pax-option record-size sort starting-file strip-components suffix "
      "transform "
      "use-compress-program warning xattrs-exclude xattrs-include xform",
-     "f file", "c create", "x extract get", "owner owner-map", "group group-map",
-     "F g G L M V help incremental label listed-incremental multi-volume tape-length usage version"},
+     "f file", "c create creat crea cre cr", "d x compare diff extract extrac extra extr ext get",
+     "owner owner-map", "group group-map", "F L M help multi-volume tape-length usage version"},
     {"cpio", false, false,
      "C D E F H I M O R block-size directory file format io-size message owner pattern-file", "F I O file",
      "o create", "i extract", "R owner", "R owner", "A t append help list version"},
@@ -52,6 +52,8 @@ static void take_option(struct reader *reader, const char *name, size_t word, co
         word = reader->next++;
         value = reader->words->at[word];
     }
+    if (value && text_among(name, "C D directory"))
+        vec_push(&packing->directories, value);
     if (!value || !text_among(name, syntax->names_archive))
         return;
     packing->archive = value;
@@ -83,7 +85,9 @@ static struct packing read_line(const struct syntax *syntax, const strings *word
             take_option(&reader, name, word, NULL);
         else if (*text == '-')
             take_letters(&reader, word, text + 1, syntax->letters_take_words);
-        else if (word == 1 && syntax->has_bare_letters && *text != '@')
+        else if (word == 1 && *text == '@')
+            reader.packing.is_unclear = true;
+        else if (word == 1 && syntax->has_bare_letters)
             take_letters(&reader, word, text, true);
     }
     if (reader.is_untouched || (!reader.packing.archive && getenv("TAPE")))
@@ -95,9 +99,10 @@ static struct packing read_line(const struct syntax *syntax, const strings *word
  */
 static struct packing read_zip_line(const strings *words)
 {
-    static const char plain_letters[] = "-0123456789@DFSXgjklmoqruvy";
+    static const char plain_letters[] = "-0123456789@ADSTXcfgjklmopqruvwyz";
     static const char plain_names[] =
-        "--quiet --recurse-paths --junk-paths --symlinks --no-dir-entries --no-extra";
+        "--quiet --recurse-paths --junk-paths --symlinks --no-dir-entries --no-extra --test "
+        "--must-match -MM -FS --filesync --update --names-stdin --verbose --move --grow";
     struct packing packing = {.creates = true, .may_update = true};
     const char *archive = NULL;
     for (size_t i = 1; i < words->count; i++) {
@@ -111,7 +116,7 @@ static struct packing read_zip_line(const strings *words)
         else if (*text != '-' || !text[1])
             archive = text;
         else if (text[strspn(text, plain_letters)] || text[1] == '-')
-            return (struct packing){0};
+            return (struct packing){.is_unclear = !text_among(text, "-h -h2 -L --help --version")};
     }
     packing.creates = archive;
     packing.archive = archive;
@@ -120,11 +125,25 @@ static struct packing read_zip_line(const strings *words)
     return packing;
 }
 
+static struct packing read_unzip_line(const strings *words)
+{
+    struct packing packing = {.unpacks = true};
+    for (size_t i = 1; i < words->count; i++) {
+        if (text_after(words->at[i], "-d"))
+            vec_push(&packing.directories, text_after(words->at[i], "-d"));
+        if (words->at[i - 1][0] == '-' && text_ends(words->at[i - 1], "d"))
+            vec_push(&packing.directories, words->at[i]);
+    }
+    return packing;
+}
+
 struct packing packing_of(const char *tool, const strings *words)
 {
     struct packing packing = {0};
     if (text_equal(tool, "zip"))
         packing = read_zip_line(words);
+    if (text_equal(tool, "unzip"))
+        packing = read_unzip_line(words);
     for (size_t i = 0; i < COUNT(syntaxes); i++)
         if (text_equal(tool, syntaxes[i].tool))
             packing = read_line(&syntaxes[i], words);

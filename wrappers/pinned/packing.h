@@ -5,9 +5,11 @@
 #include "common/base/text.h"
 
 struct packing {
-    bool creates, unpacks; /* Neither, for any other use, and for one that is not understood. */
+    bool creates, unpacks; /* To compare an archive with files counts as unpacking. */
     bool may_update;       /* It adds to the archive if that exists, as zip does. */
+    bool is_unclear;       /* It may make an archive, but its options are not understood. */
     bool sets_user, sets_group;
+    strings directories; /* Besides the working directory, where it may unpack. */
     const char *archive; /* NULL for a standard stream. */
     size_t word, offset; /* Where on the command line that name stands. */
 };

@@ -57,6 +57,23 @@ static readers readers_of(const struct stat *pipe)
     return found;
 }
 
+/* As in zstd -o FILE, dd of=FILE or tee FILE. */
+static bool names_a_file(const struct reader *reader)
+{
+    struct buffer words = {0};
+    file_read(text_format("/proc/%s/cmdline", reader->process), &words);
+    for (size_t at = strlen(buffer_string(&words)) + 1; at < words.size; at += strlen(words.data + at) + 1) {
+        const char *word = words.data + at;
+        if (text_after(word, "-o") || text_after(word, "--output") || text_after(word, "of="))
+            return true;
+        /* A stub's interpreter has the stub's own name as its first word. */
+        if (*word != '-' && !isdigit((unsigned char)*word) && !strchr(word, '=') &&
+            !text_ends(word, reader->name))
+            return true;
+    }
+    return false;
+}
+
 static enum pipe_end follow(const char *output, int depth, const char **name);
 
 static enum pipe_end end_behind(const struct reader *reader, int depth)
@@ -68,10 +85,15 @@ static enum pipe_end end_behind(const struct reader *reader, int depth)
         return PIPE_STORED;
     if (!text_among(reader->name, filters) || depth == LONGEST_CHAIN)
         return PIPE_UNKNOWN;
-    /* A filter may write a file of its own, and its stdout is then the build's log. */
-    if (follow(text_format("/proc/%s/fd/1", reader->process), depth + 1, &next) == PIPE_UNPACKED)
-        return PIPE_UNPACKED;
-    return PIPE_STORED;
+    const char *output = text_format("/proc/%s/fd/1", reader->process);
+    struct stat status;
+    if (stat(output, &status) != 0 || !S_ISFIFO(status.st_mode))
+        return PIPE_STORED;
+    enum pipe_end end = follow(output, depth + 1, &next);
+    /* Its stdout may be no more than the build's log. */
+    if (end == PIPE_UNKNOWN && names_a_file(reader))
+        return PIPE_STORED;
+    return end;
 }
 
 /* Until the reader is started, a shell holds the pipe. Once all who hold it sleep, no other reader will come.
@@ -91,7 +113,7 @@ static enum pipe_end follow(const char *output, int depth, const char **name)
         vec_each(reader, &all) {
             enum pipe_end end = end_behind(reader, depth);
             *name = reader->name;
-            if (end != PIPE_UNKNOWN)
+            if (end != PIPE_UNKNOWN || text_among(reader->name, filters))
                 return end;
             if (!reader->is_asleep)
                 asleep = 0;

@@ -38,6 +38,8 @@ bool stub_run(const strings *words, int *status)
     if (words->count < 2 || !stub_read(words->at[1], &stub))
         return fail("this program only interprets the stubs of a pinned run");
     if (*stub.pins) {
+        if (!getenv(PINNED_VARIABLE) && text_among("timezone", stub.pins))
+            setenv("TZ", "UTC", 0);
         setenv(PINNED_VARIABLE, stub.pins, 0);
         setenv(PINNED_EPOCH_VARIABLE, stub.epoch, 0);
     }

@@ -17,7 +17,7 @@ struct stub {
 
 /* The tools that have stubs, separated by spaces, for the pins `clock` and `dates` and for `archives`. */
 #define STUB_CLOCK_TOOLS "date"
-#define STUB_PACKERS "tar gzip zip jar cpio"
+#define STUB_PACKERS "tar gzip zip jar cpio unzip"
 
 const char *stub_text(const char *interpreter, const struct stub *stub);
 /* False if the file is no stub. */
