@@ -44,8 +44,10 @@ static int diff(int argc, char **argv)
     struct recording first, second;
     if (cli_option(argc, argv, ":", (const struct option[]){{0}}) == OPTIONS_WRONG)
         return cli_usage_error("profile");
-    if (argc - optind != 2 && !fail("diff needs two profiles"))
+    if (argc - optind != 2) {
+        error_set("diff needs two profiles");
         return cli_usage_error("profile");
+    }
     if (!diff_load(argv[optind], &first))
         return cli_error();
     if (!diff_load(argv[optind + 1], &second))

@@ -156,8 +156,8 @@ static bool describe(const struct unit *unit, const struct gcov *notes, struct o
         return describe_late(unit, notes, object);
     if (!recording_read(path, NULL, &description))
         return false;
-    if (description.objects.count != 1 && !fail("%s: not one object", path))
-        return false;
+    if (description.objects.count != 1)
+        return fail("%s: not one object", path);
     *object = description.objects.at[0];
     memset(&object->functions, 0, sizeof object->functions);
     vec_each(noted, &notes->functions) {

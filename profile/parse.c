@@ -208,8 +208,8 @@ static bool take_line(struct parser *parser)
         return fail("text after 'end'");
     for (size_t i = 0; i < COUNT(lines); i++)
         if (is_keyword(keyword, lines[i].keyword)) {
-            if (!parser->object && lines[i].needs_object && !fail("'%s' outside an object", lines[i].keyword))
-                return false;
+            if (!parser->object && lines[i].needs_object)
+                return fail("'%s' outside an object", lines[i].keyword);
             if (!lines[i].take(parser))
                 return false;
             if (take_word(&parser->rest).size)
@@ -282,8 +282,8 @@ bool recording_parse(struct span text, const char *source, struct recording *rec
         return fail_in("line %zu", line);
     }
     recording_sort(recording);
-    if (!parser.ended && !fail("it is cut short: the last line is not 'end'"))
-        return false;
+    if (!parser.ended)
+        return fail("it is cut short: the last line is not 'end'");
     if (!recording->compiler)
         return fail("it names no compiler");
     return true;

@@ -63,7 +63,7 @@ static void walk(struct finder *finder, int descriptor, const char *path)
         return;
     for (const struct dirent *entry; (entry = readdir(directory));) {
         const char *name = entry->d_name;
-        struct stat status = {.st_mode = DTTOIF(entry->d_type)};
+        struct stat status = {.st_mode = DTTOIF((mode_t)entry->d_type)};
         if (S_ISREG(status.st_mode) && text_among(path_extension(name), source_extensions))
             continue;
         if (!S_ISDIR(status.st_mode) && fstatat(descriptor, name, &status, AT_SYMLINK_NOFOLLOW) != 0)

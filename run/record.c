@@ -8,9 +8,12 @@
 #include "common/project/checkout.h"
 #include "common/project/evidence.h"
 #include "common/project/link_directory.h"
+#include "run/products.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fnmatch.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define WITHHELD "(withheld)"
@@ -21,53 +24,66 @@ static const char recorded_variables[] =
     " CC CFLAGS CGO_ENABLED CPP CPPFLAGS CROSS_COMPILE CXX CXXFLAGS FC FFLAGS GOARCH GOFLAGS GOOS LD LDFLAGS "
     "LDLIBS LIBS RBCC_CC RBCC_CXX RBCC_DEFINES RBCC_DISABLE RBCC_EXCLUDE RBCC_MAP RBCC_POSTLINK RBCC_PROFILE "
     "RBCC_SORT RUSTFLAGS";
-static const char *const secret_names[] = {"*token*", "*secret*", "*passw*",      "*passphrase*",
-                                           "*key",    "*key_*",   "*credential*", "*auth",
-                                           "*auth_*", "*pass",    "*_pin"};
+static const char *const secret_names[] = {"*token", "*secret",      "*password", "*passwd", "*passphrase",
+                                           "*key",   "*credentials", "*_auth",    "*_pass"};
 
 static bool names_secret(const char *name)
 {
+    if (text_after(name, "--enable-") || text_after(name, "--disable-") || text_after(name, "--without-"))
+        return false;
     for (size_t i = 0; i < COUNT(secret_names); i++)
         if (fnmatch(secret_names[i], name, FNM_CASEFOLD) == 0)
-            return !text_equal(name, "RBCC_PIN");
+            return true;
     return false;
 }
 
-/* As in TOKEN=abc, --password abc, or a URL with a password in it. `text` may be a whole script. */
+/* The word may be a whole script, whose quotes are not parsed, so all that follows a secret's name is
+ * withheld. */
+static const char *cut_at_secret(const char *text)
+{
+    for (const char *name = text, *end; *name; name = end + (*end != '\0')) {
+        for (end = name; isalnum((unsigned char)*end) || *end == '_' || *end == '-';)
+            end++;
+        bool has_value = *end == '=' || (*end == ' ' && text_after(name, "--"));
+        if (has_value && names_secret(text_copy(name, (size_t)(end - name))))
+            return text_format("%.*s" WITHHELD, (int)(end + 1 - text), text);
+    }
+    return text;
+}
+
+static const char *without_passwords_in_urls(const char *text)
+{
+    for (const char *user = text; (user = strstr(user, "://"));) {
+        user += strlen("://");
+        const char *colon = user + strcspn(user, ":@/ "), *host = user + strcspn(user, "@/ ");
+        if (*colon == ':' && *host == '@')
+            return text_format("%.*s" WITHHELD "%s", (int)(user - text), text,
+                               without_passwords_in_urls(host));
+    }
+    return text;
+}
+
 static const char *without_secrets(const char *text, bool follows_secret_option)
 {
-    enum { SHORTEST_SECRET = 6 };
-    strings variables = strings_of(environ), words = strings_split(text, " \t\n;'\""), secrets = {0};
+    enum { SHORTEST_SECRET = 12 }; /* A shorter value may be an ordinary word of the command too. */
+    strings variables = strings_of(environ);
     if (follows_secret_option)
         return WITHHELD;
     vec_each(variable, &variables) {
         const char *value = text_or(strchr(*variable, '='), "=") + 1;
         if (names_secret(text_copy(*variable, strcspn(*variable, "="))) && strlen(value) >= SHORTEST_SECRET)
-            vec_push(&secrets, value);
+            text = span_replace(span_of(text), value, WITHHELD).data;
     }
-    vec_each(word, &words) {
-        const char *value = text_or(strchr(*word, '='), "=") + 1, *host = strstr(*word, "://");
-        if (*value && names_secret(text_copy(*word, strcspn(*word, "="))))
-            text =
-                span_replace(span_of(text), *word, text_format("%.*s" WITHHELD, (int)(value - *word), *word))
-                    .data;
-        else if (host && host[3 + strcspn(host + 3, "@/")] == '@' && host[3] != '@')
-            vec_push(&secrets, text_copy(host + 3, strcspn(host + 3, "@")));
-        else if (word > words.at && word[-1][0] == '-' && names_secret(word[-1]))
-            vec_push(&secrets, *word);
-    }
-    vec_each(secret, &secrets)
-        text = span_replace(span_of(text), *secret, WITHHELD).data;
-    return text;
+    return without_passwords_in_urls(cut_at_secret(text));
 }
 
 static map builders_directories(const struct roots *roots)
 {
     const char *const others[][2] = {
-        {getenv("TMPDIR"), "$TMPDIR"}, {getenv("HOME"), "$HOME"}, {path_directory(roots->source), ".."}};
+        {path_directory(roots->source), ".."}, {getenv("TMPDIR"), "$TMPDIR"}, {getenv("HOME"), "$HOME"}};
     map rules = {0};
     for (size_t i = 0; i < COUNT(others); i++) {
-        const char *directory = text_or(others[i][0], "");
+        const char *directory = path_normal(text_or(others[i][0], "."));
         bool is_shared = text_among(directory, "/ /tmp /var/tmp /usr /usr/src /opt /home");
         if (directory[0] == '/' && !is_shared)
             map_add(&rules, directory, others[i][1], NULL);
@@ -164,6 +180,8 @@ static const char *version_of(const char *path, const char *name)
     vec_each(word, &words)
         if ((*word)[strspn(*word, "(")] != '/')
             vec_push(&kept, *word);
+    if (!kept.count)
+        return "unknown";
     return strings_join(&kept, " ");
 }
 
@@ -221,8 +239,10 @@ static bool add_tools(struct release *release, const struct closing_check *check
     return true;
 }
 
-static bool add_artifact(struct release *release, const char *root, const char *path)
+static bool add_artifact(struct release *release, const struct closing_check *check, const char *path)
 {
+    const char *root = check->roots->source, *top = epoch_checkout(root);
+    struct stat status;
     const char *name = path_inside(path, root), *physical = path_physical(path);
     if (physical &&
         path_is_directory(physical)) /* It is a link, and the files that it leads to count by themselves. */
@@ -231,6 +251,13 @@ static bool add_artifact(struct release *release, const char *root, const char *
         return fail("the artifact %s lies outside the root, where no one could check it; have the build put "
                     "it inside",
                     path);
+    if (stat(path, &status) == 0 && !products_is_new(check->journal->start, status.st_ctim)) {
+        if (top &&
+            checkout_tracking(top, physical) == TRACKS_IT) /* It is source, which the commit vouches for. */
+            return true;
+        return fail("the command did not make %s, so no record can say how it was made; build from clean",
+                    name);
+    }
     struct release_file file = {name, checksum_of_file(CHECKSUM_SHA256, path), NULL};
     vec_push(&release->artifacts, file);
     return file.sha256;
@@ -245,8 +272,10 @@ bool record_write(const char *path, struct release *release, const struct closin
     if (*own_epoch && !pins_have(check->pins, ASPECT_CLOCK))
         vec_push(&release->variables, text_format(EPOCH_VARIABLE "=%s", own_epoch));
     vec_each(artifact, check->artifacts)
-        if (!path_same_file(*artifact, path) && !add_artifact(release, check->roots->source, *artifact))
+        if (!path_same_file(*artifact, path) && !add_artifact(release, check, *artifact))
             return false;
+    if (check->artifacts->count && !release->artifacts.count)
+        return fail("the command made none of the artifacts, so there is nothing to record");
     if (!add_tools(release, check, JOURNAL_TOOL) || !add_tools(release, check, JOURNAL_HELPER))
         return false;
     vec_sort(&release->tools, by_name_and_hash);

@@ -104,3 +104,17 @@ with zipfile.ZipFile("bomb.zip", "w") as z:
     cmp x.tar was
     equal "$(echo *)" 'a was x.tar'
 }
+
+@test "sums under other names, and sums and signatures of a symbolic link, count too" {
+    put a 1
+    tar -cf x.tar a
+    ln -s x.tar latest.tar
+    touch x.tar.asc
+    kept 'x.tar.asc' latest.tar
+    rm x.tar.asc
+    sha256sum x.tar latest.tar >SHASUMS256.txt
+    sha256sum <x.tar >x.tar.sha256
+    repack .
+    sha256sum -c SHASUMS256.txt
+    sha256sum -c x.tar.sha256 <x.tar
+}

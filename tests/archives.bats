@@ -254,3 +254,24 @@ with zipfile.ZipFile("many.zip", "w") as z:
     cmp old d/b.tar
     [[ d/a.tar -ef d/linked ]]
 }
+
+@test "an owner that is given by name stays, with its setuid bit" {
+    put a 1
+    chmod 4755 a
+    tar --owner=www-data:0 --group=root:0 -cf x.tar a
+    repack x.tar
+    contains "$(tar tvf x.tar)" '-rwsr-xr-x www-data/0'
+}
+
+@test "names with ./ inside sort too, and a pax name keeps its encoding" {
+    need python3 bsdtar
+    touch a b $'e\xcc\x81'
+    tar --transform 's,^,p/,' -cf one.tar ./a ./b
+    tar --transform 's,^,p/,' -cf two.tar ./b ./a
+    LC_ALL=C.UTF-8 tar --format=pax -cf wide.tar e*
+    bsdtar --format zip -cf - a | cat >padded.zip
+    repack ./*.tar padded.zip
+    settled ./*.tar padded.zip
+    cmp one.tar two.tar
+    python3 -c 'import tarfile; assert tarfile.open("wide.tar", encoding="latin-1").getnames() == ["e\u0301"]'
+}

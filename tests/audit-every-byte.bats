@@ -88,3 +88,13 @@ for level in 1, 4, 6, 9:
     run -1 --separate-stderr rbpath audit --sarif --root "$ROOT" notes
     equal "$(jq '.runs[0].results[0].locations[0].physicalLocation.region.startLine' <<<"$output")" 3
 }
+
+@test "lzma that starts with zeros or has an odd dictionary is read, and a cut zlib file is an error" {
+    need python3
+    python3 -c 'import lzma, sys, zlib
+text = bytes(9000) + sys.argv[1].encode() + b"/x\n"
+open("odd.lzma", "wb").write(lzma.compress(text, lzma.FORMAT_ALONE, filters=[dict(id=lzma.FILTER_LZMA1, lc=1, lp=2, dict_size=5000000)]))
+open("cut.z", "wb").write(zlib.compress(b"".join(b"%d\n" % i for i in range(50000)))[:-999])' "$ROOT"
+    report 1 audit --root "$ROOT" odd.lzma
+    gives_up 'cut short' cut.z
+}

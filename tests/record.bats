@@ -52,9 +52,9 @@ edited() {
 @test "it holds no path, secret or other variable of the builder" {
     release
     DEPLOY_TOKEN=hunter2hunter2 OTHER=unlisted CFLAGS="-I$ROOT/x -I$HOME/y" rbpath run --record "$RECORD" -- \
-        sh "$ROOT/build" API_KEY=abc123 --password swordfish https://me:pw@example.org/ x-hunter2hunter2 2>/dev/null
-    for text in "$WORK" hunter2 unlisted abc123 swordfish me:pw; do lacks "$text" "$RECORD"; done
-    in_record '.predicate.buildDefinition.externalParameters | .command[1], .variables[]' './build CFLAGS=-I./x -I../y'
+        sh "$ROOT/build" API_KEY=abc123 --password swordfish 'A_TOKEN="quoted one"' https://me:pw@example.org/ x-hunter2hunter2 2>/dev/null
+    for text in "$WORK" hunter2 unlisted abc123 swordfish quoted me:pw; do lacks "$text" "$RECORD"; done
+    in_record '.predicate.buildDefinition.externalParameters | .command[1], .variables[]' './build CFLAGS=-I./x -I$HOME/y'
 }
 
 @test "a difference names the tool, the source and the command first, and explains the released file" {
@@ -112,4 +112,17 @@ edited() {
     unset SOURCE_DATE_EPOCH
     rbpath verify --against "$BATS_TEST_DIRNAME/fixtures/record-1.json" -- \
         sh -c 'mkdir dist; { date; id -un; uname -nr; pwd; } >dist/seen'
+}
+
+@test "a file that the command did not make is neither recorded nor passed" {
+    need git
+    echo old >o
+    sleep 0.05
+    refuses 'the command did not make o' rbpath run --artifact o --record ../r.json -- true
+    rbpath run --artifact o --record ../r.json -- sh -c 'echo old >o'
+    commit_all
+    run -1 rbpath verify --against ../r.json -- true
+    contains "$output" 'o was not made'
+    cp "$(type -P true)" fixture
+    rbpath verify --against ../r.json -- sh -c 'echo old >o'
 }

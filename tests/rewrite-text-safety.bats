@@ -65,3 +65,18 @@ source "$BATS_TEST_DIRNAME/helpers.bash"
     unzip -p main next.c | cmp - next.c
     equal "$(./main)" 42
 }
+
+@test "no kind of file comes to remove a part of the real system, and no operand or length is lost" {
+    local stage=$ROOT/stage
+    mkdir -p stage/usr
+    put stage/un.cmake "file(REMOVE_RECURSE \"$stage/usr\")" "set(STAGE $stage)"
+    put stage/GNUmakefile "P = $stage/usr" "clean: ; rm -rf \$(P)"
+    put stage/x-config "ROOT=$stage"
+    put stage/tmpfiles.conf "R $stage/usr"
+    put stage/x.torrent "d4:path$((${#ROOT} + 2)):$ROOT/a4:sizei3ee"
+    cp -r stage was
+    script stage/copy "cp \$CPFLAGS -R $ROOT/data a b"
+    run -1 rewrite --text --destdir "$stage" stage
+    diff -r -x copy was stage
+    holds '-R /nonexistent/data a b' stage/copy
+}

@@ -103,14 +103,15 @@ setup() {
     answers 'exclude = src\*.c' 'has a backslash; write: src/*.c'
 }
 
-@test "a glob may hold a space, and in quotes it is nothing else" {
+@test "a glob may hold a space" {
+    local list
     put 'old src/x.c' ''
-    put .rbcc.conf 'exclude = old src/*'
-    contains "$(rbpath explain -- rbcc -c 'old src/x.c')" untouched
-    put .rbcc.conf 'exclude = "old src/*"'
-    contains "$(rbpath explain -- rbcc -c 'old src/x.c')" untouched
-    rbpath explain -- rbcc -c src/main.c >plan
-    lacks untouched plan
+    for list in 'old src/*' '"old src/*"' 'none/* "old src/*"' 'old src/* # not “src”'; do
+        put .rbcc.conf "exclude = $list"
+        contains "$list $(rbpath explain -- rbcc -c 'old src/x.c')" untouched
+        rbpath explain -- rbcc -c src/main.c >plan
+        lacks untouched plan
+    done
 }
 
 @test "an item that could match nothing is an error" {

@@ -226,3 +226,9 @@ END
     clean list
     lists ./list
 }
+
+@test "a constant in a section of its own is not taken for a variable" {
+    table "const struct row words[] __attribute__((section(\"commands\"))) = {$ROWS};" 'int main(void) { return words[0].value; }'
+    gcc -O2 table.c -o main
+    untouched 'no DWARF shows' rbpath sort --table '^words$' --row-size 16 --key-offset 0 main
+}

@@ -167,3 +167,11 @@ END
     contains "$output" UTF-16
     rbpath sort --check good.c
 }
+
+@test "a key whose value needs arithmetic is refused" {
+    local key
+    for key in '(BASE)-1' '(unsigned char)-1' -1u "'ab'"; do
+        table "enum { BASE = 10 }; struct { int key; } t[] = {{$key}, {2}};"
+        untouched 'is no literal' rbpath sort --table '^t' --key 1 --end none table.c
+    done
+}

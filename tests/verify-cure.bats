@@ -33,6 +33,7 @@ cures() {
 @test "a cause that does not show is found by building, and no needless pin stays" {
     need faketime
     cures 'seeds' 'perl -e "%h = map {\$_, 1} a..z; print keys %h" >out'
+    cures timezone 'date -d @86400 "+%F %T" >out'
     put t.c 'const char *t = __TIMESTAMP__;'
     cures dates 'cc -c t.c'
     cures frozen-clock 'perl -e "print time" >out'
@@ -75,7 +76,8 @@ cures() {
 
 @test "what is installed is compared whatever its name, and JSON lists what is not" {
     local name
-    for name in stage/usr/lib/x/Makefile stage/bin/libtool out/include/m.d pkg/lib/__pycache__/m.pyc; do
+    put dist/README text
+    for name in stage/usr/lib/x/Makefile stage/bin/libtool out/include/m.d out/share/app/Testing/conf dist/Makefile pkg/lib/__pycache__/m.pyc; do
         verifies 1 "mkdir -p ${name%/*}; pwd >$name; pwd >config.log; echo ok >other" --no-cure
         field '.differences[].file, .left_out[]' "$name config.log"
     done
@@ -84,6 +86,7 @@ cures() {
 @test "a DESTDIR outside the tree is an error" {
     refuses "DESTDIR names $WORK/stage, outside the tree" rbpath verify -- make install DESTDIR="$WORK/stage"
     DESTDIR=$WORK/stage refuses 'outside the tree' rbpath verify -- true
+    refuses 'outside the tree' rbpath verify -- sh -c 'make install DESTDIR=$HOME/stage'
     refuses '--prefix names /opt/x' rbpath verify -- sh -c 'cmake --install b --prefix /opt/x'
     verifies 1 'DESTDIR=../stage; mkdir $DESTDIR; pwd >$DESTDIR/x' --no-cure
 }
@@ -109,4 +112,11 @@ cures() {
     verifies 1 'mkdir d; stat -c %s d >out' --vary order
     field '.differences[].variations | length' 0
     contains "$(jq -r '.differences[].causes[].cure' "$WORK/report")" 'file system'
+}
+
+@test "a tarball that neither build made again is no pass" {
+    put Makefile 'all: x.tar.gz ; echo note >note' 'x.tar.gz: ; pwd | gzip >$@'
+    touch -d '1 minute ago' Makefile
+    make
+    refuses 'did not make x.tar.gz again' rbpath verify -- make
 }

@@ -35,7 +35,7 @@ static void leave_out_subjects(struct check *check)
     strings paths = {0};
     size_t kept = 0;
     vec_each(subject, &check->theirs.artifacts)
-        vec_push(&paths, path_normal(path_join(check->roots.source, subject->name)));
+        vec_push(&paths, text_or(path_physical(path_join(check->roots.source, subject->name)), ""));
     strings_sort(&paths);
     vec_each(entry, &original->entries) {
         bool is_subject = strings_have_sorted(&paths, entry->path) && !S_ISDIR(entry->mode);
@@ -162,7 +162,8 @@ static void compare_subjects(struct check *check)
 {
     vec_each(subject, &check->theirs.artifacts) {
         const char *path = file_inside(check->root, subject->name);
-        if (!path)
+        if (!path ||
+            !strings_have_sorted(&check->build.made, path_relative(path, path_physical(check->build.stored))))
             vec_push(&check->missing, subject->name);
         else if (!has_hash(path, subject))
             vec_push(&check->differing, subject->name);
@@ -228,7 +229,10 @@ static bool judge(struct check *check)
     find_deviations(check);
     if (check->differing.count || check->missing.count)
         return true;
-    return preparation_check_stale(&check->rebuilder, &check->build, &(strings){0});
+    strings globs = {0};
+    vec_each(subject, &check->theirs.artifacts)
+        vec_push(&globs, globs_literal(subject->name));
+    return preparation_check_stale(&check->rebuilder, &check->build, &globs);
 }
 
 enum outcome against_run(const struct verify_options *options)

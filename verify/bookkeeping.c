@@ -18,7 +18,8 @@ static const char own_directories[] =
 
 static const char build_marks[] =
     "CMakeCache.txt CMakeFiles config.status meson-info build.ninja .deps .libs .fingerprint";
-/* A new directory of such a name holds what is installed or shipped. */
+static const char build_inputs[] = "Makefile* *.mk CMakeLists.txt meson.build *.c *.cc *.cpp *.h";
+/* A directory of such a name holds what is installed or shipped. */
 static const char stages[] =
     "usr opt etc stage staging dist install _install destdir rootfs sysroot site-packages dist-packages";
 
@@ -37,15 +38,23 @@ bool bookkeeping_is_intermediate(const char *name)
     return bookkeeping_is_object(name) && strstr(name, "CMakeFiles/") && strstr(name, ".dir/");
 }
 
+static bool holds_sources(const struct place *place, const char *directory, const char *globs)
+{
+    strings names = {0};
+    file_list(path_join(place->source, directory), &names);
+    vec_each(name, &names)
+        if (cause_matches(globs, *name))
+            return true;
+    return false;
+}
+
 static bool is_staged(const struct place *place, const char *directory)
 {
     for (; !text_among(path_base(directory), ". .."); directory = path_directory(directory)) {
         if (!text_among(path_base(directory), stages))
             continue;
-        strings sources = {0};
-        file_list(path_join(place->source, directory), &sources);
         bool is_build_folder = path_exists(path_join(rebuild_path(place->build, directory), "CMakeFiles"));
-        if (!is_build_folder && (!sources.count || text_after(sources.at[0], ".git")))
+        if (!is_build_folder && !holds_sources(place, directory, build_inputs))
             return true;
     }
     return false;
@@ -81,7 +90,7 @@ static bool has_objects(const struct place *place, const char *directory)
  * such a one. */
 static bool is_build_tree(const struct place *place, const char *directory)
 {
-    if (path_is_directory(path_join(place->source, directory)) || has_objects(place, directory))
+    if (text_among(path_base(directory), ". ..") || holds_sources(place, directory, "[!.]*"))
         return true;
     for (const char *top = directory; !text_among(path_base(top), ". .."); top = path_directory(top))
         if (has_mark(place, top) && path_is_directory(path_join(place->source, path_inside(directory, top))))
@@ -114,7 +123,7 @@ static bool lies_in_own_directory(const struct place *place, const char *name, b
         if (text_equal(base, "tmp") && text_ends(parent, "-prefix"))
             return true;
         if (cause_matches(own_directories, base) &&
-            (!text_equal(base, "__pycache__") || is_build_tree(place, parent)))
+            (!text_among(base, "__pycache__ Testing .cache .cmake") || is_build_tree(place, parent)))
             return true;
     }
     return false;
@@ -130,5 +139,9 @@ bool bookkeeping_is(const struct rebuild *build, const char *source, const char 
         return false;
     if (lies_in_own_directory(&place, name, path_is_directory(path)) || says_so(path))
         return true;
-    return cause_matches(own_files, path_base(name)) && is_build_tree(&place, directory);
+    if (!cause_matches(own_files, path_base(name)))
+        return false;
+    if (is_build_tree(&place, directory))
+        return true;
+    return !text_among(path_base(name), "Makefile GNUmakefile libtool") && has_objects(&place, directory);
 }

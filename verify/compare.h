@@ -15,7 +15,8 @@ struct difference {
 
     aspect_set evident;   /* Variations whose own values stand in the file. */
     aspect_set suggested; /* The pins that its look suggests; 0 if it suggests none. */
-    bool is_packing;      /* It is an archive, and only the description of its members differs. */
+    bool is_vague; /* It holds a date, but not one that shows the clock, so the suggestion proves nothing. */
+    bool is_packing; /* It is an archive, and only the description of its members differs. */
 
     aspect_set guilty; /* Each of these alone makes it differ. */
     aspect_set guilty_together;

@@ -6,9 +6,11 @@
 #include "common/project/checkout.h"
 #include "common/project/epoch.h"
 #include "common/project/globs.h"
+#include "formats/archive/magic.h"
 
 #include <elf.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 static const char destination_names[] = "DESTDIR INSTALL_ROOT INSTALL_MOD_PATH --destdir";
 
@@ -48,10 +50,16 @@ static bool find_original(struct original *original, const struct roots *roots, 
 /* Each build gets its own copy of the tree, and a directory of its own around that. */
 static bool is_copied(const struct original *original, const char *path)
 {
+    const char *name = path + strspn(path, "${"), *rest = name + strcspn(name, "}/");
+    const char *value = getenv(text_copy(name, (size_t)(rest - name)));
+    if (*path == '~')
+        path = path_join(text_or(getenv("HOME"), "/"), path + strspn(path, "~/"));
+    else if (*path == '$' && value && !text_after(name, "PWD"))
+        path = text_format("%s%s", value, rest + (*rest == '}'));
     if (*path != '/')
         return !text_after(path_normal(path_join(original->inside, path)), "../../");
-    vec_each(name, &original->names)
-        if (path_inside(path_normal(path), *name))
+    vec_each(root, &original->names)
+        if (path_inside(path_normal(path), *root))
             return true;
     vec_each(sibling, &original->siblings)
         if (path_inside(path_normal(path), *sibling))
@@ -119,10 +127,39 @@ bool preparation_is_tracked(const char *root, const char *name)
     return top && checkout_tracking(top, path) == TRACKS_IT;
 }
 
-static bool looks_built(const char *path)
+/* An archive may have come with the source. One that is newer than the build's own description has not. */
+static bool is_newer_than_build_files(const char *root, const char *path)
 {
-    struct span head = file_head(path, 8);
-    return span_starts(head, ELFMAG) || span_starts(head, "!<arch>");
+    strings names = strings_split("Makefile GNUmakefile makefile CMakeLists.txt meson.build", " ");
+    struct stat file, build;
+    bool has_any = false;
+    if (stat(path, &file) != 0)
+        return false;
+    vec_each(name, &names) {
+        if (stat(path_join(root, *name), &build) != 0)
+            continue;
+        if (file.st_mtime < build.st_mtime ||
+            (file.st_mtime == build.st_mtime && file.st_mtim.tv_nsec <= build.st_mtim.tv_nsec))
+            return false;
+        has_any = true;
+    }
+    return has_any;
+}
+
+static bool looks_built(const char *root, const char *name)
+{
+    const char *path = path_join(root, name);
+    struct span head = file_head(path, 512);
+    if ((*name == '.' && name[1] != '.') ||
+        strstr(name, "node_modules/")) /* Tools that were installed into the tree. */
+        return false;
+    if (span_starts(head, ELFMAG) || span_starts(head, "!<arch>"))
+        return true;
+    const struct format *format = magic_format(head);
+    if (!format || span_starts(head, "#!") ||
+        !text_among(format->name, "tar zip cpio gzip xz zstd bzip2 rpm SquashFS"))
+        return false;
+    return is_newer_than_build_files(root, path);
 }
 
 bool preparation_check_stale(const struct rebuilder *rebuilder, const struct rebuild *build,
@@ -130,7 +167,7 @@ bool preparation_check_stale(const struct rebuilder *rebuilder, const struct reb
 {
     strings stale = {0};
     vec_each(name, &build->untouched) {
-        bool is_product = looks_built(rebuild_path(build, *name));
+        bool is_product = looks_built(rebuilder->original.root, *name);
         if (globs->count)
             is_product = globs_match(globs, *name) || (is_product && text_ends(*name, ".o"));
         if (is_product && !preparation_is_tracked(rebuilder->original.root, *name))

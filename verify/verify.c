@@ -84,7 +84,7 @@ enum outcome verify_run(const struct verify_options *options)
         if (isatty(STDERR_FILENO))
             fprintf(stderr, "%zu of %zu files differ; now for the cure, which --no-cure leaves out\n",
                     run.comparison.differences.count, run.comparison.compared);
-        cure_find(&run.rebuilder, run.builds, run.globs, options->varied != 0, &run.comparison, &cure);
+        cure_find(&run.rebuilder, run.builds, run.globs, &run.comparison, &cure);
         verdict.cure = &cure;
     }
     for (int side = 0; side < 2 && options->keep && run.builds[side].root; side++)

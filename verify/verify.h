@@ -8,7 +8,7 @@
 struct verify_options {
     strings command, artifacts;
     strings siblings;
-    aspect_set varied;  /* 0 for the path alone, with no builds to find the guilty. */
+    aspect_set varied;  /* 0 for the path alone. */
     const char *record; /* Of --against, or NULL. */
     bool json, keep, wants_no_cure;
 };

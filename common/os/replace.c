@@ -143,6 +143,15 @@ bool replace_commit(struct replacement *replacement, const strings *links)
     return done;
 }
 
+static bool fill_in_place(int descriptor, struct span contents, const char *path)
+{
+    if (!file_write_descriptor(descriptor, contents))
+        return false;
+    if (ftruncate(descriptor, (off_t)contents.size) != 0)
+        return fail_errno("cannot write");
+    return copy_extended_attributes(text_format("%s" REPLACE_SPARE, path), descriptor);
+}
+
 /* Space is claimed first, so that a full disk leaves the old contents alone. */
 static bool overwrite(const char *path, struct span contents, bool *begun)
 {
@@ -153,13 +162,11 @@ static bool overwrite(const char *path, struct span contents, bool *begun)
     int descriptor = open(path, O_WRONLY | O_CLOEXEC);
     *begun = descriptor >= 0 && (fallocate(descriptor, FALLOC_FL_KEEP_SIZE, 0, (off_t)contents.size) == 0 ||
                                  errno == EOPNOTSUPP);
-    bool done = (*begun || fail_errno("cannot write"));
-    if (done)
-        done = file_write_descriptor(descriptor, contents);
-    if (done)
-        done = ftruncate(descriptor, (off_t)contents.size) == 0 || fail_errno("cannot write");
-    if (done)
-        done = copy_extended_attributes(text_format("%s" REPLACE_SPARE, path), descriptor);
+    bool done = false;
+    if (*begun)
+        done = fill_in_place(descriptor, contents, path);
+    else
+        error_set_errno("cannot write");
     close(descriptor);
     chmod(path, status.st_mode);
     return done;

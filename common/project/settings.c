@@ -77,15 +77,16 @@ static bool check_typing(const char *text)
     } typed[] = {{"\u00a0", " "},  {"\u201c", "\""}, {"\u201d", "\""},
                  {"\u201e", "\""}, {"\u2018", "'"},  {"\u2019", "'"}};
     const char *plain = text;
-    bool starts_word = false;
+    bool is_beside_word = false;
     for (size_t i = 0; i < COUNT(typed); i++) {
         const char *found = strstr(text, typed[i].mark);
         if (!found)
             continue;
-        starts_word |= found == text || strchr(" \t,;[=", found[-1]);
+        is_beside_word |=
+            found == text || strchr(" \t,;[=", found[-1]) || strchr(" \t,;]=", found[strlen(typed[i].mark)]);
         plain = span_replace(span_of(plain), typed[i].mark, typed[i].plain).data;
     }
-    if (starts_word)
+    if (is_beside_word)
         return fail("it has a curly quote or a no-break space; write: %s", trimmed(plain));
     return true;
 }
@@ -98,6 +99,8 @@ static bool check_brackets(const char *value)
     const char *inside = trimmed(text_copy(value + 1, strlen(value) - 2));
     if (strchr(inside, ']') && !strchr("\"'", inside[0]))
         return true;
+    if (!*inside)
+        return fail("a list has no brackets; leave the value empty");
     return fail("a list has no brackets; write: %s", inside);
 }
 
@@ -129,12 +132,17 @@ static bool check_item(enum type type, const char *item)
     return true;
 }
 
-/* A space may separate two globs, or be part of a name. Unless quotes say which, both readings count. */
-static void add_words_of_glob(strings *list, const char *item)
+/* A space or a semicolon ends a glob, unless only a bare word comes before it in a path, as in `old
+ * tests/x.c`. */
+static size_t first_glob_length(const char *value, size_t length)
 {
-    strings words = strings_split(item, " \t\n;");
-    if (words.count > 1)
-        strings_append(list, &words);
+    size_t word = strcspn(value, " \t\n;");
+    bool is_bare = strcspn(value, "*?./") > word;
+    if (word >= length || strchr("\"'", *value))
+        return length;
+    if (is_bare && value[word] == ' ' && memchr(value, '/', length))
+        return length;
+    return word;
 }
 
 static bool add_items(strings *list, const struct key *key, const char *value)
@@ -148,15 +156,17 @@ static bool add_items(strings *list, const struct key *key, const char *value)
         return false;
     while (*(value += strspn(value, " \t\r\n,;"))) {
         size_t length = item_length(value, separators);
-        const char *written = trimmed(text_copy(value, length)), *item = unquoted(written);
+        if (key->field == FIELD(exclude) && first_glob_length(value, length) < length) {
+            vec_push(list, trimmed(text_copy(value, length))); /* It may still be one name. */
+            length = first_glob_length(value, length);
+        }
+        const char *item = unquoted(trimmed(text_copy(value, length)));
         value += length;
         if (!*item)
             continue;
         if (!check_item(key->type, item))
             return false;
         vec_push(list, item);
-        if (key->field == FIELD(exclude) && item == written)
-            add_words_of_glob(list, item);
     }
     return true;
 }
@@ -236,13 +246,18 @@ static bool assign(struct settings *settings, const struct key *key, const char 
     return true;
 }
 
-/* Without a trailing comment, and without the quotes around a path. A list keeps those of its items. */
+static const char *without_comment(const char *text)
+{
+    for (const char *at = text; *at; at++)
+        if (isblank((unsigned char)at[0]) && (at[1] == ';' || at[1] == '#'))
+            return text_copy(text, (size_t)(at - text));
+    return text;
+}
+
+/* Without the quotes around a path. A list keeps those of its items. */
 static const char *value_in(const struct key *key, const char *rest)
 {
-    char *value = text_format("%s", rest);
-    for (char *at = value; *at; at++)
-        if (isblank((unsigned char)at[0]) && (at[1] == ';' || at[1] == '#'))
-            at[1] = '\0';
+    const char *value = without_comment(rest);
     bool quotes_one_item = is_list(key) && !strchr(value, ',');
     if (quotes_one_item)
         return trimmed(value);
@@ -260,7 +275,7 @@ static bool read_line(struct settings *settings, const char *line)
     size_t length = strcspn(line, "=:");
     if (!line[length])
         return fail("expected 'key = value'");
-    if (!check_typing(line))
+    if (!check_typing(without_comment(line)))
         return false;
     const char *name = trimmed(text_copy(line, length));
     for (const struct key *key = keys; key < keys + COUNT(keys); key++) {

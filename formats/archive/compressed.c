@@ -11,6 +11,7 @@ struct expansion {
     struct decoder *decoder; /* NULL between members. */
     size_t used;             /* Of the input's window. */
     bool has_begun;
+    uint64_t produced;
 };
 
 static bool start_member(struct expansion *state)
@@ -32,7 +33,10 @@ static bool start_member(struct expansion *state)
 static ssize_t damaged(struct stream *stream, const char *cause)
 {
     const struct expansion *state = stream->source;
-    if (state->format->is_guess)
+    /* A stream inside other bytes may go on elsewhere, but a whole file that has decoded so far is no guess.
+     */
+    enum { BEYOND_CHANCE = 8 << 10 };
+    if (state->format->is_guess && (state->format->extent || state->produced < BEYOND_CHANCE))
         return 0;
     if (state->input->failure)
         stream->failure = state->input->failure;
@@ -56,6 +60,7 @@ static ssize_t expand(struct stream *stream, char *out, size_t room)
         size_t size = room, offered = input.size;
         enum decoded result = decoder_step(state->decoder, &input, out, &size);
         state->used += offered - input.size;
+        state->produced += size;
         if (size && state->format->is_guess && result != DECODED_ALL) /* A failure will come again. */
             return (ssize_t)size;
         if (result == DECODED_BAD_CHECKSUM || result == DECODED_DAMAGE)
@@ -73,7 +78,7 @@ static ssize_t expand(struct stream *stream, char *out, size_t room)
 
 void compressed_open(struct walker *walker, struct stream *stream, const struct format *format)
 {
-    struct expansion state = {walker, stream, format, NULL, 0, false};
+    struct expansion state = {walker, stream, format, NULL, 0, false, 0};
     struct stream inner = {.read = expand, .source = &state, .budget = &walker->budget};
     uint64_t *budget = stream->budget;
     if (format->lead)

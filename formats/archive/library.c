@@ -124,7 +124,8 @@ static void visit_member(const struct reading *reading, struct archive_entry *en
     header.stored = stored_header(reading, start);
     if (archive_entry_size(entry) > 0 && (uint64_t)archive_entry_size(entry) > walker->budget)
         walker->budget = 0;
-    bool has_contents = walker->budget && archive_entry_filetype(entry) != AE_IFDIR;
+    bool has_contents = walker->budget && (archive_entry_filetype(entry) != AE_IFDIR ||
+                                           (has_plain_headers(reading) && archive_entry_size(entry) > 0));
     walker->visitor->member(walker, reading->format, &header, has_contents ? &contents : NULL);
     stream_close(&contents);
 }

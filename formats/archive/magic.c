@@ -21,7 +21,7 @@ static bool is_old_tar(struct span head)
 
 static bool is_text_cpio(struct span head)
 {
-    return strspn(head.data, "0123456789abcdefABCDEF") >= 70;
+    return strspn(text_copy(head.data, smaller(head.size, 128)), "0123456789abcdefABCDEF") >= 70;
 }
 
 static bool is_binary_cpio(struct span head)
@@ -42,7 +42,7 @@ static bool is_lzma(struct span head)
     uint64_t dictionary = cursor_number(&cursor, 4), size = cursor_number(&cursor, 8);
     if (dictionary < 4096)
         return false;
-    if (dictionary / (dictionary & -dictionary) > 3)
+    if (size != UINT64_MAX && dictionary / (dictionary & -dictionary) > 3)
         return false;
     if (size != UINT64_MAX && (!size || size >> 38 != 0))
         return false;
@@ -206,7 +206,7 @@ static size_t legacy_lz4_extent(const struct format *format, struct span bytes)
 /* Other bytes fail to decode long before they have given this much. */
 static size_t tried_extent(const struct format *format, struct span bytes)
 {
-    enum { CONVINCING = 4096, CONVINCING_IF_CUT = 256, MOST_READ = 8 << 20 };
+    enum { CONVINCING = 4096, CONVINCING_IF_CUT = 256, MOST_READ = 8 << 20, LZMA_HEADER = 13 };
     char out[CONVINCING];
     struct decoder *decoder = decoder_new(format->decoder, (uint64_t)1 << 30);
     struct span input = {bytes.data, bytes.size < MOST_READ ? bytes.size : MOST_READ};
@@ -216,9 +216,10 @@ static size_t tried_extent(const struct format *format, struct span bytes)
     enum decoded result = decoder_step(decoder, &input, out, &size);
     decoder_free(decoder);
     /* A run of zeros is valid lzma, for more zeros. */
+    struct cursor coded = cursor_at(cursor_on(bytes, false), LZMA_HEADER);
     if (!size)
         return 0;
-    if (format->decoder == DECODER_LZMA && memcmp(out, out + 1, size - 1) == 0)
+    if (format->decoder == DECODER_LZMA && !cursor_number(&coded, 8))
         return 0;
     if (result == DECODED_MORE && !input.size && size >= CONVINCING_IF_CUT)
         return bytes.size;

@@ -111,6 +111,7 @@ static bool take_padded(struct span *rest, uint64_t size, struct span *bytes)
 static void note_record(struct tar_member *member, struct tar_record record, uint64_t *size)
 {
     const char *text = text_copy(record.value.data, record.value.size);
+    member->has_name_records |= text_among(record.key, "path linkpath");
     if (member->block.type == TAR_GLOBAL || !text_among(record.key, "path linkpath uid gid size"))
         vec_push(&member->records, record);
     else if (text_equal(record.key, "path"))
@@ -326,6 +327,13 @@ static void put_large_number(char *field, size_t size, const char *key, uint64_t
     put_number(field, size, value);
 }
 
+static bool needs_record(const struct tar_member *member, const char *name)
+{
+    while (*name && isascii(*name))
+        name++;
+    return *name && member->has_name_records && is_ustar(&member->block);
+}
+
 void tar_put(const struct tar_member *member, struct spool *out)
 {
     struct tar_block block = member->block;
@@ -344,9 +352,9 @@ void tar_put(const struct tar_member *member, struct spool *out)
         put_extension(TAR_GLOBAL, "pax_global_header", buffer_span(&records), member, out);
         return;
     }
-    if (strlen(member->link) > sizeof block.link)
+    if (strlen(member->link) > sizeof block.link || needs_record(member, member->link))
         put_long_text(LONG_LINK, member->link, member, &records, out);
-    if (!put_name(&block, name))
+    if (!put_name(&block, name) || (name == member->name && needs_record(member, name)))
         put_long_text(LONG_NAME, name, member, &records, out);
     PUT_TEXT(&block, link, member->link);
     PUT_NUMBER(&block, mode, member->mode);

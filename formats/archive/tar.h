@@ -28,6 +28,7 @@ struct tar_member {
     VEC(struct tar_record) records; /* Those that do not stand for the name or the link. */
     struct span sparse_map;         /* GNU's blocks between the header and the data. */
     struct span data;
+    bool has_name_records; /* A name beyond ASCII goes into a record, which says that it is UTF-8. */
 };
 
 /* True if the bytes start with a header whose checksum fits. */

@@ -39,8 +39,11 @@ static bool read_end(struct span file, size_t start, struct zip_end *end)
     end->count = cursor_number(&cursor, 2);
     uint64_t size = cursor_number(&cursor, 4), offset = cursor_number(&cursor, 4);
     end->comment = take(&cursor, cursor_number(&cursor, 2));
-    if (cursor.overrun || cursor_more(&cursor))
+    if (cursor.overrun)
         return false;
+    while (cursor_more(&cursor)) /* bsdtar pads its output to whole blocks. */
+        if (cursor_number(&cursor, 1))
+            return false;
     if (start >= LOCATOR_SIZE + END64_SIZE && span_starts(span_from(file, start - LOCATOR_SIZE), "PK\6\7"))
         return read_zip64_end(file, start - LOCATOR_SIZE - END64_SIZE, end);
     return place_list(file, start, size, offset, end);

@@ -35,9 +35,11 @@ bool elf_load(const struct elf *elf, struct section *section)
     }
     struct buffer data = {0};
     if (section->compression) {
-        if (!compress_expand(section->compression == COMPRESSION_ZSTD ? CODEC_ZSTD : CODEC_ZLIB,
-                             cursor_rest(header), size, &data) ||
-            (data.size != size && !fail("it does not expand to its stated size")))
+        bool is_whole = compress_expand(section->compression == COMPRESSION_ZSTD ? CODEC_ZSTD : CODEC_ZLIB,
+                                        cursor_rest(header), size, &data);
+        if (is_whole && data.size != size)
+            is_whole = fail("it does not expand to its stated size");
+        if (!is_whole)
             return fail_in("%s at offset 0x%" PRIx64, section->name, section->offset);
         section->data = buffer_span(&data);
     }

@@ -18,7 +18,8 @@
 struct archive_file {
     const struct tree_entry *entry;
     strings names;                /* Its first is the entry's. The others are hard links in this run. */
-    struct listed_sums *old_sums; /* For each name. */
+    strings known_as;             /* Those, and the names that lead to it through symbolic links. */
+    struct listed_sums *old_sums; /* For each of these. */
     bool is_replaced;
 };
 
@@ -28,6 +29,32 @@ struct job {
     struct sums sums;
     _Atomic bool uses_epoch;
 };
+
+/* The files are read directly, since the static program has no name service. */
+static void add_names(const char *path, const uint64_t numbers[2], strings *names)
+{
+    struct buffer text = {0};
+    file_read(path, &text);
+    strings lines = strings_split(buffer_string(&text), "\n");
+    vec_each(line, &lines) {
+        const char *rest = strchr(text_or(strchr(*line, ':'), ":") + 1, ':');
+        uint64_t number = strtoull(text_or(rest, ":0") + 1, NULL, 10);
+        if (number && (number == numbers[0] || number == numbers[1]))
+            vec_push(names, text_copy(*line, strcspn(*line, ":")));
+    }
+}
+
+/* Without an entry for the user, any name that goes with the builder's number is taken for the builder's. */
+static strings builders_names(const uint64_t users[2], const uint64_t groups[2])
+{
+    strings names = {0}, group_names = {0};
+    add_names("/etc/passwd", users, &names);
+    add_names("/etc/group", groups, &group_names);
+    if (!names.count || !group_names.count)
+        return (strings){0};
+    strings_append(&names, &group_names);
+    return names;
+}
 
 /* Under fakeroot the builder is root, even to a static program, which sees through it. */
 static struct norm norm_for(const struct archives_options *options, const char *path)
@@ -43,6 +70,8 @@ static struct norm norm_for(const struct archives_options *options, const char *
     uint64_t users[] = {geteuid(), status.st_uid}, groups[] = {getegid(), status.st_gid};
     if (options->builder)
         users[0] = users[1] = groups[0] = groups[1] = options->builder;
+    if (!options->builder)
+        norm.names = builders_names(users, groups);
     if (!options->keeps_users)
         memcpy(norm.users, users, sizeof users);
     if (!options->keeps_groups)
@@ -113,8 +142,8 @@ static bool settle(struct job *job, struct archive_file *file, struct span old, 
             return store(options, file, new);
         return true;
     }
-    for (size_t i = 0; !is_copy && i < file->names.count; i++)
-        if (!sums_allow_change(&job->sums, file->names.at[i], &file->old_sums[i]))
+    for (size_t i = 0; !is_copy && i < file->known_as.count; i++)
+        if (!sums_allow_change(&job->sums, file->known_as.at[i], &file->old_sums[i]))
             return false;
     if (options->check) {
         buffer_format(&report->results, "%s: would be rewritten\n", name);
@@ -182,12 +211,17 @@ static void rewrite_file(void *context, size_t index, struct report *report)
     file_unmap(old);
 }
 
+static uint64_t key_of(uint64_t device, uint64_t inode)
+{
+    const uint64_t identity[] = {device, inode};
+    return hash_bytes((struct span){(const char *)identity, sizeof identity});
+}
+
 static void list_files(struct job *job, const tree *entries)
 {
     struct table by_inode = {0};
     vec_each(entry, entries) {
-        const uint64_t identity[] = {entry->device, entry->inode};
-        uint64_t key = hash_bytes((struct span){(const char *)identity, sizeof identity});
+        uint64_t key = key_of(entry->device, entry->inode);
         if (!entry->error && !S_ISREG(entry->mode) && (S_ISDIR(entry->mode) || !entry->named))
             continue;
         if (entry->error || !table_get(&by_inode, key)) {
@@ -201,8 +235,20 @@ static void list_files(struct job *job, const tree *entries)
         else if (entry->links > 1)
             strings_add_once(&file->names, text_or(path_physical(entry->path), entry->path));
     }
-    vec_each(file, &job->files)
-        file->old_sums = pool_alloc(file->names.count, sizeof *file->old_sums);
+    vec_each(entry, entries) {
+        struct stat status;
+        if (!S_ISLNK(entry->mode) || stat(entry->path, &status) != 0)
+            continue;
+        uint64_t number = table_get(&by_inode, key_of(status.st_dev, status.st_ino));
+        if (number)
+            vec_push(&job->files.at[number - 1].known_as, entry->path);
+    }
+    vec_each(file, &job->files) {
+        strings_append(&file->known_as, &file->names);
+        if (file->entry->named && !file->entry->error)
+            strings_add_once(&file->known_as, text_or(path_physical(file->entry->path), file->entry->path));
+        file->old_sums = pool_alloc(file->known_as.count, sizeof *file->old_sums);
+    }
 }
 
 static bool update_lists(struct job *job)
@@ -210,9 +256,9 @@ static bool update_lists(struct job *job)
     strings written = {0};
     bool done = true;
     vec_each(file, &job->files) {
-        for (size_t i = 0; i < file->names.count; i++) {
+        for (size_t i = 0; i < file->known_as.count; i++) {
             if (file->is_replaced)
-                done &= sums_follow(&job->sums, file->names.at[i], &file->old_sums[i]);
+                done &= sums_follow(&job->sums, file->known_as.at[i], &file->old_sums[i]);
         }
     }
     done &= sums_store(&job->sums, &written);

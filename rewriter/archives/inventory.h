@@ -9,7 +9,7 @@
 
 typedef bool inventory_taker(struct span archive, uint64_t *inventory);
 
-/* tar and cpio are read by libarchive, which shares no code with the packers. */
+/* tar and cpio are read by libarchive, which shares no code with the repackers. */
 inventory_taker inventory_of_tar, inventory_of_cpio, inventory_of_zip, inventory_of_ar;
 
 #endif

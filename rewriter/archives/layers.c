@@ -8,10 +8,10 @@
 #include "formats/archive/magic.h"
 #include "formats/archive/tar.h"
 #include "rewriter/archives/inventory.h"
-#include "rewriter/archives/packers.h"
+#include "rewriter/archives/repackers.h"
 #include "rewriter/archives/roster.h"
 
-enum { STEP = 1 << 18, DECODER_MEMORY = 1 << 27 };
+enum { STEP = 1 << 18, DECODER_MEMORY = 1 << 30 };
 
 static bool is_ar(struct span bytes)
 {
@@ -20,7 +20,7 @@ static bool is_ar(struct span bytes)
 
 static const struct handler {
     bool (*is)(struct span bytes);
-    packer *repack;
+    repacker *repack;
     inventory_taker *take_inventory;
     bool is_sequential; /* It may be compressed as a whole, and another archive may follow it. */
 } handlers[] = {
@@ -52,7 +52,8 @@ static const struct handler *handler_for(struct span bytes)
 
 static bool is_sequential(struct span bytes)
 {
-    return tar_is(bytes) || cpio_is(bytes);
+    const struct handler *handler = handler_for(bytes);
+    return handler && handler->is_sequential;
 }
 
 static const struct format *format_of(struct span bytes)

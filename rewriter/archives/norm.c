@@ -19,6 +19,15 @@ uint64_t norm_group(const struct norm *norm, uint64_t group)
     return without_builder(norm->groups, group);
 }
 
+bool norm_drops_name(const struct norm *norm, const char *name, uint64_t old_number, uint64_t new_number)
+{
+    if (new_number)
+        return false;
+    if (text_among(name, "root wheel") || strings_contain(&norm->names, name))
+        return true;
+    return old_number && !norm->names.count;
+}
+
 uint64_t norm_mode(uint64_t mode)
 {
     bool is_link_or_device = S_ISLNK(mode) || S_ISCHR(mode) || S_ISBLK(mode);

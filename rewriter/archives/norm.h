@@ -13,6 +13,7 @@ enum { NORM_MOST_MEMBERS = 2000000 };
 struct norm {
     uint64_t epoch;
     uint64_t users[2], groups[2]; /* The builder's: of whoever runs this, and of whoever owns the archive. */
+    strings names;                /* Of those users and groups, as far as they are known. */
     bool keeps_order;
     /* An archive in which root owns a member was packed under fakeroot, so all its owners were set on
      * purpose. */
@@ -25,6 +26,9 @@ struct norm {
 
 uint64_t norm_user(const struct norm *norm, uint64_t user);
 uint64_t norm_group(const struct norm *norm, uint64_t group);
+/* tar and dpkg prefer an owner's name to the number. True if the name is only that of the builder or of root,
+ * and so goes. */
+bool norm_drops_name(const struct norm *norm, const char *name, uint64_t old_number, uint64_t new_number);
 /* `mode` has the bits for the type of file too. */
 uint64_t norm_mode(uint64_t mode);
 /* The same for a member whose user and group are in the norm already. */

@@ -1,7 +1,7 @@
 #include "common/base/error.h"
 #include "formats/ar.h"
 #include "rewriter/archives/layers.h"
-#include "rewriter/archives/packers.h"
+#include "rewriter/archives/repackers.h"
 
 #include <ar.h>
 #include <inttypes.h>
@@ -18,6 +18,7 @@ static bool put_field(char *field, size_t size, const char *text)
     return strlen(text) <= size;
 }
 
+/* No one gives these members an owner on purpose, and a large number is cut short here. */
 static struct ar_hdr normal_header(const struct ar *archive, const struct member *member,
                                    const struct norm *norm)
 {
@@ -26,8 +27,8 @@ static struct ar_hdr normal_header(const struct ar *archive, const struct member
     if (member->kind == MEMBER_LONG_NAMES) /* Its fields are blank. */
         return header;
     PUT(&header, ar_date, "%" PRIu64, norm->epoch);
-    PUT(&header, ar_uid, "%" PRIu64, norm_user(norm, NUMBER(&header, ar_uid, 10)));
-    PUT(&header, ar_gid, "%" PRIu64, norm_group(norm, NUMBER(&header, ar_gid, 10)));
+    PUT(&header, ar_uid, "%" PRIu64, (uint64_t)0);
+    PUT(&header, ar_gid, "%" PRIu64, (uint64_t)0);
     PUT(&header, ar_mode, "%" PRIo64, norm_mode(NUMBER(&header, ar_mode, 8)));
     return header;
 }

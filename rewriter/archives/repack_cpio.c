@@ -2,10 +2,12 @@
 #include "common/base/hash.h"
 #include "common/base/table.h"
 #include "formats/archive/cpio.h"
-#include "rewriter/archives/packers.h"
+#include "rewriter/archives/repackers.h"
 #include "rewriter/archives/roster.h"
 
 #include <sys/stat.h>
+
+enum { ODC_BITS = 18 };
 
 /* What the names of one file share. */
 struct file {
@@ -69,7 +71,7 @@ static bool list_member(struct repacking *cpio, const struct cpio_member *member
 /* odc has only 18 bits for an inode, so the rest of the number goes where the disk's was. */
 static void renumber(struct cpio_member *member, const struct file *file)
 {
-    enum { ODC_BITS = 18, DIRECTORY_LINKS = 2 };
+    enum { DIRECTORY_LINKS = 2 };
     uint64_t *fields = member->fields;
     fields[CPIO_INODE] = file->inode;
     fields[CPIO_DISK_MAJOR] = fields[CPIO_DISK_MINOR] = 0;
@@ -124,6 +126,10 @@ bool repack_cpio(struct span *rest, const struct norm *norm, struct spool *out)
             return false;
     }
     struct norm fitted = norm_for_archive(norm, cpio.root_owns_member);
+    for (size_t i = 0; i < COUNT(fitted.users) && !cpio_shares_data(&member); i++) {
+        fitted.users[i] %= 1 << ODC_BITS; /* odc cuts a large number short. */
+        fitted.groups[i] %= 1 << ODC_BITS;
+    }
     const uint32_t *order = roster_order(&cpio.roster, norm);
     for (size_t i = 0; i < cpio.roster.members.count; i++)
         if (!write_member(&cpio, order[i], &inodes, &fitted, out))

@@ -2,7 +2,7 @@
 #include "common/base/hash.h"
 #include "common/base/table.h"
 #include "formats/archive/tar.h"
-#include "rewriter/archives/packers.h"
+#include "rewriter/archives/repackers.h"
 #include "rewriter/archives/roster.h"
 
 #include <sys/stat.h>
@@ -15,7 +15,7 @@ struct repacking {
     struct span archive;
     struct roster roster;
     struct table by_name; /* From the hash of a name to the number of its latest member, plus one. */
-    bool root_owns_member;
+    bool root_owns_member, has_name_records;
 };
 
 static uint64_t hash_of(const char *name)
@@ -80,6 +80,9 @@ static bool list_member(struct repacking *tar, struct span *rest, const struct n
         tar->root_owns_member |= type != TAR_GLOBAL && member.user == 0;
         if (type == LNKTYPE && !find_holder(tar, &member, &listed.file))
             tar->roster.order_matters = true;
+        if (listed.file < tar->roster.members.count)
+            listed.rank = tar->roster.members.at[listed.file].rank;
+        tar->has_name_records |= member.has_name_records;
         struct pool_scope *kept = pool_open();
         listed.name = text_copy(member.name, strlen(member.name));
         pool_hand_over(kept, scope);
@@ -101,13 +104,15 @@ static mode_t type_bits(char type)
     return S_IFREG;
 }
 
-static bool is_dropped(const struct tar_member *member, const char *key)
+static bool is_dropped(const struct tar_member *old, const struct tar_member *new,
+                       const struct tar_record *record, const struct norm *norm)
 {
-    if (text_equal(key, "uname"))
-        return !member->user;
-    if (text_equal(key, "gname"))
-        return !member->group;
-    return text_among(key, dropped_records);
+    const char *value = text_copy(record->value.data, record->value.size);
+    if (text_equal(record->key, "uname"))
+        return norm_drops_name(norm, value, old->user, new->user);
+    if (text_equal(record->key, "gname"))
+        return norm_drops_name(norm, value, old->group, new->group);
+    return text_among(record->key, dropped_records);
 }
 
 /* A file system lists attributes in an order of its own. The records of a sparse map must keep theirs. */
@@ -125,6 +130,7 @@ static int by_attribute(const void *a, const void *b)
 static void normalise(struct tar_member *member, const struct norm *norm)
 {
     struct tar_block *block = &member->block;
+    const struct tar_member old = *member;
     size_t kept = 0;
     member->time = norm->epoch;
     member->user = norm_user(norm, member->user);
@@ -132,12 +138,13 @@ static void normalise(struct tar_member *member, const struct norm *norm)
     member->mode &= norm_member_mode(norm, (member->mode & ALLPERMS) | type_bits(block->type), member->user,
                                      member->group) |
                     S_IFMT;
-    if (!member->user)
+    if (norm_drops_name(norm, text_copy(block->user_name, sizeof block->user_name), old.user, member->user))
         memset(block->user_name, 0, sizeof block->user_name);
-    if (!member->group)
+    if (norm_drops_name(norm, text_copy(block->group_name, sizeof block->group_name), old.group,
+                        member->group))
         memset(block->group_name, 0, sizeof block->group_name);
     vec_each(record, &member->records)
-        if (!is_dropped(member, record->key))
+        if (!is_dropped(&old, member, record, norm))
             member->records.at[kept++] = *record;
     member->records.count = kept;
     vec_sort(&member->records, by_attribute);
@@ -169,6 +176,7 @@ static void write_members(const struct repacking *tar, const uint32_t *order, co
         struct tar_member member = member_at(tar, &all[listed->file]);
         normalise(&member, norm);
         member.name = listed->name;
+        member.has_name_records = tar->has_name_records;
         if (first_names[listed->file])
             become_link(&member, first_names[listed->file]);
         else

@@ -1,17 +1,18 @@
 /* A member's stored bytes are moved as they are, which libarchive cannot do. */
 #include "common/base/error.h"
 #include "formats/cursor.h"
-#include "rewriter/archives/packers.h"
+#include "rewriter/archives/repackers.h"
 #include "rewriter/archives/zip_members.h"
 
 #include <elf.h>
 #include <time.h>
 
-enum { HAS_DESCRIPTOR = 8, MADE_ON_UNIX = 3, MADE_ON_MACOS = 19, NEEDS_ZIP64 = 45 };
+enum { HAS_DESCRIPTOR = 8, MADE_ON_UNIX = 3, MADE_ON_MACOS = 19, NEEDS_ZIP64 = 45, TWO_DATES = 8 };
 
 /* The kinds of extra field that are known. */
 enum {
     EXTRA_NTFS_TIMES = 0x000a,
+    EXTRA_PKWARE_UNIX = 0x000d,
     EXTRA_TIMES = 0x5455,
     EXTRA_OLDEST_UNIX = 0x5855,
     EXTRA_UNICODE_COMMENT = 0x6375,
@@ -39,7 +40,8 @@ struct writer {
 
 bool repack_is_zip(struct span bytes)
 {
-    static const char *const prefixes[] = {ELFMAG, "MZ", "#!", "JM\1", "PK\5\6"};
+    static const char *const prefixes[] = {ELFMAG,  "MZ", "#!",    "JM\1",  "@echo",
+                                           "@ECHO", ":",  "<?php", "PK\5\6"};
     if (span_starts(bytes, "PK\3\4") || span_starts(bytes, "PK\7\10PK"))
         return true;
     for (size_t i = 0; i < COUNT(prefixes); i++)
@@ -55,12 +57,11 @@ static void add_number(struct buffer *out, size_t size, uint64_t value)
 
 static void read_owner(unsigned kind, struct span value, struct extras *extras)
 {
-    enum { TWO_DATES = 8 };
     struct cursor cursor = cursor_on(value, false);
     uint64_t ids[2];
     if (kind == EXTRA_OWNER)
         cursor_skip(&cursor, 1);
-    if (kind == EXTRA_OLDEST_UNIX)
+    if (kind == EXTRA_OLDEST_UNIX || kind == EXTRA_PKWARE_UNIX)
         cursor_skip(&cursor, TWO_DATES);
     for (size_t i = 0; i < COUNT(ids); i++) {
         size_t size = 2;
@@ -79,6 +80,11 @@ static bool read_extras(struct span rest, bool keeps_names, struct extras *extra
     struct span value;
     for (unsigned kind; zip_take_extra(&rest, &kind, &value);) {
         switch (kind) {
+        case EXTRA_PKWARE_UNIX:
+            if (value.size > TWO_DATES + 4)
+                return fail("a link or a device is described in a way that is not known");
+            read_owner(kind, value, extras);
+            break;
         case EXTRA_OWNER:
         case EXTRA_OLD_OWNER:
         case EXTRA_OLDEST_UNIX:

@@ -1,6 +1,7 @@
 #include "rewriter/archives/roster.h"
 
 #include "common/base/error.h"
+#include "common/os/path.h"
 #include "formats/archive/spool.h"
 
 /* The readers of these packages take the members one by one, and need them in the order that they were given.
@@ -13,6 +14,10 @@ bool roster_add(struct roster *roster, struct listed member)
     if (roster->members.count == NORM_MOST_MEMBERS)
         return fail("it has more members than the limit of %d", NORM_MOST_MEMBERS);
     member.number = (uint32_t)roster->members.count;
+    member.key = roster_plain_name(member.name);
+    if ((strstr(member.key, "/./") || strstr(member.key, "//") || text_ends(member.key, "/.")) &&
+        !strstr(member.key, "../"))
+        member.key = path_normal(member.key);
     vec_push(&roster->members, member);
     return true;
 }
@@ -38,8 +43,6 @@ static int weight_at(const char *name)
 
 static int compare_names(const char *one, const char *two)
 {
-    one = roster_plain_name(one);
-    two = roster_plain_name(two);
     while (*one && *one == *two && weight_at(one) == weight_at(two)) {
         one++;
         two++;
@@ -51,7 +54,7 @@ static int by_name(const void *a, const void *b, void *members)
 {
     const struct listed *one = (struct listed *)members + *(const uint32_t *)a;
     const struct listed *two = (struct listed *)members + *(const uint32_t *)b;
-    int order = compare_names(one->name, two->name);
+    int order = compare_names(one->key, two->key);
     if (order)
         return order;
     return ORDER(one->number, two->number);
@@ -67,12 +70,9 @@ static int by_rank(const void *a, const void *b, void *members)
 }
 
 /* Such a name may mean the same file as another that sorts elsewhere. */
-static bool is_roundabout(const char *name)
+static bool is_roundabout(const char *key)
 {
-    name = roster_plain_name(name);
-    if (text_after(name, "../"))
-        return true;
-    return strstr(name, "/../") || strstr(name, "/./") || strstr(name, "//");
+    return text_after(key, "../") || strstr(key, "/../");
 }
 
 static bool is_streamed(const struct roster *roster)
@@ -87,8 +87,8 @@ static bool is_streamed(const struct roster *roster)
 /* `one` and `two` are neighbours by name. `names` counts the names of each file. */
 static bool must_not_swap(const struct listed *one, const struct listed *two, const uint32_t *names)
 {
-    const char *outer = roster_plain_name(one->name), *rest = text_after(roster_plain_name(two->name), outer);
-    if (compare_names(one->name, two->name) == 0) {
+    const char *outer = one->key, *rest = text_after(two->key, outer);
+    if (compare_names(one->key, two->key) == 0) {
         bool either_is_linked = names[one->file] > 1 || names[two->file] > 1;
         if (one->file != two->file && either_is_linked)
             return true;
@@ -105,7 +105,7 @@ static bool order_matters(const struct roster *roster, const uint32_t *sorted)
     bool matters = is_streamed(roster);
     vec_each(member, &roster->members) {
         names[member->file]++;
-        matters |= is_roundabout(member->name);
+        matters |= is_roundabout(member->key);
     }
     for (size_t i = 1; i < roster->members.count; i++)
         matters |= must_not_swap(&all[sorted[i - 1]], &all[sorted[i]], names);

@@ -11,6 +11,7 @@ struct listed {
     uint32_t number; /* Its place in the old archive. */
     uint8_t rank;    /* Lower ones come first, whatever their names. */
     bool is_directory;
+    const char *key; /* Set by roster_add: the name without `./` or doubled slashes. */
 };
 
 struct roster {

@@ -11,10 +11,10 @@
 #include <sys/stat.h>
 
 static const char signature_endings[] = ".asc .sig .sign .gpg .minisig .p7s .sigstore .sigstore.json";
-static const char *const list_names[] = {"*sums",    "*sums.*",    "*sum",
-                                         "*sum.txt", "*checksum*", "*.md5",
-                                         "*.sha",    "*.sha[0-9]", "*.sha[0-9][0-9][0-9]",
-                                         "*.b2",     "*.b3"};
+static const char *const list_names[] = {"*sums*",        "*sum",        "*sum.txt",  "*checksum*",
+                                         "*digests*",     "*.md5",       "*.md5.txt", "md5.txt",
+                                         "*.sha",         "*.sha[0-9]*", "sha[0-9]",  "sha[0-9][0-9][0-9]",
+                                         "sha[0-9]*.txt", "*.b2",        "*.b3"};
 /* These give sizes too, and are made again by their own tools. */
 static const char debian_lists[] = ".dsc .changes .buildinfo";
 
@@ -78,8 +78,8 @@ static void index_line(struct sums *sums, const char *list, struct span line)
     name += strspn(name, " \t*");
     if (open && close > open && strchr(close, '='))
         name = text_copy(open + 1, (size_t)(close - open - 1));
-    if (words.count == 1)
-        name = path_with_extension(list, "");
+    if (words.count == 1 || text_equal(name, "-"))
+        name = path_with_extension(span_replace(span_of(list), ".txt", "").data, "");
     add_mention(sums, name, line);
     if (words.count > 2)
         add_mention(sums, words.at[words.count - 1], line);

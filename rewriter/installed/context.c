@@ -27,9 +27,10 @@ static size_t count_word(struct span text, const char *word, size_t most)
 
 bool context_removes_files(struct span text)
 {
-    static const char *const commands[] = {"rm",     "RM",    "rmdir",       "mv",     "chmod",
-                                           "chown",  "rsync", "delete",      "unlink", "remove",
-                                           "rmtree", "shred", "remove_tree", "rm_rf"};
+    static const char *const commands[] = {
+        "rm",     "RM",        "rmdir",      "mv",     "chmod",       "chown", "rsync",  "delete",
+        "unlink", "remove",    "rmtree",     "shred",  "remove_tree", "rm_rf", "REMOVE", "REMOVE_RECURSE",
+        "rmSync", "rmdirSync", "unlinkSync", "Remove", "RemoveAll",   "del"};
     for (size_t i = 0; i < COUNT(commands); i++)
         if (count_word(text, commands[i], 1))
             return true;
@@ -39,13 +40,14 @@ bool context_removes_files(struct span text)
 struct context context_of(const char *name, struct span text)
 {
     const char *base = path_base(name), *extension = path_extension(name);
-    bool is_makefile = text_after(base, "Makefile") || text_equal(extension, ".mk");
+    bool is_makefile = strcasestr(base, "makefile") || text_equal(extension, ".mk");
     struct context context = {.text = text};
     context.is_script = is_makefile || span_starts(text, "#!") ||
                         text_among(extension, ".sh .bash .zsh .csh .ksh .py .pl .pm .rb .service");
     context.describes_build = is_makefile || text_among(extension, ".pc .la .lai .cmake") ||
                               text_ends(base, "-config") || text_ends(base, "Config.sh");
-    context.removes_files = context.is_script && context_removes_files(text);
+    context.removes_files = context_removes_files(text);
+    context.is_inert = text_among(extension, ".pc .la .lai");
     return context;
 }
 
@@ -147,6 +149,18 @@ static bool has_number(struct span text, size_t size)
     return count_word(text, text_format("%zu", size + 1), 1);
 }
 
+/* As in bencode's 5:hello, Fortran's 5Hhello, or protobuf's one byte before the string. */
+static bool follows_its_length(struct span before, size_t size)
+{
+    if (before.size == 1 && (uint8_t)before.data[0] == size)
+        return true;
+    if (before.size > 2 && span_starts(span_from(before, before.size - 2), "H "))
+        before.size--;
+    if (before.size < 2 || !strchr(":H", before.data[before.size - 1]))
+        return false;
+    return isdigit((unsigned char)before.data[before.size - 2]);
+}
+
 bool context_is_counted(struct span line_above, struct span before, struct span after, size_t path_size)
 {
     enum { SHORT_LINE = 32 };
@@ -157,6 +171,10 @@ bool context_is_counted(struct span line_above, struct span before, struct span 
     if (span_find(before, " x i8] c\""))
         return true;
     size_t size = string_size(before, after, path_size);
+    if (follows_its_length(before, size))
+        return true;
+    if (line_above.size < SHORT_LINE && has_number(line_above, before.size + after.size - 1))
+        return true;
     if (line_above.size < SHORT_LINE && has_number(line_above, size))
         return true;
     return has_number(before, size) || has_number(span_from(after, path_size), size);

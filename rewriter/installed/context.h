@@ -10,7 +10,8 @@ struct context {
     struct span text;
     bool is_script;       /* It is run, by an interpreter or by make. */
     bool describes_build; /* It tells other builds where things are, as a .pc file does. */
-    bool removes_files;   /* It is a script with a command that can destroy what a path leads to. */
+    bool removes_files;   /* It has a command that can destroy what a path leads to. */
+    bool is_inert;        /* Its format can only describe, and never runs anything. */
 };
 
 struct context context_of(const char *name, struct span text);

@@ -171,8 +171,8 @@ static struct span last_bytes(struct span text)
 /* By the start of the last command, or of the line. */
 static bool holds_flags(struct span line)
 {
-    static const char *const marks[] = {"FLAGS",    "flags", "LIBS", "libs", "Libs",
-                                        "INCLUDES", "cc ",   "CC",   "++ "};
+    static const char *const compilers[] = {"cc ", "CC", "++ "};
+    static const char *const lists[] = {"FLAGS", "flags", "LIBS", "libs", "Libs", "INCLUDES"};
     line = last_bytes(line);
     size_t start = line.size;
     while (start && !is_among(line.data[start - 1], ";&|`["))
@@ -184,8 +184,13 @@ static bool holds_flags(struct span line)
         return false;
     if (span_find(line, "chmod "))
         return false;
-    for (size_t i = 0; i < COUNT(marks); i++)
-        if (span_find(line, marks[i]))
+    for (size_t i = 0; i < COUNT(compilers); i++)
+        if (span_find(line, compilers[i]))
+            return true;
+    /* The list must be what the line sets. Any command may take such a variable as its options. */
+    line.size = strcspn(text_copy(line.data, line.size), "$");
+    for (size_t i = 0; i < COUNT(lists); i++)
+        if (span_find(line, lists[i]))
             return true;
     return false;
 }

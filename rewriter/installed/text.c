@@ -119,10 +119,16 @@ static bool may_cut_staging(const struct editing *editing, const struct line_edi
     bool names_more =
         after.size > 1 && after.data[0] == '/' && (map_is_name_byte(after.data[1]) || after.data[1] == '/');
     if (!names_more)
-        return context->describes_build && !context->is_script;
+        return context->is_inert;
     if (context_removes_files(line))
         return false;
-    if (!context->removes_files || span_starts(line, "#!"))
+    if (context->is_inert || span_starts(line, "#!"))
+        return true;
+    /* What a file of an unknown kind does with a directory is not known, so that must be a package's own. */
+    strings parts =
+        strings_split(text_copy(after.data, flags_path_size(edit) - strlen(edit->rule->from)), "/");
+    bool is_known = context->is_script || context->describes_build || span_starts(line, "#");
+    if (!context->removes_files && (is_known || parts.count > 2))
         return true;
     if (stat(text_copy(edit->rest.data, flags_path_size(edit)), &status) != 0)
         return false;

@@ -25,7 +25,8 @@ static struct traces traces_in(const struct elf *elf)
 static bool is_constant(const struct elf *elf, const struct elf_table *table)
 {
     const struct section *section = memory_section(elf, table->address);
-    return !(section->flags & SHF_WRITE) || text_after(section->name, ".data.rel.ro");
+    /* A section of the user's own naming is writable as soon as a constant in it needs a relocation. */
+    return !text_among(section->name, ".data .sdata .data.rel .data.rel.local");
 }
 
 static bool check_object(const struct elf *elf)

@@ -17,6 +17,8 @@ static struct c_range unwrapped(const struct token *tokens, struct c_range value
         size_t after = tokens[value.first].partner + 1;
         if (after == value.end)
             value = (struct c_range){value.first + 1, value.end - 1};
+        else if (tokens[after].mark == '-') /* It is a subtraction, or a cast that may drop the sign. */
+            break;
         else
             value.first = after;
     }
@@ -49,7 +51,7 @@ static bool token_value(const struct c_source *source, const struct constants *c
     case TOKEN_CHARACTER:
         c_token_decode(source, at, &character);
         *key = number_key((uint8_t)*buffer_string(&character));
-        return true;
+        return character.size <= 1;
     case TOKEN_NUMBER:
         *key = (struct key){.number = strtoull(text_copy(text.data, text.size), &end, 0)};
         return !end[strspn(end, "uUlL")];
@@ -84,6 +86,10 @@ bool source_value(const struct c_source *source, const struct constants *constan
     if (value.first + negative + 1 != value.end)
         return false;
     if (!token_value(source, constants, value.end - 1, key))
+        return false;
+    struct span last = c_token_text(source, value.end - 1);
+    if (negative && tokens[value.end - 1].kind == TOKEN_NUMBER &&
+        strpbrk(text_copy(last.data, last.size), "uU"))
         return false;
     if (negative)
         *key = number_key((int64_t)-key->number);

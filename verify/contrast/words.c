@@ -36,6 +36,10 @@ static bool is_text(struct span bytes)
     for (size_t at = 0; at < bytes.size; at++)
         if (!is_letter(bytes.data[at]) && !isspace((unsigned char)bytes.data[at]) && bytes.data[at] != '\033')
             return false;
+    const char *start = text_copy(bytes.data, smaller(bytes.size, 1 << 12));
+    for (size_t step; strnlen(start, 4) > 3; start += step)
+        if (!(step = text_utf8_length(start)))
+            return false;
     return true;
 }
 

@@ -20,7 +20,6 @@ struct search_state {
     const strings *globs;
     struct comparison *comparison;
     struct cure *cure;
-    bool blames;
     bool *is_blamed;
     VEC(struct trial) trials;
     struct trial best;
@@ -131,17 +130,16 @@ static void blame(struct search_state *state, bool only_unexplained)
 {
     struct comparison *comparison = state->comparison;
     bool *suspects = pool_alloc(comparison->differences.count, sizeof *suspects);
-    for (size_t i = 0; state->blames && i < comparison->differences.count; i++) {
+    for (size_t i = 0; i < comparison->differences.count; i++) {
         const struct difference *difference = &comparison->differences.at[i];
         suspects[i] = !state->is_blamed[i] && still_differs(state, difference);
-        if (only_unexplained && difference->suggested)
+        if (only_unexplained && difference->suggested && !difference->is_vague)
             suspects[i] = false;
         state->is_blamed[i] |= suspects[i];
     }
     blame_variations(state->rebuilder, state->builds, comparison, suspects);
 }
 
-/* Where the path alone is varied, it is the first guess for everything. */
 static aspect_set guessed_pins(const struct search_state *state)
 {
     aspect_set pins = 0;
@@ -150,8 +148,6 @@ static aspect_set guessed_pins(const struct search_state *state)
         pins |= difference->guilty | difference->guilty_together;
         if (!state->is_blamed[i] || difference->is_unsteady || difference->is_packing)
             pins |= difference->suggested;
-        if (!state->blames && !difference->suggested)
-            pins |= 1U << ASPECT_PATH;
     }
     return pins;
 }
@@ -247,7 +243,7 @@ static void settle_blame(struct search_state *state)
     bool order_was_pinned = false;
     vec_each(trial, &state->trials)
         order_was_pinned |= trial->is_complete && trial->pins & order;
-    for (size_t i = 0; state->blames && i < state->comparison->differences.count; i++) {
+    for (size_t i = 0; i < state->comparison->differences.count; i++) {
         struct difference *difference = &state->comparison->differences.at[i];
         if (!state->is_blamed[i] && !still_differs(state, difference))
             difference->guilty = difference->evident | (difference->suggested & varied & state->best.pins);
@@ -258,16 +254,12 @@ static void settle_blame(struct search_state *state)
     }
 }
 
-void cure_find(struct rebuilder *rebuilder, const struct rebuild builds[2], const strings *globs, bool blames,
+void cure_find(struct rebuilder *rebuilder, const struct rebuild builds[2], const strings *globs,
                struct comparison *comparison, struct cure *cure)
 {
-    struct search_state state = {rebuilder,
-                                 builds,
-                                 globs,
-                                 comparison,
-                                 cure,
-                                 blames,
-                                 .is_blamed = pool_alloc(comparison->differences.count, sizeof(bool))};
+    struct search_state state = {
+        rebuilder,  builds, globs,
+        comparison, cure,   .is_blamed = pool_alloc(comparison->differences.count, sizeof(bool))};
     vec_each(difference, &comparison->differences)
         vec_push(&state.best.differing, difference->name);
     strings_sort(&state.best.differing);

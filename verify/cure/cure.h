@@ -14,8 +14,8 @@ struct cure {
     const char *obstacle; /* Why the last pair that failed did, or NULL. */
 };
 
-/* Also blames each difference on a variation, if `blames` is set. `globs` select what is compared. */
-void cure_find(struct rebuilder *rebuilder, const struct rebuild builds[2], const strings *globs, bool blames,
+/* Also blames each difference on a variation. `globs` select what is compared. */
+void cure_find(struct rebuilder *rebuilder, const struct rebuild builds[2], const strings *globs,
                struct comparison *comparison, struct cure *cure);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include "common/os/path.h"
 
+#include <time.h>
+
 /* What only the varied build can have put into a file. */
 static const struct {
     const char *text;
@@ -27,6 +29,16 @@ static bool is_in_english(const char *date)
     return false;
 }
 
+static bool is_of_today(const char *date)
+{
+    char year[16];
+    struct tm parts;
+    time_t now = time(NULL);
+    strftime(year, sizeof year, "%Y", localtime_r(&now, &parts));
+    return strstr(text_or(date, ""), year) ||
+           strstr(text_or(date, ""), text_format("%jd", (intmax_t)now / 10000));
+}
+
 static void read_contrast(const struct contrast *contrast, struct difference *difference)
 {
     const char *kind = contrast->reason->kind;
@@ -36,6 +48,7 @@ static void read_contrast(const struct contrast *contrast, struct difference *di
         if (!text_equal(kind, "date"))
             return;
         difference->suggested |= 1U << ASPECT_CLOCK | 1U << ASPECT_TIMEZONE;
+        difference->is_vague |= !is_of_today(contrast->one);
         if (is_in_english(contrast->one) != is_in_english(contrast->two))
             difference->evident |= 1U << ASPECT_LOCALE;
         return;

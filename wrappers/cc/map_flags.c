@@ -19,7 +19,7 @@ bool map_flags_replace_own(const struct call *call, const struct plan *plan)
     return plan->facts.equals_in_root;
 }
 
-/* With METHOD_CLIMB, names start from the working directory instead of the root. */
+/* For a plan whose debug names start from the working directory instead of the root. */
 static map from_working_directory(const struct call *call, const map *prefixes)
 {
     const char *up = path_relative("/", path_normal(path_join("/", call->directory_name)));

@@ -27,8 +27,11 @@ static const struct {
 
 static void choose(struct plan *plan, enum method method, const char *reason)
 {
+    bool does_several_things = method == METHOD_SEED || method == METHOD_RETRY || method == METHOD_PROFILE;
     if (!plan->reasons[method])
         plan->reasons[method] = reason;
+    else if (does_several_things)
+        plan->reasons[method] = text_format("%s; %s", plan->reasons[method], reason);
 }
 
 static void doubt(struct plan *plan, enum doubt kind, const char *reason)
@@ -313,7 +316,7 @@ static void choose_start_of_names(struct plan *plan)
     bool maps_relative = facts->takes_directory_name && !facts->relative_source;
     bool all_from_root = (!facts->relative_input || maps_relative) && !facts->splits_dwarf;
     if (plan->leaves_directory || (facts->has_type_format && plan_has(plan, METHOD_ALIAS))) {
-        record_root(plan, "every debug name starts there");
+        record_root(plan, "every debug name starts at the root, so that is the recorded directory");
         return;
     }
     if (!facts->names_start_above || facts->lacks_debug_flag)
@@ -324,7 +327,7 @@ static void choose_start_of_names(struct plan *plan)
         if (facts->makes_code)
             choose(plan, METHOD_JOIN_NAMES, "some debug names start from the working directory, so all must");
     } else if ((is_hidden || facts->in_a_root) && (all_from_root || facts->mapped_source)) {
-        record_root(plan, "the sources' debug names start there");
+        record_root(plan, "the sources' debug names start at the root, so that is the recorded directory");
     }
 }
 
