@@ -315,6 +315,14 @@ static bool skip_padding(struct stream *stream)
     return stream->window.size > 0;
 }
 
+static void report_failure(struct scan *scan, const struct stream *stream)
+{
+    if (!stream->failure)
+        return;
+    error_set("cannot read it: %s", stream->failure);
+    scan_error(scan);
+}
+
 static void scan_stream(struct scan *scan, struct stream *stream)
 {
     do {
@@ -324,10 +332,7 @@ static void scan_stream(struct scan *scan, struct stream *stream)
         else
             scan_plain_until(scan, stream, UINT64_MAX);
     } while (!stream->failure && !scan->walker.stopped && scan->walker.budget && skip_padding(stream));
-    if (stream->failure) {
-        error_set("cannot read it: %s", stream->failure);
-        scan_error(scan);
-    }
+    report_failure(scan, stream);
 }
 
 /* The rewriter reaches the members of a library, and one file in gzip. */
@@ -351,10 +356,12 @@ static void visit_member(struct walker *walker, const struct format *format,
         member_scan_header(scan, header);
     }
     /* What was only guessed may be any part of a file, so its start says nothing about its format. */
-    if (contents && format->is_guess)
+    if (contents && format->is_guess) {
         descend(scan, NULL, contents, &plain_bytes);
-    else if (contents)
+        report_failure(scan, contents);
+    } else if (contents) {
         enter(scan, NULL, contents);
+    }
     scan->member = outer;
     scan->traits = traits;
 }

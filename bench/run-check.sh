@@ -7,7 +7,7 @@ cd project || return
 rbpath run -- make -s -j"$(nproc)"
 # To touch every product makes the check read what it reads after a whole build.
 mapfile -t products < <(find build -type f)
-measure 3 rbpath run -- touch "${products[@]}" ::: make -sB -j"$(nproc)"
+measure 5 rbpath run -- touch "${products[@]}" ::: make -sB -j"$(nproc)"
 row time "run: the check of a whole build" "that build" 0.01x
 
 cd ../wide || return

@@ -4,6 +4,7 @@
 #include "common/os/file.h"
 #include "common/os/namespace.h"
 #include "common/os/path.h"
+#include "common/project/checkout.h"
 #include "common/project/moved.h"
 #include "machine/mounts/room.h"
 #include "machine/mounts/stand_in.h"
@@ -152,6 +153,8 @@ static bool adopt_ssh_settings(struct pins *pins)
 bool identity_pin_user(struct pins *pins)
 {
     const char *home = text_or(getenv("HOME"), "/");
+    if (pins_have(pins, ASPECT_USER))
+        checkout_overlook_owners();
     if (!aspects_have(pins->unmet, ASPECT_USER) && !aspects_have(pins->unmet, ASPECT_HOME))
         return true;
     if (strpbrk(home, ":\n"))

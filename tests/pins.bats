@@ -188,3 +188,13 @@ print(len(list(entries)))"')" 4999
     mkdir home
     equal "$(HOME=$PWD/home pinned 'rm -rf home/.local home/.cache; date +%s')" 1700000000
 }
+
+@test "git sees no edit in files that only seem to have a new owner, and still sees a real one" {
+    need git
+    put a one
+    touch -d 2001-01-01 a .rbcc.conf
+    commit_all
+    pinned 'git diff-index --quiet HEAD'
+    put a two
+    run -1 pinned 'git diff-index --quiet HEAD'
+}

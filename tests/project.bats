@@ -31,7 +31,7 @@ SOURCE=${BATS_TEST_DIRNAME%/*}
 @test "make install takes every example that git knows, and nothing that was built there" {
     need git flex bison
     git -C "$SOURCE" rev-parse || skip 'not a checkout'
-    cp -R "$SOURCE"/{Makefile,LICENSE,README.md,CHANGELOG.md,common,completions,docs,examples,man,packaging} .
+    cp -R "$SOURCE"/{Makefile,LICENSE,README.md,CHANGELOG.md,CONTRIBUTING.md,common,completions,docs,examples,man,packaging} .
     make -C examples/calc
     make -o all install BUILD="$BUILD" PREFIX="$WORK/usr"
     cd "$WORK/usr/share/doc/rbcc"

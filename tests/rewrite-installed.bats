@@ -66,10 +66,10 @@ END
 
 @test "a staging directory is cut off, and any other path is mapped" {
     becomes <<'END'
-prefix=@D/usr
-prefix=/usr
-Libs: -L@D/usr/lib -Wl,-rpath,@D/usr/lib
-Libs: -L/usr/lib -Wl,-rpath,/usr/lib
+data=@D/usr/share/x
+data=/usr/share/x
+Libs: -L@D/usr/lib/x -Wl,-rpath,@D/usr/lib/x
+Libs: -L/usr/lib/x -Wl,-rpath,/usr/lib/x
 #line 3 "@R/src/x.y"
 #line 3 "./src/x.y"
 chmod -R @R/doc; find -L @R -name x
@@ -91,6 +91,14 @@ case $x in -I/nonexistent/a) ;; esac
 cc -Xclang -I@R/a -g
 cc -Xclang -I/nonexistent/a -g
 END
+}
+
+@test "a directory of the whole system is cut only in a file whose kind is known" {
+    put stage/x.pc "prefix=$STAGE/usr"
+    cp stage/x.pc stage/file
+    run -1 clean_tree
+    equal "$(<stage/x.pc)" prefix=/usr
+    equal "$(<stage/file)" "prefix=$STAGE/usr"
 }
 
 @test "a path that only looks like the root stays" {

@@ -8,6 +8,7 @@
 #include "common/os/process.h"
 #include "common/project/map.h"
 #include "common/project/moved.h"
+#include "machine/mounts/mount_point.h"
 #include "verify/copy.h"
 
 #include <fcntl.h>
@@ -165,6 +166,9 @@ static bool list_made(const struct original *original, struct rebuild *build, co
     tree after = {0};
     tree_add(&after, path_directory(build->stored));
     vec_each(entry, &after) {
+        /* A pin's mount point goes with the last daemon that the build left, which may be at this moment. */
+        if (mount_point_is_temporary(entry->path) || (entry->error && !path_exists(entry->path)))
+            continue;
         if (entry->error)
             return fail("cannot read what the build made: %s", entry->error);
         if (S_ISREG(entry->mode) || S_ISLNK(entry->mode) || is_empty_directory(&after, entry))

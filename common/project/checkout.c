@@ -143,3 +143,16 @@ enum tracking checkout_tracking(const char *top, const char *directory)
     }
     return found;
 }
+
+void checkout_configure_git(const char *key, const char *value)
+{
+    unsigned long count = strtoul(text_or(getenv("GIT_CONFIG_COUNT"), "0"), NULL, 10);
+    setenv(text_format("GIT_CONFIG_KEY_%lu", count), key, 1);
+    setenv(text_format("GIT_CONFIG_VALUE_%lu", count), value, 1);
+    setenv("GIT_CONFIG_COUNT", text_format("%lu", count + 1), 1);
+}
+
+void checkout_overlook_owners(void)
+{
+    checkout_configure_git("core.checkStat", "minimal");
+}

@@ -12,11 +12,14 @@ static bool is_old_tar(struct span head)
 {
     enum { SUM_AT = 148, SUM_SIZE = 8, BLOCK = 512 };
     unsigned long sum = 0;
-    if (head.size < BLOCK || strspn(head.data + SUM_AT, " 01234567") < 6)
+    char digits[SUM_SIZE + 1] = "";
+    if (head.size < BLOCK)
+        return false;
+    if (strspn(memcpy(digits, head.data + SUM_AT, SUM_SIZE), " 01234567") < 6)
         return false;
     for (size_t i = 0; i < BLOCK; i++)
         sum += i - SUM_AT < SUM_SIZE ? ' ' : (uint8_t)head.data[i];
-    return sum == strtoul(head.data + SUM_AT, NULL, 8);
+    return sum == strtoul(digits, NULL, 8);
 }
 
 static bool is_text_cpio(struct span head)

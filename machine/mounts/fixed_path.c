@@ -5,6 +5,7 @@
 #include "common/os/namespace.h"
 #include "common/os/path.h"
 #include "common/os/tree.h"
+#include "common/project/checkout.h"
 #include "common/project/evidence.h"
 #include "common/project/moved.h"
 #include "machine/mounts/stand_in.h"
@@ -266,11 +267,8 @@ static void keep_git_trusting(const struct fixed_path *fixed)
         return;
     if (status.st_uid == geteuid())
         return;
-    const char *given = getenv("GIT_CONFIG_COUNT");
-    unsigned long count = strtoul(text_or(given, "0"), NULL, 10);
-    setenv(text_format("GIT_CONFIG_KEY_%lu", count), "safe.directory", 1);
-    setenv(text_format("GIT_CONFIG_VALUE_%lu", count), fixed->place, 1);
-    setenv("GIT_CONFIG_COUNT", text_format("%lu", count + 1), 1);
+    checkout_configure_git("safe.directory", fixed->place);
+    checkout_overlook_owners();
 }
 
 /* Unless the user maps it, the tree maps to itself. */

@@ -1,6 +1,6 @@
-/* The supervisor answers two system calls for a pinned build: those that list a directory and name the
- * kernel. The kernel hands them over, so static and 32-bit programs are served too, and no other call costs
- * anything. */
+/* The supervisor answers a few system calls for a pinned build: those that list a directory, name the kernel
+ * and set the handler of SIGCHLD. The kernel hands them over, so static and 32-bit programs are served too,
+ * and no other call costs anything. */
 #ifndef RBCC_MACHINE_SUPERVISOR_SUPERVISOR_H
 #define RBCC_MACHINE_SUPERVISOR_SUPERVISOR_H
 

@@ -108,6 +108,8 @@ static bool read_extras(struct span rest, bool keeps_names, struct extras *extra
             return fail("it has an extra field of kind 0x%04x, which is a dialect that is not known", kind);
         }
     }
+    if ((extras->user | extras->group) > UINT32_MAX)
+        return fail("a member's owner has a number that no system allows");
     if (rest.size)
         return fail("its members are padded to be aligned; rewrite it before they are");
     return true;

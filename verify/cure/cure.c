@@ -164,7 +164,8 @@ static aspect_set sure_pins(const struct search_state *state)
             continue;
         if (!state->is_blamed[i])
             sure |= difference->suggested & main_guesses;
-        if (difference->is_packing)
+        /* An archive's headers show the user and the umask too, and its own pin cures those. */
+        if (difference->is_packing || aspects_have(difference->suggested, ASPECT_ARCHIVES))
             continue;
         sure |= difference->evident;
         if (__builtin_popcount(difference->guilty) == 1)
