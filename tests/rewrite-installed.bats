@@ -64,12 +64,17 @@ LDFLAGS = -lm
 END
 }
 
-@test "a staging directory is cut off, and any other path is mapped" {
+@test "a staging directory is cut off" {
     becomes <<'END'
 data=@D/usr/share/x
 data=/usr/share/x
 Libs: -L@D/usr/lib/x -Wl,-rpath,@D/usr/lib/x
 Libs: -L/usr/lib/x -Wl,-rpath,/usr/lib/x
+END
+}
+
+@test "any other path is mapped" {
+    becomes <<'END'
 #line 3 "@R/src/x.y"
 #line 3 "./src/x.y"
 chmod -R @R/doc; find -L @R -name x
