@@ -8,6 +8,7 @@
 #include "common/os/process.h"
 #include "common/project/map.h"
 #include "common/project/moved.h"
+#include "common/project/roots.h"
 #include "machine/mounts/mount_point.h"
 #include "verify/copy.h"
 
@@ -160,14 +161,23 @@ static bool is_empty_directory(const tree *all, const struct tree_entry *entry)
     return !path_inside(entry[1].path, entry->path);
 }
 
+/* A pin's mount point goes with the last daemon that the build left, which may be at this very moment. */
+static bool is_mount_point(const struct rebuild *build, const struct tree_entry *entry)
+{
+    if (!text_equal(entry->path, path_join(path_directory(build->stored), path_base(ROOTS_PINNED_PLACE))))
+        return false;
+    if (mount_point_is_temporary(entry->path))
+        return true;
+    return !path_exists(entry->path);
+}
+
 /* What was removed counts too. A directory counts only if no file stands for it. */
 static bool list_made(const struct original *original, struct rebuild *build, const struct table *copied)
 {
     tree after = {0};
     tree_add(&after, path_directory(build->stored));
     vec_each(entry, &after) {
-        /* A pin's mount point goes with the last daemon that the build left, which may be at this moment. */
-        if (mount_point_is_temporary(entry->path) || (entry->error && !path_exists(entry->path)))
+        if (is_mount_point(build, entry))
             continue;
         if (entry->error)
             return fail("cannot read what the build made: %s", entry->error);
