@@ -78,7 +78,7 @@ static void compare_strays(const struct inquiry *inquiry, const struct unpacked 
     struct table by_contents[2] = {{0}};
     vec_each(pair, pairs)
         for (int side = 0; side < 2; side++)
-            if (!pair->sides[!side])
+            if (pair->sides[side] && !pair->sides[!side])
                 table_put(&by_contents[side], hash_of(archives, pair, side), pair->sides[side]->number + 1);
     vec_each(pair, pairs) {
         int side = !pair->sides[0];
