@@ -162,7 +162,7 @@ package() {
     echo same | tee {a,b}/{owned,marked,first} a/second
     ln b/first b/second
     run -1 fakeroot sh -c 'chown 5:5 a/owned; setfattr -n user.note -v yes a/marked
-        ASAN_OPTIONS=verify_asan_link_order=0 rbpath diff --json a b'
+        rbpath diff --json a b'
     equal "$(jq -r '.differences[] | .file + " " + .causes[].kind' <<<"$output" | xargs)" \
         'marked attributes owned owner second hard-link'
     chmod +x a/first

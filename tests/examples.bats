@@ -102,7 +102,7 @@ with_cmake() {
 @test "the gate passes a pinned release, and fails a tarball that would differ" {
     need faketime
     example ci-gate
-    export SOURCE_DATE_EPOCH=1700000000 ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0:detect_leaks=0
+    export SOURCE_DATE_EPOCH=1700000000 ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0
     ./gate
     put .rbcc.conf 'artifact = dist/*'
     run -1 ./gate

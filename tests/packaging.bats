@@ -7,8 +7,6 @@ setup() {
     common_setup
     make -s -C "${BATS_TEST_DIRNAME%/*}" -o all install BUILD="$BUILD" PREFIX="$WORK/usr"
     export PATH=$PATH:$WORK/usr/bin PERL5LIB=$WORK/usr/share/perl5 SOURCE_DATE_EPOCH=1700000000
-    # fakeroot and ASan both want to be loaded first.
-    export ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0
     debug_project
     put Makefile <<'END'
 main:

@@ -7,8 +7,8 @@ setup() {
     unshare -Urm true 2>/dev/null || lacking 'permission to make a namespace'
     put .rbcc.conf ''
     export SOURCE_DATE_EPOCH=1700000000
-    # Preloaded libraries, such as libfaketime, come before the sanitizer's.
-    export ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0:detect_leaks=0
+    # What libfaketime leaks is not ours.
+    export ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0
 }
 
 teardown() {
