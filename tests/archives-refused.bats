@@ -118,3 +118,15 @@ with zipfile.ZipFile("bomb.zip", "w") as z:
     sha256sum -c SHASUMS256.txt
     sha256sum -c x.tar.sha256 <x.tar
 }
+
+@test "an owner's number that does not fit" {
+    need python3
+    python3 - <<'END'
+import struct, zipfile
+member = zipfile.ZipInfo("a")
+member.extra = struct.pack("<HHBBQBQ", 0x7875, 19, 1, 8, 1 << 40, 8, 0)
+with zipfile.ZipFile("x.zip", "w") as archive:
+    archive.writestr(member, "1")
+END
+    kept "a member's owner has a number that no system allows" x.zip
+}
