@@ -4,8 +4,8 @@
 
 #include <ctype.h>
 
-/* The prefilter's groups. The marks share those that are left. */
-enum { GROUP_NARROW, GROUP_WIDE, GROUP_FIXED_TEXT, FIRST_GROUP_OF_MARKS };
+/* The prefilter's groups. Most marks share those that are left. */
+enum { GROUP_NARROW, GROUP_WIDE, GROUP_FIXED_TEXT, GROUP_SHORT_MARKS, FIRST_SHARED_GROUP };
 
 static struct span widen(const char *root, size_t unit)
 {
@@ -105,8 +105,17 @@ void search_add_common(struct search *search, const strings *directories)
     }
 }
 
+/* Blurred with others, a short mark or one with zeros would fit much of any program. */
+static unsigned group_for_mark(struct search *search, struct span mark)
+{
+    if (mark.size <= 2)
+        return GROUP_SHORT_MARKS;
+    if (!mark.data[1])
+        return GROUP_WIDE;
+    return FIRST_SHARED_GROUP + search->marks++ % (PREFILTER_GROUPS - FIRST_SHARED_GROUP);
+}
+
 void search_add_mark(struct search *search, struct span mark)
 {
-    unsigned group = FIRST_GROUP_OF_MARKS + search->marks++ % (PREFILTER_GROUPS - FIRST_GROUP_OF_MARKS);
-    add_needle(search, (struct needle){.kind = NEEDLE_MARK, .text = mark}, group);
+    add_needle(search, (struct needle){.kind = NEEDLE_MARK, .text = mark}, group_for_mark(search, mark));
 }

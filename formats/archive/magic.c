@@ -376,6 +376,9 @@ static bool fits(const struct format *format, struct span head)
 {
     if (head.size < format->offset + format->magic.size)
         return false;
+    /* Every mark in a program meets every row, and the first byte settles nearly all of them. */
+    if (format->magic.size && head.data[format->offset] != format->magic.data[0])
+        return false;
     if (!span_equal((struct span){head.data + format->offset, format->magic.size}, format->magic))
         return false;
     if (!format->confirm)
