@@ -54,9 +54,13 @@ static bool add_entry(const struct request *request, const struct dirent64 *entr
 /* Returns what the call does, and moves the descriptor on. */
 static int64_t hand_out(const struct request *request, const struct snapshot *snapshot, uint32_t index)
 {
+    enum { READ_AHEAD = 16 };
     struct buffer out = {0};
     uint32_t position = SNAPSHOT_END;
     for (; index < snapshot->count; index++) {
+        /* In sorted order, the entries lie all over memory. */
+        if (index + READ_AHEAD < snapshot->count)
+            __builtin_prefetch(snapshot->entries[index + READ_AHEAD]->d_name);
         uint32_t next = snapshot->first + index + 1;
         if (index + 1 == snapshot->count)
             next = SNAPSHOT_END;
