@@ -5,7 +5,7 @@ unshare -Urm true || return 0
 export SOURCE_DATE_EPOCH=1700000000
 pinned=(rbpath run --pin all --)
 
-mkdir project wide
+mkdir project empty
 cd project || return
 # shellcheck disable=SC2154 # bench/run sets $bench.
 cp -r "$bench"/../{common,formats,profile} .
@@ -24,14 +24,16 @@ build=(sh -c "./configure -q && make -sB -j$(nproc)")
 measure 5 "${pinned[@]}" "${build[@]}" ::: "${build[@]}"
 row time "pins: configure and build" "the plain build" 1.05x
 
-cd ../wide || return
+cd ../empty || return
 touch .rbcc.conf
 measure 40 "${pinned[@]}" true ::: true
 row time "pins: an empty command" true 30
 
-mkdir many
-(cd many && seq 100000 | xargs touch)
-measure 10 "${pinned[@]}" ls -l many ::: ls -l many
+# It lies outside the root, so that the closing check, which has a row of its own, does not walk it.
+many=${PWD%/*}/many
+mkdir "$many"
+(cd "$many" && seq 100000 | xargs touch)
+measure 10 "${pinned[@]}" ls -l "$many" ::: ls -l "$many"
 row time "pins: ls -l of 100,000 files" "the same, plain" 2x
-measure 10 "${pinned[@]}" ls -U many ::: ls -U many
+measure 20 "${pinned[@]}" ls -U "$many" ::: ls -U "$many"
 row time "pins: ls -U of 100,000 files" "the same, plain" 2x

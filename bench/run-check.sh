@@ -7,16 +7,17 @@ cd project || return
 rbpath run -- make -s -j"$(nproc)"
 # To touch every product makes the check read what it reads after a whole build.
 mapfile -t products < <(find build -type f)
-measure 5 rbpath run -- touch "${products[@]}" ::: make -sB -j"$(nproc)"
+measure 5 rbpath run -- touch "${products[@]}" ::: make -sB -j"$(nproc)" BUILD=../plain
 row time "run: the check of a whole build" "that build" 0.01x
 
 cd ../wide || return
-echo 'all: ; @:' >Makefile
 for folder in {1..500}; do
     mkdir "$folder"
     touch "$folder"/{1..25}.{c,h,o,data}
 done
-measure 20 rbpath run -- make ::: find . -newer Makefile -name none ::: make
+# No file is newer, so find prints nothing.
+echo 'all: ; @:' >Makefile
+measure 20 rbpath run -- make ::: sh -c 'make && exec find . -newer Makefile' ::: make
 row time "run: a no-op make, 50,000 files" "find -newer" 1x
 
 unshare -Urm true || return 0
