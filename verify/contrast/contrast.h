@@ -15,7 +15,7 @@ struct contrast {
 typedef VEC(struct contrast) contrasts;
 
 struct sides {
-    struct span bytes[2];
+    struct span bytes[2]; /* In mapped files, unless they are small. */
     const char *roots[2]; /* NULL if they are not known. */
     /* If set, it takes the members that differ, and only the archive's own differences are given. The name is
      * NULL for the contents of a compressed file. */

@@ -5,16 +5,18 @@
 #include "common/base/table.h"
 #include "common/os/file.h"
 #include "common/os/parallel.h"
+#include "formats/archive/spool.h"
 
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
-enum { STEP = 1 << 20, DEEPEST_COMPRESSION = 4 };
+enum { STEP = 1 << 20, DEEPEST_COMPRESSION = 4, MEMBERS_BETWEEN_RELEASES = 4096 };
 
 struct unpacker {
     struct walker walker;
     struct unpacked *out;
+    struct span container;
     struct pool_scope *home;
     struct table first_names; /* For an inode, the number of its first member. */
     int spool, depth;
@@ -106,6 +108,8 @@ static void add_member(struct unpacker *unpacker, const struct member_header *he
                  kept_text(attributes), kept_text(first_name(unpacker, header)), header->mode & ALLPERMS,
                  header->symbolic_link != NULL, offset, unpacker->size - offset});
     pool_hand_over(scope, unpacker->home);
+    if (unpacker->out->members.count % MEMBERS_BETWEEN_RELEASES == 0)
+        spool_release_pages(unpacker->container);
 }
 
 static void skip_zeros(struct stream *stream)
@@ -186,13 +190,14 @@ bool members_unpack(struct span bytes, struct unpacked *out)
     if (!walker_can_open(magic_format(bytes)))
         return false;
     struct unpacker unpacker = {
-        {&visitor, DEFAULT_SIZE_LIMIT, DEFAULT_SIZE_LIMIT, 0, false}, out, .spool = file_temporary()};
+        {&visitor, DEFAULT_SIZE_LIMIT, DEFAULT_SIZE_LIMIT, 0, false}, out, bytes, .spool = file_temporary()};
     if (unpacker.spool < 0)
         return false;
     buffer_text(&unpacker.unwritten, ""); /* It starts here, so that it outlives the members' scopes. */
     unpacker.home = pool_open();
     unpack_stream(&unpacker, &(struct stream){.memory = bytes});
     flush(&unpacker);
+    spool_release_pages(bytes);
     pool_close(unpacker.home);
     pool_free(unpacker.unwritten.data);
     bool is_whole = !unpacker.walker.failures && unpacker.walker.budget && out->members.count;

@@ -20,7 +20,8 @@ struct unpacked {
     struct span contents;
 };
 
-/* False if the bytes are no container, are damaged, or expand past the audit's limit. */
+/* False if the bytes are no container, are damaged, or expand past the audit's limit. Large ones must lie in
+ * a mapped file, whose pages are given back. */
 bool members_unpack(struct span bytes, struct unpacked *out);
 struct span members_contents(const struct unpacked *archive, const struct packed *member);
 void members_free(const struct unpacked *archive);
