@@ -302,19 +302,6 @@ static void open_format(struct scan *scan, struct stream *stream, const struct f
         openers[format->packing](scan, stream, format);
 }
 
-/* One archive may follow another, as in an initramfs. */
-static bool skip_padding(struct stream *stream)
-{
-    for (struct span window; (window = stream_fill(stream, MAGIC_HEAD)).size && !window.data[0];) {
-        size_t zeros = 0;
-        for (window = stream_fill(stream, WINDOW); zeros < window.size && !window.data[zeros];)
-            zeros++;
-        stream_consume(stream, zeros);
-        stream_skip_hole(stream);
-    }
-    return stream->window.size > 0;
-}
-
 static void report_failure(struct scan *scan, const struct stream *stream)
 {
     if (!stream->failure)
@@ -323,6 +310,7 @@ static void report_failure(struct scan *scan, const struct stream *stream)
     scan_error(scan);
 }
 
+/* One archive may follow another, as in an initramfs. */
 static void scan_stream(struct scan *scan, struct stream *stream)
 {
     do {
@@ -331,7 +319,7 @@ static void scan_stream(struct scan *scan, struct stream *stream)
             open_format(scan, stream, format);
         else
             scan_plain_until(scan, stream, UINT64_MAX);
-    } while (!stream->failure && !scan->walker.stopped && scan->walker.budget && skip_padding(stream));
+    } while (!stream->failure && !scan->walker.stopped && scan->walker.budget && stream_skip_zeros(stream));
     report_failure(scan, stream);
 }
 

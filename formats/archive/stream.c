@@ -80,6 +80,18 @@ void stream_skip_hole(struct stream *stream)
         stream->position += (uint64_t)(next - here);
 }
 
+bool stream_skip_zeros(struct stream *stream)
+{
+    for (struct span window; (window = stream_fill(stream, 1)).size && !window.data[0];) {
+        size_t zeros = 0;
+        for (window = stream_fill(stream, STEP); zeros < window.size && !window.data[zeros];)
+            zeros++;
+        stream_consume(stream, zeros);
+        stream_skip_hole(stream);
+    }
+    return stream->window.size > 0;
+}
+
 static bool copy_rest(struct stream *stream, int descriptor)
 {
     struct stream rest = *stream;

@@ -34,6 +34,8 @@ void stream_consume(struct stream *stream, size_t size);
 void stream_advance(struct stream *stream, uint64_t position);
 /* If the window holds only zeros and a hole follows, moves it to the hole's end. */
 void stream_skip_hole(struct stream *stream);
+/* Moves past a run of zeros. False if nothing follows it. */
+bool stream_skip_zeros(struct stream *stream);
 /* Gives what lies from a position in the window to the end. The window may move in memory. */
 bool stream_ahead(struct stream *stream, uint64_t position, struct span *bytes);
 /* Gives up on the rest. */

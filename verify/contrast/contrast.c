@@ -2,7 +2,6 @@
 
 #include "common/base/hash.h"
 #include "common/base/table.h"
-#include "common/os/file.h"
 #include "common/os/parallel.h"
 #include "formats/cursor.h"
 #include "formats/pyc.h"
@@ -114,7 +113,7 @@ static bool compare_listings(const struct inquiry *inquiry, const struct unpacke
         differ |=
             compare_members(*inquiry, archives, member_of(archives, pair, 0), member_of(archives, pair, 1));
         for (int side = 0; side < 2 && (pair - pairs.at + 1) % MEMBERS_BETWEEN_RELEASES == 0; side++)
-            file_forget_pages(archives[side].contents);
+            spool_release_pages(archives[side].contents);
     }
     compare_strays(inquiry, archives, &pairs);
     if (reordered && all_paired)

@@ -3,15 +3,12 @@
 #include "audit/scan.h"
 #include "common/base/hash.h"
 #include "common/base/table.h"
-#include "common/os/file.h"
 #include "common/os/parallel.h"
-#include "formats/archive/spool.h"
 
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
-#include <unistd.h>
 
-enum { STEP = 1 << 20, DEEPEST_COMPRESSION = 4, MEMBERS_BETWEEN_RELEASES = 4096 };
+enum { DEEPEST_COMPRESSION = 4, MEMBERS_BETWEEN_RELEASES = 4096 };
 
 struct unpacker {
     struct walker walker;
@@ -19,9 +16,7 @@ struct unpacker {
     struct span container;
     struct pool_scope *home;
     struct table first_names; /* For an inode, the number of its first member. */
-    int spool, depth;
-    struct buffer unwritten;
-    size_t size; /* Of the spool, with what is unwritten. */
+    int depth;
 };
 
 static void note_damage(struct walker *walker)
@@ -30,19 +25,16 @@ static void note_damage(struct walker *walker)
     walker->stopped = true;
 }
 
-static void flush(struct unpacker *unpacker)
-{
-    if (!file_write_descriptor(unpacker->spool, buffer_span(&unpacker->unwritten)))
-        note_damage(&unpacker->walker);
-    buffer_truncate(&unpacker->unwritten, 0);
-}
-
 static void keep(struct unpacker *unpacker, struct span bytes)
 {
-    buffer_add(&unpacker->unwritten, bytes.data, bytes.size);
-    unpacker->size += bytes.size;
-    if (unpacker->unwritten.size >= STEP)
-        flush(unpacker);
+    spool_add(&unpacker->out->spool, bytes.data, bytes.size);
+    if (unpacker->out->spool.has_failed)
+        note_damage(&unpacker->walker);
+}
+
+static size_t kept_size(const struct unpacker *unpacker)
+{
+    return (size_t)unpacker->out->spool.size;
 }
 
 static void keep_stream(struct unpacker *unpacker, struct stream *stream)
@@ -106,20 +98,10 @@ static void add_member(struct unpacker *unpacker, const struct member_header *he
                  text_format("time %jd, owner %jd:%jd%s%s", (intmax_t)header->time, (intmax_t)header->user,
                              (intmax_t)header->group, *owner ? " " : "", owner),
                  kept_text(attributes), kept_text(first_name(unpacker, header)), header->mode & ALLPERMS,
-                 header->symbolic_link != NULL, offset, unpacker->size - offset});
+                 header->symbolic_link != NULL, offset, kept_size(unpacker) - offset});
     pool_hand_over(scope, unpacker->home);
     if (unpacker->out->members.count % MEMBERS_BETWEEN_RELEASES == 0)
         spool_release_pages(unpacker->container);
-}
-
-static void skip_zeros(struct stream *stream)
-{
-    for (struct span window; (window = stream_fill(stream, MAGIC_HEAD)).size && !window.data[0];) {
-        size_t zeros = 0;
-        while (zeros < window.size && !window.data[zeros])
-            zeros++;
-        stream_consume(stream, zeros);
-    }
 }
 
 /* One container may follow another, as in an initramfs. Whatever else follows is a member without a name. */
@@ -138,12 +120,12 @@ static void unpack_stream(struct unpacker *unpacker, struct stream *stream)
         unpacker->depth++;
         walker_open(walker, stream, format);
         unpacker->depth--;
-        skip_zeros(stream);
+        stream_skip_zeros(stream);
         has_opened = true;
     }
-    size_t offset = unpacker->size;
+    size_t offset = kept_size(unpacker);
     keep_stream(unpacker, stream);
-    if (!has_opened || (unpacker->size > offset && !unpacker->out->format))
+    if (!has_opened || (kept_size(unpacker) > offset && !unpacker->out->format))
         add_member(unpacker, &(struct member_header){0}, offset);
     if (stream->failure)
         note_damage(walker);
@@ -153,7 +135,7 @@ static void visit_member(struct walker *walker, const struct format *format,
                          const struct member_header *header, struct stream *contents)
 {
     struct unpacker *unpacker = (struct unpacker *)walker;
-    size_t offset = unpacker->size;
+    size_t offset = kept_size(unpacker);
     if (!header->name) {
         if (contents)
             unpack_stream(unpacker, contents);
@@ -189,21 +171,17 @@ bool members_unpack(struct span bytes, struct unpacked *out)
     *out = (struct unpacked){0};
     if (!walker_can_open(magic_format(bytes)))
         return false;
+    out->spool = spool_new();
     struct unpacker unpacker = {
-        {&visitor, DEFAULT_SIZE_LIMIT, DEFAULT_SIZE_LIMIT, 0, false}, out, bytes, .spool = file_temporary()};
-    if (unpacker.spool < 0)
-        return false;
-    buffer_text(&unpacker.unwritten, ""); /* It starts here, so that it outlives the members' scopes. */
-    unpacker.home = pool_open();
+        {&visitor, DEFAULT_SIZE_LIMIT, DEFAULT_SIZE_LIMIT, 0, false}, out, bytes, .home = pool_open()};
     unpack_stream(&unpacker, &(struct stream){.memory = bytes});
-    flush(&unpacker);
     spool_release_pages(bytes);
     pool_close(unpacker.home);
-    pool_free(unpacker.unwritten.data);
     bool is_whole = !unpacker.walker.failures && unpacker.walker.budget && out->members.count;
     if (is_whole)
-        is_whole = file_map_descriptor(unpacker.spool, "a temporary file", &out->contents);
-    close(unpacker.spool);
+        is_whole = spool_view(&out->spool, &out->contents);
+    if (!is_whole)
+        members_free(out);
     return is_whole;
 }
 
@@ -212,7 +190,7 @@ struct span members_contents(const struct unpacked *archive, const struct packed
     return (struct span){span_from(archive->contents, member->offset).data, member->size};
 }
 
-void members_free(const struct unpacked *archive)
+void members_free(struct unpacked *archive)
 {
-    file_unmap(archive->contents);
+    spool_close(&archive->spool);
 }

@@ -1,7 +1,8 @@
-/* The members of a container, as the walker shows them. Their contents wait in a temporary file. */
+/* The members of a container, as the walker shows them. Their contents wait in a spool. */
 #ifndef RBCC_CONTRAST_MEMBERS_H
 #define RBCC_CONTRAST_MEMBERS_H
 
+#include "formats/archive/spool.h"
 #include "formats/archive/walker.h"
 
 struct packed {
@@ -17,14 +18,15 @@ struct packed {
 struct unpacked {
     VEC(struct packed) members;
     const char *format; /* Such as "tar"; NULL for one compressed stream. */
-    struct span contents;
+    struct spool spool;
+    struct span contents; /* The view of the spool. */
 };
 
 /* False if the bytes are no container, are damaged, or expand past the audit's limit. Large ones must lie in
  * a mapped file, whose pages are given back. */
 bool members_unpack(struct span bytes, struct unpacked *out);
 struct span members_contents(const struct unpacked *archive, const struct packed *member);
-void members_free(const struct unpacked *archive);
+void members_free(struct unpacked *archive);
 /* One extended attribute as text. */
 const char *members_attribute_text(struct attribute attribute);
 
