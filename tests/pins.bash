@@ -7,7 +7,6 @@ setup() {
     unshare -Urm true 2>/dev/null || lacking 'permission to make a namespace'
     put .rbcc.conf ''
     export SOURCE_DATE_EPOCH=1700000000
-    # What libfaketime leaks is not ours.
     export ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0
 }
 
