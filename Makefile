@@ -22,7 +22,7 @@ DWARF_FLAGS := $(shell $(PKG_CONFIG) --silence-errors --cflags libdwarf || echo 
 LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES)) $(DWARF_FLAGS))
 RBPATH_LIBS := -ldwarf $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lbz2 -pthread
 
-PARTS = common formats machine profile wrappers rewriter audit run verify
+PARTS = common formats machine profile wrappers rewriter audit run release verify
 WRAPPERS = rbc++ rbfc rbbison rbyacc rbflex
 LIBRARY_SOURCES = $(filter-out %/main.c,$(sort $(shell find $(PARTS) -name '*.c')))
 CLI_SOURCES = $(sort $(wildcard cli/*.c))
@@ -94,7 +94,8 @@ lint-scripts:
 
 # Each folder, then those that it may include. tsort fails on a circle among the files.
 LAYERS = common: formats:common profile:common,formats $(addsuffix :common$(COMMA)formats$(COMMA)profile,wrappers rewriter audit)
-LAYERS += machine:common,formats run:common,formats,machine,wrappers,rewriter,audit verify:common,formats,machine,profile,audit,run
+LAYERS += machine:common,formats run:common,formats,machine,wrappers,rewriter,audit release:common,formats,machine,audit,run
+LAYERS += verify:common,formats,machine,profile,rewriter,audit,run,release
 COMMA = ,
 lint-includes:
 	@for layer in $(LAYERS); do \

@@ -65,10 +65,11 @@ static bool is_deep(const char *root, const char *path)
 
 bool shapes_accept(const struct finding *finding, const char *file)
 {
-    if (text_after(finding->path, ROOTS_PINNED_PLACE))
-        return false;
-    if (text_after(finding->path, "_BUILD_SOURCE_TREE"))
-        return false;
+    static const char *const pinned[] = {ROOTS_PINNED_PLACE, "_PINNED_SOURCE_TREE", ROOTS_FIRST_PLACE,
+                                         "_BUILD_SOURCE_TREE"};
+    for (size_t i = 0; i < COUNT(pinned); i++)
+        if (text_after(finding->path, pinned[i]))
+            return false;
     if (finding->spelling == SPELLED_AS_SYMBOL)
         return true;
     if (finding->spelling == SPELLED_AS_GUARD)
@@ -105,7 +106,7 @@ bool shapes_accept(const struct finding *finding, const char *file)
 
 bool shapes_is_build_directory(const char *directory)
 {
-    if (path_inside(directory, ROOTS_PINNED_PLACE))
+    if (roots_is_pinned(directory))
         return false;
     return directory[0] == '/' && directory[1] &&
            !cause_matches(

@@ -78,7 +78,7 @@ static bool add_known_roots(struct audit_options *options)
         return false;
     vec_each(rule, &roots.rules)
         if (rule->from[0] == '/' && !strstr(rule->why, "working directory") &&
-            !path_inside(rule->from, "/usr/lib") && !path_inside(rule->from, ROOTS_PINNED_PLACE))
+            !path_inside(rule->from, "/usr/lib") && !roots_is_pinned(rule->from))
             strings_add_once(&options->roots, rule->from);
     vec_each(rule, &roots.rules)
         if (rule->to[0] == '/')

@@ -17,17 +17,20 @@ struct subcommand {
 extern const struct subcommand run_subcommand, explain_subcommand, rewrite_subcommand, audit_subcommand,
     verify_subcommand, diff_subcommand, sort_subcommand, profile_subcommand;
 
-/* lean.c or full.c gives these four. The list ends with NULL. */
+/* lean.c or full.c gives the next three. The list ends with NULL. */
 extern const struct subcommand *const cli_subcommands[];
 /* Starts again as rbpath-full with these arguments, unless this is that program. */
 bool cli_become_full(char **arguments);
-/* Audits what a rewrite has left, and prints only findings. NULL in rbpath, which lacks the audit. */
-extern bool (*const cli_results_are_clean)(const struct rewrite_options *options, const strings *paths);
 
-/* Rewrites the archives among the paths. `packer` is what a packer's stub says, or NULL. NULL in
- * rbpath. */
-extern enum outcome (*const cli_rewrite_archives)(const struct rewrite_options *options, const strings *paths,
-                                                  const char *packer, bool follows_paths);
+/* What a rewrite needs of the libraries that only rbpath-full loads. In rbpath they are all NULL. */
+extern const struct full_parts {
+    /* Audits what a rewrite has left, and prints only findings. */
+    bool (*results_are_clean)(const struct rewrite_options *options, const strings *paths);
+    enum outcome (*rewrite_archives)(const struct rewrite_options *options, const strings *paths,
+                                     bool follows_paths);
+    enum outcome (*pin_for_packer)(const char *name, bool is_stream);
+    struct guard *(*new_guard)(const tree *files, bool only_looks);
+} cli_full;
 
 /* NULL if this program has no such subcommand. */
 const struct subcommand *cli_find(const char *name);

@@ -3,7 +3,9 @@
 #include "cli/cli.h"
 #include "common/project/roots.h"
 #include "rewriter/archives/archives.h"
+#include "rewriter/archives/for_packers.h"
 #include "rewriter/file_groups.h"
+#include "rewriter/references/references.h"
 
 const struct subcommand *const cli_subcommands[] = {
     &run_subcommand,  &explain_subcommand, &rewrite_subcommand,
@@ -26,8 +28,6 @@ static bool results_are_clean(const struct rewrite_options *options, const strin
     return audit_entries(&audit, &results, options->jobs) == OUTCOME_CLEAN;
 }
 
-bool (*const cli_results_are_clean)(const struct rewrite_options *, const strings *) = results_are_clean;
-
 static bool find_epoch(struct epoch *epoch)
 {
     struct roots roots = {0};
@@ -37,23 +37,23 @@ static bool find_epoch(struct epoch *epoch)
 }
 
 static enum outcome rewrite_archives(const struct rewrite_options *options, const strings *paths,
-                                     const char *packer, bool follows_paths)
+                                     bool follows_paths)
 {
-    struct archives_options archives = {
-        .output = options->output, options->jobs, options->check, options->quiet, options->keep_times};
-    strings said = strings_split(text_or(packer, ""), ":");
-    archives.is_lenient = follows_paths;
-    if (said.count == 3) {
-        archives.keeps_order = true; /* It is the one that the build asked for. */
-        archives.epoch.seconds = strtoll(said.at[0], NULL, 10);
-        archives.keeps_users = text_equal(said.at[1], "1");
-        archives.keeps_groups = text_equal(said.at[2], "1");
-    } else if (!find_epoch(&archives.epoch)) {
+    struct archives_options archives = {.output = options->output,
+                                        options->jobs,
+                                        options->check,
+                                        options->quiet,
+                                        options->keep_times,
+                                        .is_lenient = follows_paths};
+    if (!find_epoch(&archives.epoch))
         return (enum outcome)cli_error();
-    }
     tree files = file_groups_list(paths, options);
     return archives_rewrite(&archives, &files);
 }
 
-enum outcome (*const cli_rewrite_archives)(const struct rewrite_options *, const strings *, const char *,
-                                           bool) = rewrite_archives;
+static struct guard *new_guard(const tree *files, bool only_looks)
+{
+    return references_guard(files, only_looks ? REFERENCES_ONLY_LOOK : REFERENCES_EDIT_NAMED);
+}
+
+const struct full_parts cli_full = {results_are_clean, rewrite_archives, for_packers_pin, new_guard};

@@ -27,6 +27,4 @@ bool cli_become_full(char **arguments)
     return fail_errno("cannot run %s, which is a part of rbpath", full);
 }
 
-bool (*const cli_results_are_clean)(const struct rewrite_options *, const strings *) = NULL;
-enum outcome (*const cli_rewrite_archives)(const struct rewrite_options *, const strings *, const char *,
-                                           bool) = NULL;
+const struct full_parts cli_full = {0};

@@ -8,8 +8,7 @@ struct request {
     struct rewrite_options options;
     map staging;
     bool sorts, archives;
-    const char *
-        packer; /* From a packer's stub: the epoch, and whether it set the user and the group, with colons. */
+    bool for_packer, is_stream; /* See rewriter/archives/for_packers.h. */
     bool for_wrapper; /* rbcc asks, after a link. It wants no word on what remains, so no audit need be
                          loaded. */
 };
@@ -43,10 +42,11 @@ static bool take_option(struct request *request, int found)
         int letter;
         bool *is_on;
     } switches[] = {
-        {'A', &request->archives},      {'s', &options->strings},    {'t', &request->sorts},
-        {'n', &options->new_split_ids}, {'c', &options->check},      {'k', &options->keep_build_id},
-        {'d', &options->drop_maps},     {'x', &options->text},       {'p', &options->keep_times},
-        {'q', &options->quiet},         {'W', &request->for_wrapper}};
+        {'A', &request->archives},      {'s', &options->strings},     {'t', &request->sorts},
+        {'n', &options->new_split_ids}, {'c', &options->check},       {'k', &options->keep_build_id},
+        {'d', &options->drop_maps},     {'x', &options->text},        {'p', &options->keep_times},
+        {'q', &options->quiet},         {'W', &request->for_wrapper}, {'P', &request->for_packer},
+        {'S', &request->is_stream}};
     for (size_t i = 0; i < COUNT(switches); i++)
         *switches[i].is_on |= found == switches[i].letter;
     switch (found) {
@@ -63,9 +63,6 @@ static bool take_option(struct request *request, int found)
         return true;
     case 'X':
         vec_push(&options->excluded, optarg);
-        return true;
-    case 'W':
-        request->packer = optarg;
         return true;
     case 'l':
         options->source_list = optarg;
@@ -93,7 +90,9 @@ static bool read_options(int argc, char **argv, struct request *request)
                                           {"list-sources", required_argument, NULL, 'l'},
                                           {"quiet", no_argument, NULL, 'q'},
                                           {"exclude", required_argument, NULL, 'X'},
-                                          {"for-wrapper", optional_argument, NULL, 'W'},
+                                          {"for-wrapper", no_argument, NULL, 'W'},
+                                          {"for-packer", no_argument, NULL, 'P'},
+                                          {"from-stdin", no_argument, NULL, 'S'},
                                           {"archives", no_argument, NULL, 'A'},
                                           {0}};
     for (int found; (found = cli_option(argc, argv, ":o:j:l:pq", known)) != OPTIONS_END;)
@@ -142,7 +141,7 @@ static enum outcome remove_paths(struct request *request, const strings *paths)
     enum outcome outcome = rewrite_paths(&request->options, paths);
     if (process_interrupted() || request->for_wrapper)
         return outcome;
-    if (!cli_results_are_clean(&request->options, paths))
+    if (!cli_full.results_are_clean(&request->options, paths))
         return outcome_worst(outcome, OUTCOME_FINDINGS);
     return outcome;
 }
@@ -154,10 +153,12 @@ static int rewrite(int argc, char **argv)
     if (!read_options(argc, argv, &request))
         return cli_usage_error("rewrite");
     strings paths = strings_of(argv + optind);
-    if (request.archives || !request.for_wrapper) {
-        if (!cli_become_full(argv))
-            return cli_error();
-    }
+    if ((request.archives || !request.for_wrapper) && !cli_become_full(argv))
+        return cli_error();
+    if (request.for_packer)
+        return (int)cli_full.pin_for_packer(paths.at[0], request.is_stream);
+    if (!request.for_wrapper)
+        request.options.new_guard = cli_full.new_guard;
     if (request.archives && asks_for_paths(&request) && request.options.output) {
         error_set("with -o, --archives takes no option that removes paths");
         return cli_usage_error("rewrite");
@@ -167,8 +168,8 @@ static int rewrite(int argc, char **argv)
     if (asks_for_paths(&request))
         outcome = remove_paths(&request, &paths);
     if (request.archives && !process_interrupted())
-        outcome = outcome_worst(outcome, cli_rewrite_archives(&request.options, &paths, request.packer,
-                                                              asks_for_paths(&request)));
+        outcome = outcome_worst(
+            outcome, cli_full.rewrite_archives(&request.options, &paths, asks_for_paths(&request)));
     if (process_interrupted())
         return process_exit_code(0);
     return (int)outcome;

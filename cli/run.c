@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 #include "common/os/path.h"
 #include "common/os/process.h"
+#include "release/publish.h"
 
 #include <sys/wait.h>
 
@@ -20,12 +21,13 @@ static void make_settings_absolute(void)
     }
 }
 
-static bool read_options(int argc, char **argv, struct run_request *request)
+static bool read_options(int argc, char **argv, struct run_request *request, const char **record,
+                         const char **tools)
 {
     static const struct option options[] = {{"root", required_argument, NULL, 'r'},
                                             {"pin", required_argument, NULL, 'p'},
                                             {"record", required_argument, NULL, 'R'},
-                                            {"for-verify", no_argument, NULL, 'V'},
+                                            {"tools", required_argument, NULL, 'T'},
                                             {"at", required_argument, NULL, 'a'},
                                             {"artifact", required_argument, NULL, 'A'},
                                             {0}};
@@ -44,10 +46,10 @@ static bool read_options(int argc, char **argv, struct run_request *request)
             vec_push(&request->pins, "path");
             break;
         case 'R':
-            request->record = optarg;
+            *record = optarg;
             break;
-        case 'V':
-            request->is_for_verify = true;
+        case 'T':
+            *tools = optarg;
             break;
         case 'A':
             vec_push(&request->artifacts, optarg);
@@ -57,6 +59,8 @@ static bool read_options(int argc, char **argv, struct run_request *request)
         }
     }
     request->command = strings_of(argv + optind);
+    if (*tools && !*record)
+        return fail("--tools needs --record");
     if (!request->command.count)
         return fail("no command to run");
     return true;
@@ -65,10 +69,11 @@ static bool read_options(int argc, char **argv, struct run_request *request)
 static int run(int argc, char **argv)
 {
     struct run_request request = {0};
-    if (!read_options(argc, argv, &request))
+    const char *record = NULL, *tools = NULL;
+    if (!read_options(argc, argv, &request, &record, &tools))
         return cli_usage_error("run");
     make_settings_absolute();
-    int status = run_build(&request);
+    int status = record ? publish_release(&request, record, tools) : run_build(&request);
     /* A build that has dealt with a signal has the last word. */
     if (WIFEXITED(status))
         return WEXITSTATUS(status);
@@ -85,10 +90,13 @@ const struct subcommand run_subcommand = {
     "  --root DIR       the source root; by default it is found from here\n"
     "  --pin LIST       hold these still; -WORD takes one out. 'all' is path, clock,\n"
     "                   dates, home, user, host, umask, locale, timezone, order,\n"
-    "                   kernel, seeds and archives; cpus and frozen-clock are extra\n"
-    "  --at DIR         --pin path, at another place than /build/source-tree\n"
+    "                   kernel, seeds, git and archives; source, cpus and\n"
+    "                   frozen-clock are extra\n"
+    "  --at DIR         --pin path, at another place than /pinned/source-tree\n"
     "  --artifact GLOB  the files that are shipped, named from the root\n"
-    "  --record FILE    write how they were made, for 'rbpath verify --against'\n\n"
+    "  --record FILE    build in a clean copy of the commit, and write how and with\n"
+    "                   which tools, for 'rbpath verify --against'\n"
+    "  --tools FILE     also pack those tools, and prove that they are enough\n\n"
     "Examples:\n"
     "  rbpath run -- make -j8\n"
     "  rbpath run --pin all --artifact 'dist/*' --record release.json -- make dist\n"

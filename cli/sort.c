@@ -156,6 +156,10 @@ static int sort(int argc, char **argv)
     struct rewrite_options *options = &request.options;
     if (!read_options(argc, argv, &request))
         return cli_usage_error("sort");
+    if (!request.for_wrapper && !cli_become_full(argv))
+        return cli_error();
+    if (!request.for_wrapper)
+        options->new_guard = cli_full.new_guard;
     if (!options->sort.count && !cli_sort_rules(&options->sort))
         return cli_error();
     if (!cli_latest_date(&options->latest_date))

@@ -18,8 +18,10 @@ enum aspect {
     ASPECT_ORDER,
     ASPECT_KERNEL,
     ASPECT_SEEDS,
+    ASPECT_GIT,
     ASPECT_CPUS,
     ASPECT_ARCHIVES,
+    ASPECT_SOURCE,
     ASPECT_FROZEN_CLOCK,
     ASPECT_COUNT
 };
@@ -47,6 +49,7 @@ struct aspect_row {
     /* How it is pinned. */
     unsigned needs;
     const char *variables; /* Words of the form NAME=VALUE, or NAME to remove one. */
+    uint32_t term;         /* What it asks of the supervisor and the wrappers. */
     bool (*holds)(const struct pins *pins);
     bool (*pin)(struct pins *pins); /* In the process that becomes the build, inside its namespaces. */
 

@@ -4,7 +4,8 @@
 #include "common/os/file.h"
 #include "common/os/namespace.h"
 #include "common/os/path.h"
-#include "machine/supervisor/contract.h"
+#include "common/project/channel.h"
+#include "common/project/checkout.h"
 #include "machine/surroundings.h"
 
 #include <dirent.h>
@@ -174,7 +175,7 @@ static bool has_memory_for(uint64_t source_size)
 bool can_vary_order(struct variations *machine, enum aspect aspect)
 {
     char *directory = text_format("/dev/shm/rbcc.XXXXXX");
-    if (contract_order_holds(NULL))
+    if (channel_has(TERM_ORDER))
         return fail("an outer run has pinned it");
     if (!has_memory_for(machine->source_size))
         return false;
@@ -280,6 +281,13 @@ void vary_seeds(const struct variations *machine, struct command *command)
 {
     (void)machine;
     strings_add_words(&command->environment, "PYTHONHASHSEED=2 PERL_HASH_SEED=2");
+}
+
+void vary_git(const struct variations *machine, struct command *command)
+{
+    strings changes = checkout_git_setting("core.abbrev", "13");
+    (void)machine;
+    strings_append(&command->environment, &changes);
 }
 
 void variations_apply(const struct variations *machine, aspect_set set, const char *stored, const char *place,

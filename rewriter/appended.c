@@ -8,6 +8,14 @@ static void shift(const char *field, uint64_t distance)
     number_store((uint8_t *)field, 4, false, number_load((const uint8_t *)field, 4, false) + distance);
 }
 
+bool appended_must_stay(const struct image *image)
+{
+    struct zip_end end;
+    if (!image->appended.size || image->elf.type == ET_REL)
+        return false;
+    return !span_starts(image->appended, "PK\3\4") || !zip_find_end(image->elf.file, &end);
+}
+
 bool appended_follow(const struct image *image)
 {
     struct span file = image->elf.file;

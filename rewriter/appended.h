@@ -9,4 +9,8 @@
  * start. */
 bool appended_follow(const struct image *image);
 
+/* True if data follows the program that may be found by its offset. Only a zip file is known to be movable.
+ */
+bool appended_must_stay(const struct image *image);
+
 #endif

@@ -226,7 +226,8 @@ static bool seal_some(images *group, bool shared, bool keep_build_id, struct ima
         }
         if (!image->changed && !image->spoilt)
             vec_push(&image->contents, image->elf.file);
-        else if (!elf_write(&image->elf, &image->contents) || !appended_follow(image))
+        else if (!elf_write(&image->elf, appended_must_stay(image), &image->contents) ||
+                 !appended_follow(image))
             return false;
     }
     vec_each(image, group)

@@ -156,6 +156,9 @@ static bool is_excluded(const struct tree_entry *entry, const struct rewrite_opt
         path++;
     if (globs_match(&options->excluded, path + (*path == '/')))
         return true;
+    /* git needs the paths in its own files, such as the .git of a worktree. */
+    if (strstr(text_format("/%s/", entry->named ? path_base(path) : inner), "/.git/"))
+        return true;
     if (entry->named)
         return false;
     return globs_match(&options->excluded, inner + (*inner == '/'));

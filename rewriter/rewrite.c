@@ -80,7 +80,7 @@ static bool rewrite_together(const subjects *group, struct rewrite_options *opti
     }
     if (done)
         done = batch_rewrite(files, group->count, options, culprit);
-    if (done && !options->check)
+    if (done)
         done = store_group(group, files, options, culprit);
     for (size_t i = 0; i < group->count; i++) {
         if (done && options->sort.count)
@@ -134,7 +134,7 @@ static bool rewrite_other_file(struct subject *subject, const struct rewrite_opt
         done = refuse_named(subject, options);
     else if (options->text)
         done = installed_rewrite(&file, options);
-    if (done && !options->check)
+    if (done)
         done = store_group(&(subjects){subject, 1, 1}, &file, options, &(size_t){0});
     if (done)
         describe(&file, options, report);
@@ -237,6 +237,10 @@ enum outcome rewrite_paths(struct rewrite_options *options, const strings *paths
     process_defer_signals();
     struct run run = {.options = options};
     run.all = file_groups_find(paths, options, &run.others);
+    if (options->new_guard) {
+        tree listed = file_groups_list(paths, options);
+        options->guard = options->new_guard(&listed, options->check);
+    }
     if (options->source_list && !list_sources(&run)) {
         error_print("rbpath");
         return OUTCOME_ERROR;

@@ -6,6 +6,7 @@
 #include "common/os/tree.h"
 #include "common/project/map.h"
 #include "common/search/search.h"
+#include "rewriter/guard.h"
 #include "rewriter/sort/order.h"
 
 struct rewrite_options {
@@ -28,7 +29,11 @@ struct rewrite_options {
     uint64_t latest_date; /* For archive members. */
     unsigned jobs;
 
+    /* Gives the guard for these files; NULL for files that a tool has only just written. */
+    struct guard *(*new_guard)(const tree *files, bool only_looks);
+
     /* Set by rewrite_paths. */
+    struct guard *guard;
     strings roots; /* The rules' left sides. */
     const struct search *search;
     strings unsettled; /* Sorted. Files that were refused, or that --check would change. */

@@ -54,60 +54,94 @@ static bool prepare(struct replacement *replacement, const struct subject *subje
     return passes_recheck(file->path, replacement->descriptor, options);
 }
 
-static bool commit(struct replacement *replacement, const struct subject *subject,
-                   const struct batch_file *file, const char *output, const struct rewrite_options *options)
+static bool commit(struct replacement *replacement, const void *context)
 {
-    const char *path = output;
-    if (!output)
-        path = file->path;
-    bool in_place = replace_escapes_fakeroot() && path_exists(path);
+    const struct subject *subject = context;
+    bool is_copy = !path_same_file(replacement->path, subject->path);
+    if (!replace_escapes_fakeroot() || !path_exists(replacement->path))
+        return replace_commit(replacement, is_copy ? &(strings){0} : &subject->other_names);
     /* Elsewhere a new file takes the name, so that a hard link from outside the named trees keeps the old
      * one. */
-    if (in_place && subject->has_unseen_names && !output)
+    if (subject->has_unseen_names && !is_copy)
         return fail(
             "%s: it has a hard link outside these paths, which a static rbpath cannot part with under "
             "fakeroot; rewrite outside it",
-            path);
-    bool done;
-    if (in_place)
-        done = replace_commit_in_place(replacement);
-    else if (output)
-        done = replace_commit(replacement, &(strings){0});
-    else
-        done = replace_commit(replacement, &subject->other_names);
-    if (!done)
-        return false;
+            subject->path);
+    return replace_commit_in_place(replacement);
+}
+
+static strings names_of(const struct subject *subject)
+{
+    strings names = {0};
+    vec_push(&names, subject->path);
+    strings_append(&names, &subject->other_names);
+    return names;
+}
+
+static bool put_in_place(struct replacement *replacement, const struct subject *subject,
+                         struct batch_file *file, const char *output, const struct rewrite_options *options)
+{
+    strings names = names_of(subject);
+    struct buffer *said = options->quiet ? &(struct buffer){0} : &file->notes.results;
+    if (output || !options->guard) {
+        if (!commit(replacement, subject))
+            return false;
+    } else if (!options->guard->replace(options->guard, &names, replacement, commit, subject, said)) {
+        return fail_in("%s", subject->path);
+    }
+    const char *path = text_or(output, file->path);
     if (options->keep_times && utimensat(AT_FDCWD, path, subject->times, 0) != 0)
         return fail_errno("%s: cannot keep the times", path);
     return true;
 }
 
+static bool may_change(const subjects *group, const struct batch_file *files, struct guard *guard,
+                       size_t *culprit)
+{
+    for (*culprit = 0; *culprit < group->count; ++*culprit) {
+        strings names = names_of(&group->at[*culprit]);
+        if (files[*culprit].changed && !guard->allows(guard, &names))
+            return fail_in("%s", names.at[0]);
+    }
+    return true;
+}
+
 /* Every file is on the disk before the first one takes its place, so a full disk cannot split a group. */
-bool store_group(const subjects *group, const struct batch_file *files, const struct rewrite_options *options,
+static bool store_all(const subjects *group, struct batch_file *files, const char *output,
+                      const struct rewrite_options *options, struct replacement *prepared, size_t *culprit)
+{
+    for (size_t i = 0; i < group->count; i++)
+        if ((files[i].changed || output) &&
+            !prepare(&prepared[i], &group->at[ *culprit = i], &files[i], output, options))
+            return false;
+    for (size_t i = 0; i < group->count; i++) {
+        *culprit = i;
+        if (prepared[i].descriptor >= 0 &&
+            !put_in_place(&prepared[i], &group->at[i], &files[i], output, options))
+            return false;
+        if (!output && files[i].new_path && !move(files[i].path, files[i].new_path))
+            return false;
+    }
+    return true;
+}
+
+bool store_group(const subjects *group, struct batch_file *files, const struct rewrite_options *options,
                  size_t *culprit)
 {
-    struct replacement *prepared = pool_alloc(group->count, sizeof *prepared);
     const char *output = options->output;
-    bool done = true;
-    size_t count = 0;
     if (output && path_same_file(output, files[0].path))
         output = NULL;
-    if (output && options->must_find_tables && !files[0].sorting.tables)
+    /* One file alone is checked as it is replaced. */
+    if (!output && options->guard && (options->check || group->count > 1) &&
+        !may_change(group, files, options->guard, culprit))
+        return false;
+    if (options->check || (output && options->must_find_tables && !files[0].sorting.tables))
         return true;
-    for (; done && count < group->count; count++) {
-        *culprit = count;
-        prepared[count].descriptor = -1;
-        if (files[count].changed || output)
-            done = prepare(&prepared[count], &group->at[count], &files[count], output, options);
-    }
-    for (size_t i = 0; i < count; i++) {
-        if (done)
-            *culprit = i;
-        if (done && prepared[i].descriptor >= 0)
-            done = commit(&prepared[i], &group->at[i], &files[i], output, options);
-        if (done && !output && files[i].new_path)
-            done = move(files[i].path, files[i].new_path);
+    struct replacement *prepared = pool_alloc(group->count, sizeof *prepared);
+    for (size_t i = 0; i < group->count; i++)
+        prepared[i].descriptor = -1;
+    bool done = store_all(group, files, output, options, prepared, culprit);
+    for (size_t i = 0; i < group->count; i++)
         replace_abandon(&prepared[i]);
-    }
     return done;
 }

@@ -6,7 +6,7 @@
 #include "rewriter/file_groups.h"
 
 /* `files` has an entry for each of the group. On failure, `culprit` is the number of the file at fault. */
-bool store_group(const subjects *group, const struct batch_file *files, const struct rewrite_options *options,
+bool store_group(const subjects *group, struct batch_file *files, const struct rewrite_options *options,
                  size_t *culprit);
 
 #endif

@@ -1,48 +1,156 @@
 #include "run/artifacts.h"
 
+#include "common/base/error.h"
+#include "common/os/file.h"
+#include "common/os/path.h"
+#include "common/os/replace.h"
 #include "common/project/globs.h"
-#include "machine/identity.h"
+#include "machine/values.h"
 #include "rewriter/archives/archives.h"
-#include "rewriter/archives/sums.h"
-#include "run/products.h"
 
-#include <stdio.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-bool artifacts_find(const strings *globs, const char *root, strings *files)
+/* The rewriter's callbacks have no context, and a process has one run. */
+static const struct events *events;
+static const char *root;
+
+void artifacts_find(struct run *run)
 {
-    bool found_all = true;
-    vec_each(glob, globs) {
-        size_t before = files->count;
-        globs_expand(*glob, root, files);
-        if (files->count > before)
-            continue;
-        fprintf(stderr, "rbpath: the artifact '%s' matches no file\n", text_printable(*glob));
-        found_all = false;
+    vec_each(glob, &run->globs) {
+        size_t before = run->artifacts.count;
+        globs_expand(text_or(path_inside(*glob, run->original.source), *glob), run->roots.source,
+                     &run->artifacts);
+        if (run->artifacts.count == before)
+            events_add(&run->events, EVENT_NO_ARTIFACT, *glob);
     }
-    strings_sort_unique(files);
-    return found_all;
+    strings_sort_unique(&run->artifacts);
+    vec_each(path, &run->events.of[EVENT_WAS_WRITING])
+        if (strings_have_sorted(&run->artifacts, pins_outside(&run->pins, *path)))
+            events_add(&run->events, EVENT_CUT_SHORT, path_base(*path));
 }
 
-/* A file that is older than both this run and the epoch is an earlier release, and stays as it was published.
- */
-bool artifacts_pin(const strings *files, const struct pins *pins, struct timespec start)
+bool artifacts_is_new(const struct run *run, const char *path)
 {
-    struct archives_options options = {pins->epoch, .quiet = true, .keep_times = true, .is_lenient = true,
-                                       .trusts_owners_beside_root = true};
+    struct stat status;
+    return lstat(path, &status) == 0 && file_changed_since(run->start, status.st_ctim);
+}
+
+static bool has_archive(uint64_t key)
+{
+    return strings_have_sorted(&events->of[EVENT_PINNED_ARCHIVE], text_format("%016" PRIx64, key));
+}
+
+static void refuse(const char *why)
+{
+    events_add(events, EVENT_UNPINNED_ARCHIVE, span_replace(span_of(why), text_format("%s/", root), "").data);
+}
+
+void artifacts_pin(const struct run *run)
+{
+    static const struct pinning pinning = {.has_archive = has_archive};
+    const struct pins *pins = &run->pins;
+    struct archives_options options = {.epoch.seconds = pins->epoch.seconds,
+                                       .quiet = true,
+                                       .keep_times = true,
+                                       .keeps_order = pins_have(pins, ASPECT_ORDER),
+                                       .wishes = WISH_COMPRESSION,
+                                       .builder = pins_have(pins, ASPECT_USER) ? PINNED_ID : 0,
+                                       .tree_owner = pins->terms.tree_owner,
+                                       .is_lenient = true,
+                                       .trusts_owners_beside_root = true,
+                                       .pinning = &pinning,
+                                       .refusals = refuse};
     tree entries = {0};
-    options.epoch.is_fallback = false; /* The run has said so. */
-    /* The build may have noted the sum of what a stub has pinned, and its order then repeats. */
-    options.trusts_order = pins_have(pins, ASPECT_ORDER);
-    if (pins_have(pins, ASPECT_USER))
-        options.builder = IDENTITY_NUMBER;
-    vec_each(path, files) {
-        struct stat status;
-        if (lstat(*path, &status) != 0 || !S_ISREG(status.st_mode))
-            continue;
-        if (products_is_new(start, status.st_ctim) || status.st_mtime >= pins->epoch.seconds ||
-            sums_is_list(*path))
+    events = &run->events;
+    root = run->roots.source;
+    vec_each(path, &run->artifacts)
+        if (artifacts_is_new(run, *path) && !path_link_target(*path))
             tree_add(&entries, *path);
+    if (entries.count)
+        archives_rewrite(&options, &entries);
+    process_reset_signals();
+}
+
+void artifacts_give_to_owner(const struct run *run, const char *path)
+{
+    struct stat top;
+    if (namespace_real_identity().user == 0 && stat(run->original.source, &top) == 0 &&
+        (top.st_uid || top.st_gid))
+        (void)!lchown(path, top.st_uid, top.st_gid);
+}
+
+static bool make_directories(const struct run *run, const char *path)
+{
+    if (path_is_directory(path))
+        return true;
+    if (!make_directories(run, path_directory(path)) || !file_make_directories(path))
+        return false;
+    artifacts_give_to_owner(run, path);
+    return true;
+}
+
+struct delivery {
+    const char *target, *link;
+    struct replacement replacement;
+};
+
+typedef VEC(struct delivery) deliveries;
+
+/* A symbolic link that stands at the target is replaced, never written through. */
+static bool stage(const struct run *run, const char *path, deliveries *all)
+{
+    struct delivery delivery = {
+        clean_copy_original_of(&run->copy, path), path_link_target(path), {.descriptor = -1}};
+    struct replacement *replacement = &delivery.replacement;
+    struct stat status;
+    if (!make_directories(run, path_directory(delivery.target)))
+        return false;
+    if (path_is_directory(delivery.target) && !path_link_target(delivery.target))
+        return fail("%s: a directory is in the way", delivery.target);
+    if (!delivery.link &&
+        !replace_prepare(replacement, text_format("%s.rbcc-coming", delivery.target), path, &(pieces){0}))
+        return false;
+    replacement->path = delivery.target;
+    vec_push(all, delivery);
+    if (delivery.link)
+        return true;
+    int file = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    bool done = fstat(file, &status) == 0 && file_copy_descriptor(file, replacement->descriptor);
+    close(file);
+    if (!done)
+        return fail_errno("%s", delivery.target);
+    return futimens(replacement->descriptor, (struct timespec[]){status.st_atim, status.st_mtim}) == 0 ||
+           fail_errno("%s", delivery.target);
+}
+
+static bool deliver_all(const struct run *run, deliveries *all)
+{
+    vec_each(path, &run->artifacts)
+        if (artifacts_is_new(run, *path) && path_inside(*path, run->copy.slot.parent) &&
+            !stage(run, *path, all))
+            return false;
+    vec_each(delivery, all) {
+        if (delivery->link ? !replace_symlink(delivery->target, delivery->link)
+                           : !replace_commit(&delivery->replacement, &(strings){0}))
+            return false;
+        artifacts_give_to_owner(run, delivery->target);
     }
-    return archives_rewrite(&options, &entries) == OUTCOME_CLEAN;
+    return true;
+}
+
+bool artifacts_deliver(const struct run *run)
+{
+    deliveries all = {0};
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    process_defer_signals();
+    bool done = deliver_all(run, &all);
+    vec_each(delivery, &all)
+        replace_abandon(&delivery->replacement);
+    return done || fail_in("cannot bring the artifacts back");
 }

@@ -3,7 +3,6 @@
 #include "common/os/path.h"
 #include "common/project/link_directory.h"
 #include "wrappers/cmake/launch.h"
-#include "wrappers/output/journal.h"
 #include "wrappers/tool/links.h"
 #include "wrappers/tool/tool.h"
 
@@ -65,10 +64,7 @@ static void export_map(const struct roots *roots)
 
 static bool put_links_on_path(const struct role *roles, const struct roots *roots)
 {
-    unsigned kinds = links_needed(roots);
-    if (getenv(JOURNAL_WANTS_TOOLS)) /* Only a wrapped tool is seen to run. */
-        kinds = ~0U;
-    const char *links = links_for_path(roles, roots->source, kinds), *path = getenv("PATH");
+    const char *links = links_for_path(roles, roots->source, links_needed(roots)), *path = getenv("PATH");
     if (!links)
         return false;
     strings directories = process_path_directories();
@@ -125,7 +121,8 @@ static bool reroute(const struct role *roles, const char *root, strings *words)
     return true;
 }
 
-bool environment_prepare(const struct role *roles, const struct roots *roots, strings *words)
+bool environment_prepare(const struct role *roles, const struct roots *roots, bool keeps_words,
+                         strings *words)
 {
     const char *root = roots->source;
     if (!put_links_on_path(roles, roots))
@@ -133,5 +130,5 @@ bool environment_prepare(const struct role *roles, const struct roots *roots, st
     if (!launch_export(root))
         return false;
     export_map(roots);
-    return reroute(roles, root, words);
+    return keeps_words || reroute(roles, root, words);
 }

@@ -6,8 +6,9 @@
 #include "wrappers/tool/role.h"
 
 /* Exports the map and puts the links on PATH. Tools that `words` or variables name by their paths are
- * rerouted. */
-bool environment_prepare(const struct role *roles, const struct roots *roots, strings *words);
+ * rerouted, unless `keeps_words` says that the supervisor will catch them. */
+bool environment_prepare(const struct role *roles, const struct roots *roots, bool keeps_words,
+                         strings *words);
 /* Takes the rules that an outer run guessed out of the map, and leaves those that the user gave. */
 void environment_forget_guesses(void);
 

@@ -24,16 +24,6 @@ struct finder {
     strings products, others;
 };
 
-/* Some file systems keep whole seconds, or even pairs of them. */
-bool products_is_new(struct timespec start, struct timespec changed)
-{
-    if (!changed.tv_nsec)
-        return changed.tv_sec + 2 > start.tv_sec;
-    if (changed.tv_sec != start.tv_sec)
-        return changed.tv_sec > start.tv_sec;
-    return changed.tv_nsec >= start.tv_nsec;
-}
-
 static bool is_machine_code(const char *path)
 {
     struct span head = file_head(path, 8);
@@ -68,7 +58,7 @@ static void walk(struct finder *finder, int descriptor, const char *path)
             continue;
         if (!S_ISDIR(status.st_mode) && fstatat(descriptor, name, &status, AT_SYMLINK_NOFOLLOW) != 0)
             continue;
-        if (S_ISREG(status.st_mode) && products_is_new(finder->start, status.st_ctim))
+        if (S_ISREG(status.st_mode) && file_changed_since(finder->start, status.st_ctim))
             consider(finder, path_join(path, name));
         if (S_ISDIR(status.st_mode) && !text_among(name, passed_over))
             walk(finder, openat(descriptor, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC), path_join(path, name));

@@ -9,7 +9,5 @@
 /* Those in these directories that were written at `start` or later, sorted. Objects and packages count
  * only where there is no program, which holds the same. */
 strings products_find(const strings *directories, struct timespec start);
-/* True if a file that changed then was written at `start` or later. */
-bool products_is_new(struct timespec start, struct timespec changed);
 
 #endif

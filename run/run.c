@@ -1,189 +1,245 @@
 #include "run/run.h"
 
 #include "common/base/error.h"
+#include "common/os/file.h"
 #include "common/os/parallel.h"
 #include "common/os/path.h"
-#include "common/os/process.h"
+#include "common/project/evidence.h"
 #include "run/artifacts.h"
 #include "run/closing_check.h"
 #include "run/environment.h"
 #include "run/keeper.h"
-#include "run/record.h"
-#include "run/stubs.h"
+#include "run/lookups.h"
 #include "wrappers/drivers.h"
+#include "wrappers/pinned/programs.h"
 
 #include <stdio.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
-enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
+static bool choose_pins(struct run *run)
+{
+    const struct run_request *request = run->request;
+    struct settings settings = run->original.settings;
+    strings words = strings_split(request->outputs.count ? "source" : "", " ");
+    strings_append(&words, &settings.pins);
+    settings.pins = request->rebuilds ? (strings){0} : words;
+    return pins_choose(&settings, &request->pins, &run->pins.set);
+}
 
-struct run {
-    const struct run_request *request;
-    struct roots roots; /* As they are outside the build's namespaces. */
-    struct pins pins;
-    struct journal journal;
-    struct release release;
-};
+static bool find_epoch(struct run *run)
+{
+    aspect_set dated = run->pins.set & aspects_that_need(NEEDS_EPOCH);
+    if (run->request->rebuilds)
+        run->pins.epoch.seconds = run->request->rebuilds->epoch;
+    else if (dated && !epoch_find(run->original.source, &run->pins.epoch))
+        return pins_refuse(&run->pins, dated);
+    return true;
+}
 
-static bool wrap_tools(strings *command)
+bool run_plan(struct run *run, const struct run_request *request)
+{
+    *run = (struct run){request, .pins.place = path_normal(text_or(request->place, ROOTS_PINNED_PLACE))};
+    /* RBCC_DISABLE must work even when other settings are broken, unless a pin needs them. */
+    if (!roots_find(&run->original, &(struct mentions){0})) {
+        run->roots = run->original = (struct roots){.settings.disable = true};
+        return settings_disabled() && !request->pins.count && !getenv("RBCC_PIN") &&
+               !request->outputs.count && !request->rebuilds;
+    }
+    run->roots = run->original;
+    run->globs = request->artifacts.count ? request->artifacts : run->roots.settings.artifacts;
+    if (run->original.source && path_physical("."))
+        run->here = path_relative(path_physical("."), run->original.source);
+    return choose_pins(run) && find_epoch(run);
+}
+
+/* git keeps no empty directory, but a build may count on one that its artifacts go into. */
+static strings empty_directories(const struct run *run)
+{
+    strings found = {0};
+    vec_each(glob, &run->globs) {
+        const char *name = path_normal(path_directory(text_copy(*glob, strcspn(*glob, "*?[{\\"))));
+        strings entries = {0};
+        if (*name != '.' && *name != '/' && file_list(path_join(run->original.source, name), &entries) &&
+            !entries.count)
+            vec_push(&found, name);
+    }
+    return found;
+}
+
+static bool order_copy(struct run *run, const char *tree)
+{
+    struct copy_order *order = &run->order;
+    if (run->request->rebuilds)
+        *order = *run->request->rebuilds;
+    else if (!run->globs.count)
+        return fail("only the artifacts come back from a clean copy; name them with --artifact");
+    else
+        *order = (struct copy_order){.epoch = run->pins.epoch.seconds,
+                                     .inputs = run->original.settings.inputs,
+                                     .directories = empty_directories(run),
+                                     .left_out = run->request->outputs};
+    order->tree = tree;
+    order->root = run->original.source;
+    order->place = run->pins.place;
+    if (!run->here || !path_inside(path_normal(path_join(order->root, run->here)), tree))
+        return fail("run it inside the source tree, of which the build gets a copy");
+    if (*order->place != '/' || text_equal(path_directory(order->place), "/"))
+        return fail("--at %s: expected an absolute path at least two deep, such as " ROOTS_PINNED_PLACE,
+                    order->place);
+    if (pins_need_copy_in_place(&run->pins))
+        order->site = COPY_IN_PLACE;
+    else
+        order->site = pins_have(&run->pins, ASPECT_PATH) ? COPY_MOUNTED : COPY_APART;
+    order->is_for_builder = order->site == COPY_IN_PLACE && pins_have(&run->pins, ASPECT_USER);
+    return true;
+}
+
+static void mention(const char *lead, const strings *names)
+{
+    if (names->count)
+        fprintf(stderr, "rbpath: %s: %s%s\n", lead, text_printable(names->at[0]),
+                names->count > 1 ? text_format(", and %zu more", names->count - 1) : "");
+}
+
+/* From here on, the copy is this process's source tree. A working directory that git does not track is made.
+ */
+static bool enter_copy(struct run *run)
+{
+    const char *here = path_normal(path_join(run->copy.root, run->here));
+    mention("the copy takes along what is not committed", &run->copy.written.edits);
+    mention("the copy lacks a submodule or a large file that this checkout has not fetched",
+            &run->copy.written.absent);
+    if (chdir(here) != 0)
+        return fail_errno("%s", here);
+    setenv("PWD", here, 1);
+    setenv("RBCC_ROOT", run->copy.root, 1);
+    run->pins.copy = &run->copy;
+    return roots_find(&run->roots, &(struct mentions){0});
+}
+
+static bool make_copy(struct run *run)
+{
+    if (!run->original.source)
+        return fail("there is no source root, and /, $HOME and /tmp are never guessed; name it with --root");
+    const char *tree = evidence_outermost_checkout(run->original.source);
+    if (!run->request->rebuilds && text_equal(tree, run->pins.place) && clean_copy_is(tree))
+        return true;
+    if (!order_copy(run, tree))
+        return false;
+    if (!text_after(run->here, ".."))
+        vec_push(&run->order.directories, run->here);
+    return clean_copy_make(&run->copy, &run->order) && enter_copy(run);
+}
+
+bool run_prepare(struct run *run)
+{
+    const struct run_request *request = run->request;
+    bool copies = request->rebuilds || pins_have(&run->pins, ASPECT_SOURCE);
+    if (copies && !make_copy(run))
+        return request->rebuilds ? false : pins_refuse(&run->pins, 1U << ASPECT_SOURCE);
+    run->pins.notes_files = request->outputs.count || run->pins.copy;
+    if (!pins_plan(&run->pins, &run->roots) || !events_open(&run->events))
+        return false;
+    epoch_mention_fallback(&run->pins.epoch);
+    run->start = file_clock_past_now();
+    if (pins_have(&run->pins, ASPECT_ARCHIVES))
+        run->pins.terms.start = run->start;
+    return true;
+}
+
+static bool wrap_tools(struct command *command, const struct pins *pins)
 {
     struct roots roots;
     if (settings_disabled())
         return true;
-    if (!roots_find(&roots, &(struct mentions){0}))
-        return false;
-    return environment_prepare(drivers, &roots, command);
+    return roots_find(&roots, &(struct mentions){0}) &&
+           environment_prepare(drivers, &roots, pins_have(pins, ASPECT_CLOCK) && roots.maps_to_itself,
+                               &command->words);
 }
 
-/* As a shell would answer. */
-static int code_for_unstarted(const char *program)
+static uint32_t classify(const char *name)
 {
-    if (strchr(program, '/') && path_exists(program))
-        return EXIT_CANNOT_RUN;
-    return EXIT_NOT_FOUND;
+    return programs_kind(drivers, name);
 }
 
-static int become_pinned_build(void *context, const struct supervisor *supervisor)
+static void look_at_products(struct run *run)
 {
-    struct run *run = context;
-    struct command command = {0};
-    strings_append(&command.words, &run->request->command);
+    if (run->globs.count && run->roots.source)
+        artifacts_find(run);
+    if (pins_have(&run->pins, ASPECT_ARCHIVES))
+        artifacts_pin(run);
+    if (!run->request->rebuilds && !process_interrupted())
+        closing_check_run(run);
+}
+
+bool run_execute(struct run *run, int *status)
+{
+    int log = run->request->log;
+    struct keeper_job job = {&run->pins, &run->events, classify, wrap_tools, {.output = log, .errors = log}};
+    strings_append(&job.command.words, &run->request->command);
+    if (log)
+        job.command.input = file_in_memory(span_of(""));
     if (pins_have(&run->pins, ASPECT_PATH))
         environment_forget_guesses();
-    if (!pins_apply(&run->pins, &command.words))
-        return OUTCOME_ERROR;
-    if (!stubs_install(&run->pins))
-        return OUTCOME_ERROR;
-    if (!wrap_tools(&command.words))
-        return OUTCOME_ERROR;
-    if (!supervisor_submit(supervisor, &run->pins))
-        return OUTCOME_ERROR;
-    command.environment = run->pins.last_variables;
-    process_exec(&command);
-    return code_for_unstarted(command.words.at[0]);
-}
-
-/* False if the build did not start. */
-static bool build(struct run *run, int *status)
-{
-    if (run->pins.set)
-        return keeper_run(&run->pins, become_pinned_build, run, status);
-    struct command command = {0};
-    strings_append(&command.words, &run->request->command);
-    *status = W_EXITCODE(OUTCOME_ERROR, 0);
-    if (!wrap_tools(&command.words))
+    if (!keeper_run(&job, status))
         return false;
-    if (process_run(&command, status))
-        return true;
-    *status = W_EXITCODE(code_for_unstarted(command.words.at[0]), 0);
-    return false;
-}
-
-static void report_shortfalls(const struct journal *journal)
-{
-    strings lines = journal_entries(journal, JOURNAL_SHORTFALL);
-    if (!lines.count)
-        return;
-    fprintf(stderr, "rbpath: %zu call%s could not be made to repeat:\n", lines.count,
-            text_plural(lines.count));
-    closing_check_list(&lines);
-}
-
-static const strings *artifact_globs(const struct run *run)
-{
-    if (run->request->artifacts.count)
-        return &run->request->artifacts;
-    return &run->roots.settings.artifacts;
-}
-
-static enum outcome record_tools_alone(struct run *run, struct closing_check check)
-{
-    check.artifacts = &(strings){0};
-    if (!run->request->record || record_write(run->request->record, &run->release, &check))
-        return OUTCOME_CLEAN;
-    error_print("rbpath");
-    return OUTCOME_ERROR;
-}
-
-/* Gives the status of a run whose build has succeeded. */
-static enum outcome finish(struct run *run)
-{
-    struct closing_check check = {&run->roots, &run->pins, &run->journal, &run->request->command, NULL};
-    strings artifacts = {0};
-    bool found_all = true, is_clean = true;
-    if (artifact_globs(run)->count && run->roots.source) {
-        found_all = artifacts_find(artifact_globs(run), run->roots.source, &artifacts);
-        check.artifacts = &artifacts;
-    }
-    if (pins_have(&run->pins, ASPECT_ARCHIVES))
-        is_clean = artifacts_pin(&artifacts, &run->pins, run->journal.start);
-    if (process_interrupted())
-        return OUTCOME_ERROR;
-    process_reset_signals();
-    if (run->request->is_for_verify)
-        return record_tools_alone(run, check);
-    is_clean &= closing_check_run(&check);
-    if (!(is_clean && found_all) && run->roots.settings.strict) {
-        fputs("rbpath: the run fails, because RBCC_STRICT is set\n", stderr);
-        return OUTCOME_FINDINGS;
-    }
-    if (!run->request->record)
-        return OUTCOME_CLEAN;
-    if (!(found_all && artifacts.count))
-        error_set("no record is written without every artifact");
-    else if (record_write(run->request->record, &run->release, &check))
-        return OUTCOME_CLEAN;
-    error_print("rbpath");
-    return OUTCOME_ERROR;
-}
-
-static bool plan_record(struct run *run)
-{
-    const struct run_request *request = run->request;
-    if (!artifact_globs(run)->count)
-        return fail("--record needs to know what is shipped; name that with --artifact");
-    if (request->place && !text_equal(request->place, ROOTS_PINNED_PLACE))
-        return fail("a record cannot name a place to mount over; use --pin path in place of --at");
-    return record_prepare(request->record, &run->roots, &request->command, &run->release);
-}
-
-static bool plan(struct run *run)
-{
-    const struct run_request *request = run->request;
-    aspect_set set;
-    /* RBCC_DISABLE must work even when other settings are broken, unless a pin needs them. */
-    if (!roots_find(&run->roots, &(struct mentions){0})) {
-        run->roots.settings = (struct settings){.disable = true};
-        return settings_disabled() && !request->pins.count && !getenv("RBCC_PIN") && !request->record;
-    }
-    if (!pins_choose(&run->roots.settings, &request->pins, &set))
-        return false;
-    if (!pins_plan(&run->pins, set, request->place, &run->roots, &request->command))
-        return false;
-    if (request->record && !plan_record(run))
-        return false;
-    epoch_mention_fallback(&run->pins.epoch);
+    events_collect(&run->events);
+    if (*status == 0 && (!run->roots.settings.disable || run->pins.set || run->pins.notes_files))
+        look_at_products(run);
+    if (run->pins.copy)
+        lookups_judge(run);
+    events_collect(&run->events);
+    run->verdict = verdict_of(&run->events, &run->pins);
     return true;
+}
+
+int run_judge(const struct run *run, int status)
+{
+    fputs(verdict_text(&run->events, &run->pins, run->globs.count), stderr);
+    if (run->pins.set && WIFEXITED(status) && status != 0)
+        fprintf(stderr,
+                "rbpath: the build failed under pins; if it works without one of them, add --pin -WORD to "
+                "leave that out%s\n",
+                run->pins.terms.asked & TERM_WAS_ROOT
+                    ? "; it is not root here, so for that use fakeroot or --pin -user"
+                    : "");
+    if (status != 0)
+        return status;
+    if (process_interrupted())
+        return W_EXITCODE(OUTCOME_ERROR, 0);
+    if (run->verdict != VERDICT_CLEAN && run->original.settings.strict) {
+        fputs("rbpath: the run fails, because RBCC_STRICT is set\n", stderr);
+        return W_EXITCODE(OUTCOME_FINDINGS, 0);
+    }
+    if (run->verdict != VERDICT_FAILED || !(run->request->outputs.count || run->pins.copy))
+        return 0;
+    fprintf(stderr, "rbpath: %s %s\n",
+            run->request->outputs.count ? "no record is written" : "no artifact comes back",
+            run->events.of[EVENT_NO_ARTIFACT].count ? "without every artifact"
+                                                    : "over a pin that has failed");
+    return W_EXITCODE(OUTCOME_ERROR, 0);
+}
+
+void run_end(const struct run *run, bool keeps_copy)
+{
+    if (keeps_copy && run->pins.copy)
+        fprintf(stderr, "rbpath: the clean copy stays in %s until the next run\n",
+                text_quoted(run->copy.tree));
+    slot_release(&run->copy.slot, keeps_copy && run->pins.copy);
 }
 
 int run_build(const struct run_request *request)
 {
-    struct run run = {.request = request};
+    struct run run = {0};
     int status = W_EXITCODE(OUTCOME_ERROR, 0);
-    if (!plan(&run) || !journal_start(&run.journal, run.roots.source)) {
+    bool has_started = run_plan(&run, request) && run_prepare(&run) && run_execute(&run, &status);
+    if (has_started)
+        status = run_judge(&run, status);
+    if (!has_started || (status == 0 && run.pins.copy && !artifacts_deliver(&run))) {
         error_print("rbpath");
-        return status;
+        status = status ? status : W_EXITCODE(OUTCOME_ERROR, 0);
     }
-    bool has_started = build(&run, &status);
-    if (!has_started)
-        error_print("rbpath");
-    journal_end(&run.journal);
-    report_shortfalls(&run.journal);
-    if (has_started && run.pins.set && WIFEXITED(status) && status != 0)
-        fputs("rbpath: the build failed under pins; if it works without one of them, add --pin -WORD to "
-              "leave that out\n",
-              stderr);
-    if (status != 0 || (run.roots.settings.disable && !run.pins.set && !request->record))
-        return status;
-    return W_EXITCODE((int)finish(&run), 0);
+    run_end(&run, has_started && status != 0);
+    return status;
 }

@@ -2,20 +2,20 @@
 #ifndef RBCC_RUN_RUN_H
 #define RBCC_RUN_RUN_H
 
-#include "common/base/text.h"
+#include "run/state.h"
 
-struct run_request {
-    strings command;
-    strings pins;       /* Added to those of the settings. */
-    strings artifacts;  /* Globs, in place of those of the settings. */
-    const char *record; /* Where to write the release record, or NULL. */
-    bool is_for_verify; /* verify judges the artifacts itself, so there is no closing check, and the record
-                           omits them. */
-    const char *place;  /* Where the path pin shows the tree; NULL for the default. */
-};
-
-/* Gives a wait status: the build's, unless it could not start, or RBCC_STRICT fails it. Says why on stderr.
- */
+/* Gives a wait status: the build's, unless it could not start or its verdict fails it. Says why on stderr. */
 int run_build(const struct run_request *request);
+
+/* The same in steps, for a release. This finds the roots and the pins, and changes nothing. */
+bool run_plan(struct run *run, const struct run_request *request);
+/* Makes the clean copy, if there is to be one, and enters it. */
+bool run_prepare(struct run *run);
+/* Builds, and makes the verdict. False if the build did not start. */
+bool run_execute(struct run *run, int *status);
+/* Prints the verdict, and gives the status of the run. */
+int run_judge(const struct run *run, int status);
+/* After a failure, a clean copy stays, and the user is told where. */
+void run_end(const struct run *run, bool keeps_copy);
 
 #endif

@@ -21,6 +21,7 @@ enum { DEEPEST_MEMBER = 8 };
 /* Differences are printed as they are found, so that memory does not grow with their number. */
 struct tally {
     bool as_json;
+    bool is_of_contents; /* Of two files alone, with no advice: a record holds only a hash. */
     size_t files, differences;
 };
 
@@ -82,7 +83,7 @@ static void show(struct tally *tally, const struct difference *difference)
         json_dumpf(object, stdout, 0);
         json_decref(object);
     } else {
-        summary_print_difference(difference, true);
+        summary_print_difference(difference, !tally->is_of_contents);
     }
     tally->differences++;
 }
@@ -213,6 +214,10 @@ static void compare_files(struct walk walk, const struct partners *pair, const s
     mode_t modes[2] = {files[0].status.st_mode, files[1].status.st_mode};
     struct span bytes[2] = {files[0].bytes, files[1].bytes};
     contrasts found = {0};
+    if (walk.tally->is_of_contents) {
+        show_contents(walk, false, bytes, &found);
+        return;
+    }
     if ((modes[0] ^ modes[1]) & S_IFMT) {
         vec_push(&found, contrast_modes(modes[0], modes[1]));
         bytes[1] = bytes[0];
@@ -314,6 +319,15 @@ static void end_json(const struct tally *tally, const char *error)
     json_dumpf(cause, stdout, JSON_ENCODE_ANY);
     json_decref(cause);
     puts("\n}");
+}
+
+void diff_contents(const char *const paths[2])
+{
+    struct audit_options options = {.guess = true, .list_all = true};
+    scan_prepare(&options);
+    if (!compare_trees((struct walk){&options, &(struct tally){.is_of_contents = true}, NULL, 0}, paths))
+        error_print("rbpath");
+    parallel_end_progress();
 }
 
 enum outcome diff_paths(const char *const paths[2], const strings *roots, bool json)

@@ -7,4 +7,7 @@
 /* Without roots, they are worked out as the audit does. Prints its own errors. */
 enum outcome diff_paths(const char *const paths[2], const strings *roots, bool json);
 
+/* Says only how the bytes of two files differ. */
+void diff_contents(const char *const paths[2]);
+
 #endif

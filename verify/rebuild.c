@@ -6,10 +6,9 @@
 #include "common/os/file.h"
 #include "common/os/path.h"
 #include "common/os/process.h"
+#include "common/project/log.h"
 #include "common/project/map.h"
 #include "common/project/moved.h"
-#include "common/project/roots.h"
-#include "machine/mounts/mount_point.h"
 #include "verify/copy.h"
 
 #include <fcntl.h>
@@ -18,8 +17,6 @@
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
-
-enum { LOG_TAIL_LINES = 20 };
 
 /* They differ in length, depth and last name. */
 static const char *const places[] = {"1/first", "2/second-build/of-the-source"};
@@ -101,22 +98,7 @@ static struct command command_in(const struct rebuild *build, const struct origi
     return command;
 }
 
-static void take_tail(const char *log, struct buffer *tail)
-{
-    struct span text;
-    if (!file_map(log, &text))
-        return;
-    size_t start = text.size;
-    for (int lines = 0;
-         start && text.size - start < 8192 && (text.data[start - 1] != '\n' || ++lines <= LOG_TAIL_LINES);)
-        start--;
-    strings lines = strings_split(text_copy(text.data + start, text.size - start), "\r\n");
-    vec_each(line, &lines)
-        buffer_format(tail, "  | %s\n", text_printable(*line));
-    file_unmap(text);
-}
-
-static bool run_logged(struct command *command, const char *log, struct buffer *log_tail)
+static bool run_logged(struct command *command, const char *log, struct buffer *tail)
 {
     int status = 0;
     command->input = file_in_memory(span_of(""));
@@ -128,7 +110,7 @@ static bool run_logged(struct command *command, const char *log, struct buffer *
     close(command->output);
     if (!ran || status == 0)
         return ran;
-    take_tail(log, log_tail);
+    buffer_text(tail, log_tail(log));
     if (WIFEXITED(status))
         return fail("the build failed with status %d", WEXITSTATUS(status));
     return fail("the build was killed by signal %d", WTERMSIG(status));
@@ -161,24 +143,12 @@ static bool is_empty_directory(const tree *all, const struct tree_entry *entry)
     return !path_inside(entry[1].path, entry->path);
 }
 
-/* A pin's mount point goes with the last daemon that the build left, which may be at this very moment. */
-static bool is_mount_point(const struct rebuild *build, const struct tree_entry *entry)
-{
-    if (!text_equal(entry->path, path_join(path_directory(build->stored), path_base(ROOTS_PINNED_PLACE))))
-        return false;
-    if (mount_point_is_temporary(entry->path))
-        return true;
-    return !path_exists(entry->path);
-}
-
 /* What was removed counts too. A directory counts only if no file stands for it. */
 static bool list_made(const struct original *original, struct rebuild *build, const struct table *copied)
 {
     tree after = {0};
     tree_add(&after, path_directory(build->stored));
     vec_each(entry, &after) {
-        if (is_mount_point(build, entry))
-            continue;
         if (entry->error)
             return fail("cannot read what the build made: %s", entry->error);
         if (S_ISREG(entry->mode) || S_ISLNK(entry->mode) || is_empty_directory(&after, entry))

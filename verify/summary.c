@@ -28,14 +28,6 @@ static void add_blame(struct buffer *out, const struct difference *difference)
                       aspects_text(difference->guilty_together, ", "));
 }
 
-json_t *summary_strings_json(const strings *list)
-{
-    json_t *array = json_array();
-    vec_each(item, list)
-        json_array_append_new(array, report_string(*item));
-    return array;
-}
-
 static void add_contrast(struct buffer *out, bool advises, const struct difference *difference,
                          const struct contrast *contrast)
 {
@@ -90,8 +82,8 @@ json_t *summary_difference_json(const struct difference *difference)
                       report_string(contrast->member), "section", report_string(contrast->section), "first",
                       report_string(contrast->one), "second", report_string(contrast->two)));
     return json_pack("{so so so so sb}", "file", report_string(difference->name), "causes", causes, "objects",
-                     summary_strings_json(&difference->objects), "variations", summary_strings_json(&guilty),
-                     "unsteady", difference->is_unsteady);
+                     report_strings(&difference->objects), "variations", report_strings(&guilty), "unsteady",
+                     difference->is_unsteady);
 }
 
 json_t *summary_differences_json(const struct comparison *comparison)

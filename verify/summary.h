@@ -10,6 +10,5 @@
 void summary_print_difference(const struct difference *difference, bool advises);
 json_t *summary_difference_json(const struct difference *difference);
 json_t *summary_differences_json(const struct comparison *comparison);
-json_t *summary_strings_json(const strings *list);
 
 #endif

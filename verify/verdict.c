@@ -11,9 +11,8 @@ static json_t *cure_json(const struct cure *cure)
     if (!cure)
         return json_null();
     strings pins = aspects_names(cure->pins);
-    return json_pack("{sb so so so}", "helps", cure->helps, "pins", summary_strings_json(&pins), "artifacts",
-                     summary_strings_json(&cure->artifacts), "remaining",
-                     summary_strings_json(&cure->remaining));
+    return json_pack("{sb so so so}", "helps", cure->helps, "pins", report_strings(&pins), "artifacts",
+                     report_strings(&cure->artifacts), "remaining", report_strings(&cure->remaining));
 }
 
 void verdict_print_json(const struct verdict *verdict)
@@ -25,14 +24,14 @@ void verdict_print_json(const struct verdict *verdict)
     for (enum aspect each = 0; each < ASPECT_COUNT; each++)
         if (machine->obstacles[each])
             json_object_set_new(obstacles, aspects[each].name, report_string(machine->obstacles[each]));
-    report_print_json(
-        json_pack("{si sb sI so so so so so so so so}", "version", REPORT_JSON_VERSION, "identical",
-                  !verdict->error && !comparison->differences.count, "files",
-                  (json_int_t)comparison->compared, "varied", summary_strings_json(&varied), "not_varied",
-                  obstacles, "differences", summary_differences_json(comparison), "cure",
-                  cure_json(verdict->cure), "left_out", summary_strings_json(&comparison->left_out),
-                  "profile_changes", summary_strings_json(&comparison->profile_changes), "trees",
-                  summary_strings_json(&verdict->kept), "error", report_string(verdict->error)));
+    report_print_json(json_pack("{si sb sI so so so so so so so so}", "version", REPORT_JSON_VERSION,
+                                "identical", !verdict->error && !comparison->differences.count, "files",
+                                (json_int_t)comparison->compared, "varied", report_strings(&varied),
+                                "not_varied", obstacles, "differences", summary_differences_json(comparison),
+                                "cure", cure_json(verdict->cure), "left_out",
+                                report_strings(&comparison->left_out), "profile_changes",
+                                report_strings(&comparison->profile_changes), "trees",
+                                report_strings(&verdict->kept), "error", report_string(verdict->error)));
 }
 
 /* A list in the settings has commas between its items, and a comment after a space. */

@@ -8,6 +8,7 @@
 struct verify_options {
     strings command, artifacts;
     strings siblings;
+    strings tools;      /* Of --tools, by their full paths. */
     aspect_set varied;  /* 0 for the path alone. */
     const char *record; /* Of --against, or NULL. */
     bool json, keep, wants_no_cure;

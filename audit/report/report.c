@@ -123,6 +123,14 @@ json_t *report_entry_json(const char *path, const struct entry *entry, bool list
     return object;
 }
 
+json_t *report_strings(const strings *list)
+{
+    json_t *array = json_array();
+    vec_each(item, list)
+        json_array_append_new(array, report_string(*item));
+    return array;
+}
+
 void report_print_json(json_t *document)
 {
     json_dumpf(document, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII);

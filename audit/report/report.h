@@ -15,6 +15,7 @@ const char *report_entry_line(const struct entry *entry);
 json_t *report_entry_json(const char *path, const struct entry *entry, bool list_all);
 /* Bytes that are not UTF-8 become \xNN. NULL becomes null. */
 json_t *report_string(const char *text);
+json_t *report_strings(const strings *list);
 /* Prints the document and frees it. */
 void report_print_json(json_t *document);
 bool report_wants_colour(void);

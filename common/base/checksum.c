@@ -3,6 +3,7 @@
 #include "common/base/error.h"
 
 #include <fcntl.h>
+#include <nettle/base16.h>
 #include <nettle/nettle-meta.h>
 #include <unistd.h>
 
@@ -29,23 +30,36 @@ static const char *finish(const struct nettle_hash *hash, void *state)
     uint8_t *digest = pool_alloc(hash->digest_size, 1);
     struct buffer text = {0};
     hash->digest(state, hash->digest_size, digest);
-    for (size_t i = 0; i < hash->digest_size; i++)
-        buffer_format(&text, "%02x", digest[i]);
+    base16_encode_update(buffer_extend(&text, 2 * (size_t)hash->digest_size), hash->digest_size, digest);
     return text.data;
+}
+
+const char *checksum_of_bytes(enum checksum_kind kind, struct span bytes)
+{
+    void *state = start(hashes[kind]);
+    hashes[kind]->update(state, bytes.size, (const uint8_t *)bytes.data);
+    return finish(hashes[kind], state);
+}
+
+const char *checksum_of_descriptor(enum checksum_kind kind, int descriptor)
+{
+    uint8_t chunk[1 << 16];
+    void *state = start(hashes[kind]);
+    ssize_t size;
+    for (off_t at = 0; (size = pread(descriptor, chunk, sizeof chunk, at)) > 0; at += size)
+        hashes[kind]->update(state, (size_t)size, chunk);
+    if (size == 0)
+        return finish(hashes[kind], state);
+    error_set_errno("cannot read");
+    return NULL;
 }
 
 const char *checksum_of_file(enum checksum_kind kind, const char *path)
 {
-    uint8_t chunk[1 << 16];
-    void *state = start(hashes[kind]);
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t size = -1;
-    while (descriptor >= 0 && (size = read(descriptor, chunk, sizeof chunk)) > 0)
-        hashes[kind]->update(state, (size_t)size, chunk);
-    if (size < 0)
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    const char *sum = descriptor < 0 ? NULL : checksum_of_descriptor(kind, descriptor);
+    if (!sum)
         error_set_errno("%s", path);
     close(descriptor);
-    if (size < 0)
-        return NULL;
-    return finish(hashes[kind], state);
+    return sum;
 }

@@ -19,7 +19,9 @@ enum { CHECKSUM_LONGEST = 128 };
 
 /* The kind whose text has this many digits, or CHECKSUM_KINDS. */
 enum checksum_kind checksum_kind_of(size_t digits);
-/* NULL if the file cannot be read. */
+const char *checksum_of_bytes(enum checksum_kind kind, struct span bytes);
+/* These two give NULL if the file cannot be read. */
+const char *checksum_of_descriptor(enum checksum_kind kind, int descriptor);
 const char *checksum_of_file(enum checksum_kind kind, const char *path);
 
 #endif

@@ -6,6 +6,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -117,6 +118,26 @@ bool file_write_descriptor(int descriptor, struct span bytes)
             bytes = span_from(bytes, (size_t)written);
         else if (errno != EINTR)
             return fail_errno("cannot write");
+    }
+    return true;
+}
+
+ssize_t file_read_some(int descriptor, char *out, size_t size)
+{
+    ssize_t got;
+    while ((got = read(descriptor, out, size)) < 0 && (errno == EINTR || errno == EAGAIN))
+        poll(&(struct pollfd){descriptor, POLLIN, 0}, 1, -1);
+    return got;
+}
+
+bool file_copy_descriptor(int from, int to)
+{
+    char chunk[READ_SIZE];
+    for (ssize_t size; (size = file_read_some(from, chunk, sizeof chunk));) {
+        if (size < 0)
+            return fail_errno("cannot read");
+        if (!file_write_descriptor(to, (struct span){chunk, (size_t)size}))
+            return false;
     }
     return true;
 }
@@ -269,15 +290,21 @@ const char *file_temporary_root(void)
     return "/tmp";
 }
 
+int file_temporary_in(const char *directory)
+{
+    int descriptor = open(directory, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+    char *path = text_format("%s/rbcc.XXXXXX", directory);
+    /* Not every file system can make a file without a name. */
+    if (descriptor < 0 && (descriptor = mkostemp(path, O_CLOEXEC)) >= 0)
+        unlink(path);
+    if (descriptor < 0)
+        error_set_errno("cannot make a file in %s", directory);
+    return descriptor;
+}
+
 int file_temporary(void)
 {
-    char *path = text_format("%s/rbcc.XXXXXX", file_temporary_root());
-    int descriptor = mkostemp(path, O_CLOEXEC);
-    if (descriptor < 0)
-        error_set_errno("cannot make a file in %s", file_temporary_root());
-    else
-        unlink(path);
-    return descriptor;
+    return file_temporary_in(file_temporary_root());
 }
 
 const char *file_temporary_directory(void)
@@ -313,4 +340,32 @@ static void remove_entry(int parent, const char *name)
 void file_remove_tree(const char *path)
 {
     remove_entry(AT_FDCWD, path);
+}
+
+void file_empty_directory(const char *path, const char *kept)
+{
+    strings names = {0};
+    file_list(path, &names);
+    vec_each(name, &names)
+        if (!kept || !text_equal(*name, kept))
+            file_remove_tree(path_join(path, *name));
+}
+
+/* Some file systems keep whole seconds, or even pairs of them. */
+bool file_changed_since(struct timespec start, struct timespec changed)
+{
+    if (!changed.tv_nsec)
+        return changed.tv_sec + 2 > start.tv_sec;
+    return changed.tv_sec != start.tv_sec ? changed.tv_sec > start.tv_sec : changed.tv_nsec >= start.tv_nsec;
+}
+
+/* That clock moves in steps. It is asked directly, since libfaketime would move it. */
+struct timespec file_clock_past_now(void)
+{
+    struct timespec now, coarse;
+    syscall(SYS_clock_gettime, CLOCK_REALTIME, &now);
+    while (syscall(SYS_clock_gettime, CLOCK_REALTIME_COARSE, &coarse) == 0 && coarse.tv_sec <= now.tv_sec &&
+           coarse.tv_sec + 1 >= now.tv_sec && !(coarse.tv_sec == now.tv_sec && coarse.tv_nsec >= now.tv_nsec))
+        usleep(250);
+    return now;
 }

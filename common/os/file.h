@@ -4,6 +4,9 @@
 
 #include "common/base/text.h"
 
+#include <sys/types.h>
+#include <time.h>
+
 /* These append to `out`. */
 bool file_read(const char *path, struct buffer *out);
 bool file_read_descriptor(int descriptor, struct buffer *out);
@@ -21,6 +24,10 @@ void file_unmap(struct span mapping);
 bool file_write(const char *path, struct span bytes);
 bool file_append(const char *path, struct span bytes);
 bool file_write_descriptor(int descriptor, struct span bytes);
+/* From the position of `from` to its end. */
+bool file_copy_descriptor(int from, int to);
+/* One read, which waits even where the descriptor does not. */
+ssize_t file_read_some(int descriptor, char *out, size_t size);
 
 enum { FILE_FIRST_INHERITED = 100 };
 
@@ -45,8 +52,15 @@ const char *file_private_directory(const char *parent, const char *name, bool cr
 const char *file_temporary_root(void);
 /* The descriptor of a file without a name in that directory, or -1. */
 int file_temporary(void);
+int file_temporary_in(const char *directory);
 /* A new directory that only this user can enter, or NULL. */
 const char *file_temporary_directory(void);
 void file_remove_tree(const char *path);
+/* Removes all that it holds but the entry `kept`, which may be NULL. */
+void file_empty_directory(const char *path, const char *kept);
+/* A time that is after the dates of all files so far, and not after that of any to come. */
+struct timespec file_clock_past_now(void);
+/* True if a file with that date was written at `start` or later. */
+bool file_changed_since(struct timespec start, struct timespec changed);
 
 #endif

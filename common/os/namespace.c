@@ -6,8 +6,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/capability.h>
+#include <linux/securebits.h>
+#include <signal.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
+#include <sys/statvfs.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -17,19 +21,21 @@
 #define SYS_getegid32 SYS_getegid
 #endif
 
+#define ADMINISTRATOR "an administrator allows them with 'sysctl -w "
 #define IN_CHROOT                                                                                            \
     "this is a chroot whose top is no mount point; bind that directory onto itself before you enter it"
 
 static const struct {
     const char *setting, *value, *cure;
 } refusals[] = {
-    {"/proc/sys/user/max_mnt_namespaces", "0\n", "raise user.max_mnt_namespaces"},
-    {"/proc/sys/user/max_uts_namespaces", "0\n", "raise user.max_uts_namespaces"},
-    {"/proc/sys/user/max_user_namespaces", "0\n", "raise user.max_user_namespaces"},
+    {"/proc/sys/user/max_mnt_namespaces", "0\n", ADMINISTRATOR "user.max_mnt_namespaces=10000'"},
+    {"/proc/sys/user/max_uts_namespaces", "0\n", ADMINISTRATOR "user.max_uts_namespaces=10000'"},
+    {"/proc/sys/user/max_user_namespaces", "0\n", ADMINISTRATOR "user.max_user_namespaces=10000'"},
     {"/proc/sys/kernel/unprivileged_userns_clone", "0\n",
-     "run as root, or set kernel.unprivileged_userns_clone=1"},
+     ADMINISTRATOR "kernel.unprivileged_userns_clone=1'"},
     {"/proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1\n",
-     "AppArmor restricts them; run as root, or set kernel.apparmor_restrict_unprivileged_userns=0"},
+     "AppArmor restricts them, unless rbcc's package has installed its profile; " ADMINISTRATOR
+     "kernel.apparmor_restrict_unprivileged_userns=0'"},
 };
 
 struct identity namespace_real_identity(void)
@@ -60,7 +66,8 @@ static const char *cure_for(int cause)
     if (root_is_no_mount_point())
         return "this is a chroot, in which the kernel gives no user namespace; run it outside, or as root";
     if (prctl(PR_GET_SECCOMP) > 0)
-        return "a container needs --cap-add SYS_ADMIN, or a seccomp profile that allows unshare and mount";
+        return "a container needs none if it is started as root, as by 'docker run --user 0', and the run "
+               "has --record or --pin source";
     return "a chroot or a security module forbids it; run it outside, or as root with CAP_SYS_ADMIN";
 }
 
@@ -131,6 +138,41 @@ static bool enter_with_one_identity(int kinds, struct identity real, struct iden
     return true;
 }
 
+/* Only capabilities in this set survive the exec of a program by a user who is not root. */
+static bool keep_rights_over_files(void)
+{
+    static const unsigned rights[] = {CAP_DAC_OVERRIDE, CAP_FOWNER};
+    struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3, 0};
+    struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3];
+    int failed = (int)syscall(SYS_capget, &header, sets) | prctl(PR_SET_SECUREBITS, SECBIT_NO_SETUID_FIXUP);
+    for (size_t i = 0; i < COUNT(rights); i++) {
+        sets[0].inheritable |= 1U << rights[i];
+        failed |= (int)syscall(SYS_capset, &header, sets) |
+                  prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_RAISE, rights[i], 0, 0);
+    }
+    return !failed || fail_errno("cannot keep root's rights over the tree");
+}
+
+static const char *map_of_two(unsigned seen, unsigned real, unsigned other)
+{
+    const char *first = text_format("%u %u 1\n", seen, real);
+    return other == real ? first : text_format("%s%u %u 1\n", first, seen + 1, other);
+}
+
+static bool keep_mounts_inside(int kinds)
+{
+    return !(kinds & CLONE_NEWNS) || mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL) == 0 || refused(errno);
+}
+
+bool namespace_enter_over(int kinds, struct identity seen_as, struct identity owner)
+{
+    struct identity real = namespace_real_identity();
+    setenv("FAKEROOTDONTTRYCHOWN", "1", 0);
+    return enter_with_maps(kinds, map_of_two(seen_as.user, real.user, owner.user),
+                           map_of_two(seen_as.group, real.group, owner.group)) &&
+           keep_rights_over_files() && keep_mounts_inside(kinds);
+}
+
 static bool enter(int kinds, const struct identity *seen_as)
 {
     struct identity real = namespace_real_identity();
@@ -148,12 +190,29 @@ static bool enter(int kinds, const struct identity *seen_as)
 
 bool namespace_enter(int kinds, const struct identity *seen_as)
 {
-    if (!enter(kinds, seen_as))
-        return false;
-    /* Without this, mounts that are made here would appear outside too. */
-    if (kinds & CLONE_NEWNS && mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL) != 0)
-        return refused(errno);
-    return true;
+    return enter(kinds, seen_as) && keep_mounts_inside(kinds);
+}
+
+/* Some systems give a namespace, and then refuse every mount in it. */
+bool namespace_is_available(const struct identity *seen_as)
+{
+    int status = 1;
+    signal(SIGCHLD, SIG_DFL);
+    pid_t trial = fork();
+    if (trial == 0)
+        _exit(!namespace_enter(CLONE_NEWNS | CLONE_NEWUTS, seen_as) ||
+              mount("rbcc", "/proc", "tmpfs", 0, NULL) != 0);
+    return trial > 0 && waitpid(trial, &status, 0) == trial && status == 0;
+}
+
+bool namespace_protect(const char *target)
+{
+    struct statvfs mounted;
+    unsigned long flags = MS_REMOUNT | MS_BIND | MS_RDONLY;
+    /* A user namespace may not lift what the mount forbade before. */
+    if (statvfs(target, &mounted) == 0)
+        flags |= mounted.f_flag & (ST_NOSUID | ST_NODEV | ST_NOEXEC);
+    return mount(NULL, target, NULL, flags, NULL) == 0 || fail_errno("cannot protect %s", target);
 }
 
 bool namespace_bind(const char *source, const char *target)

@@ -18,6 +18,12 @@ struct identity namespace_real_identity(void);
  * process then has those IDs; its files still belong to the real ones. A refusal names its cause and its
  * cure. */
 bool namespace_enter(int kinds, const struct identity *seen_as);
+/* The same for root, who keeps its rights over the files of `owner`. Those show the next higher IDs. */
+bool namespace_enter_over(int kinds, struct identity seen_as, struct identity owner);
+/* Tries it in another process, with a mount. */
+bool namespace_is_available(const struct identity *seen_as);
+/* Makes a mount read-only. */
+bool namespace_protect(const char *target);
 /* Shows `source`, with the mounts below it, at `target`. */
 bool namespace_bind(const char *source, const char *target);
 /* A name for a file or directory that still leads to it after a mount has covered it; or NULL. */

@@ -134,3 +134,10 @@ bool path_same_file(const char *a, const char *b)
         return false;
     return first.st_ino == second.st_ino;
 }
+
+const char *path_link_target(const char *path)
+{
+    char target[PATH_MAX];
+    ssize_t length = readlink(path, target, sizeof target);
+    return length > 0 ? text_copy(target, (size_t)length) : NULL;
+}

@@ -22,6 +22,8 @@ const char *path_relative(const char *path, const char *directory);
 
 /* Without symbolic links; NULL if it does not exist. */
 const char *path_physical(const char *path);
+/* What a symbolic link holds; NULL for anything else. */
+const char *path_link_target(const char *path);
 /* $PWD if it names the working directory, else the physical name: what a compiler records. */
 const char *path_working_directory(void);
 /* The running program. */

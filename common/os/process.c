@@ -50,9 +50,15 @@ void process_defer_signals(void)
         &(struct sigaction){.sa_sigaction = note_signal, .sa_flags = SA_RESTART | SA_SIGINFO});
 }
 
-void process_forward_signals(int child)
+sigset_t process_stopping_signals(void)
 {
-    running_child = child;
+    sigset_t set;
+    struct sigaction old;
+    sigemptyset(&set);
+    for (size_t i = 0; i < COUNT(stopping_signals); i++)
+        if (sigaction(stopping_signals[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+            sigaddset(&set, stopping_signals[i]);
+    return set;
 }
 
 void process_reset_signals(void)

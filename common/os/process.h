@@ -4,6 +4,8 @@
 
 #include "common/base/text.h"
 
+#include <signal.h>
+
 struct command {
     const char *program; /* The file to run; by default the first word, looked up on PATH. */
     strings words;
@@ -27,8 +29,8 @@ bool process_gather(const struct command *command, struct buffer *output, int *s
 
 /* From now on, signals that would stop this process are noted instead, so that it can clean up. */
 void process_defer_signals(void);
-/* Those signals now go on to this process too; 0 ends that. */
-void process_forward_signals(int child);
+/* Those of them that the caller does not have ignored. */
+sigset_t process_stopping_signals(void);
 /* For a new process that is about to become a program: gives those signals their usual effect again. */
 void process_reset_signals(void);
 bool process_interrupted(void);

@@ -34,7 +34,7 @@ static bool move_over(const char *temporary, const char *path)
     return done;
 }
 
-static bool copy_extended_attributes(const char *model, int descriptor)
+bool replace_copy_attributes(const char *model, int descriptor)
 {
     /* An access list inherited from the directory must not be added to a file that had none. */
     fremovexattr(descriptor, "system.posix_acl_access");
@@ -61,7 +61,7 @@ static bool copy_attributes(const char *model, bool keep_owner, int descriptor)
     bool owner_differs = old.st_uid != new.st_uid || old.st_gid != new.st_gid;
     if (owner_differs && keep_owner && fchown(descriptor, old.st_uid, old.st_gid) != 0)
         return fail_errno("cannot keep the owner");
-    if (keep_owner && !copy_extended_attributes(model, descriptor))
+    if (keep_owner && !replace_copy_attributes(model, descriptor))
         return false;
     if (fchmod(descriptor, old.st_mode & (keep_owner ? 07777 : 0777)) != 0)
         return fail_errno("cannot keep the mode");
@@ -149,7 +149,7 @@ static bool fill_in_place(int descriptor, struct span contents, const char *path
         return false;
     if (ftruncate(descriptor, (off_t)contents.size) != 0)
         return fail_errno("cannot write");
-    return copy_extended_attributes(text_format("%s" REPLACE_SPARE, path), descriptor);
+    return replace_copy_attributes(text_format("%s" REPLACE_SPARE, path), descriptor);
 }
 
 /* Space is claimed first, so that a full disk leaves the old contents alone. */

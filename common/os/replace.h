@@ -31,6 +31,9 @@ bool replace_finish(const char *path);
 bool replace_escapes_fakeroot(void);
 void replace_abandon(struct replacement *replacement);
 
+/* The extended ones. */
+bool replace_copy_attributes(const char *model, int descriptor);
+
 /* Prepares and commits. */
 bool replace_file(const char *path, struct span contents);
 bool replace_symlink(const char *path, const char *target);

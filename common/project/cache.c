@@ -5,6 +5,7 @@
 #include "common/os/file.h"
 #include "common/os/path.h"
 #include "common/os/replace.h"
+#include "common/project/channel.h"
 
 enum { LARGEST_ENTRY = 8192 };
 
@@ -12,6 +13,8 @@ enum { LARGEST_ENTRY = 8192 };
 static const char *home_cache(void)
 {
     const char *base = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    if (*channel_greeting()->terms.cache)
+        return channel_greeting()->terms.cache;
     if (base && base[0] == '/')
         return path_join(base, "rbcc");
     if (home && home[0] == '/' && path_is_directory(home))
@@ -55,7 +58,7 @@ static const char *read_entry(const char *directory, const char *key)
 const char *cache_get(const char *key)
 {
     const char *value = read_entry(home_cache(), key);
-    if (value)
+    if (value || *channel_greeting()->terms.cache)
         return value;
     return read_entry(file_private_directory(file_temporary_root(), "rbcc-cache", false), key);
 }

@@ -113,10 +113,15 @@ static enum tracking search_index(struct span bytes, size_t hash_size, const cha
     return TRACKS_NOTHING;
 }
 
-static size_t hash_size_in(const char *git)
+const char *checkout_shared_directory(const char *git)
 {
     const char *shared = file_head(path_join(git, "commondir"), 4096).data;
-    const char *settings = path_join(path_join(git, text_copy(shared, strcspn(shared, "\r\n"))), "config");
+    return path_join(git, text_copy(shared, strcspn(shared, "\r\n")));
+}
+
+static size_t hash_size_in(const char *git)
+{
+    const char *settings = path_join(checkout_shared_directory(git), "config");
     if (span_find(file_head(settings, 4096), "objectformat = sha256"))
         return 32;
     return 20;
@@ -144,12 +149,21 @@ enum tracking checkout_tracking(const char *top, const char *directory)
     return found;
 }
 
-void checkout_configure_git(const char *key, const char *value)
+strings checkout_git_setting(const char *key, const char *value)
 {
     unsigned long count = strtoul(text_or(getenv("GIT_CONFIG_COUNT"), "0"), NULL, 10);
-    setenv(text_format("GIT_CONFIG_KEY_%lu", count), key, 1);
-    setenv(text_format("GIT_CONFIG_VALUE_%lu", count), value, 1);
-    setenv("GIT_CONFIG_COUNT", text_format("%lu", count + 1), 1);
+    strings changes = {0};
+    vec_push(&changes, text_format("GIT_CONFIG_KEY_%lu=%s", count, key));
+    vec_push(&changes, text_format("GIT_CONFIG_VALUE_%lu=%s", count, value));
+    vec_push(&changes, text_format("GIT_CONFIG_COUNT=%lu", count + 1));
+    return changes;
+}
+
+void checkout_configure_git(const char *key, const char *value)
+{
+    strings changes = checkout_git_setting(key, value);
+    vec_each(change, &changes)
+        putenv((char *)*change);
 }
 
 void checkout_overlook_owners(void)

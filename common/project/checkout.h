@@ -16,6 +16,10 @@ bool checkout_is(const char *directory);
 enum tracking checkout_tracking(const char *top, const char *directory);
 /* Where git keeps the data of the checkout in `top`, or NULL. */
 const char *checkout_git_directory(const char *top);
+/* The part of that directory's data that all worktrees share. */
+const char *checkout_shared_directory(const char *git);
+/* The changes to our variables that give git one more setting. */
+strings checkout_git_setting(const char *key, const char *value);
 /* Gives a setting to every git that this process starts. */
 void checkout_configure_git(const char *key, const char *value);
 /* git remembers each file's owner, and its plumbing takes a file that shows another for one that was edited.

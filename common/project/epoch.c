@@ -4,15 +4,15 @@
 #include "common/os/file.h"
 #include "common/os/path.h"
 #include "common/os/process.h"
+#include "common/project/channel.h"
 #include "common/project/checkout.h"
 #include "common/project/evidence.h"
-#include "common/project/pinned.h"
 
 #include <stdio.h>
 #include <time.h>
 
-/* The start of 1980, the earliest date that a zip file can hold; and the end of tar's eleven octal digits. */
-static const int64_t fallback = 315532800, latest = 077777777777;
+/* 1980-02-01, which zip and jar accept in every time zone; and the end of tar's eleven octal digits. */
+static const int64_t fallback = 318211200, latest = 077777777777;
 
 static bool from_variable(const char *value, struct epoch *epoch)
 {
@@ -71,30 +71,40 @@ static bool from_commit(const char *top, struct epoch *epoch)
     return true;
 }
 
+/* A changelog that its project has long left behind says nothing of today's release. */
+static bool from_changelog_or_commit(const char *changelog, const char *top, struct epoch *epoch)
+{
+    enum { STALE_AFTER = 90 * 24 * 3600 };
+    struct epoch commit = {0};
+    if (!from_changelog(changelog, epoch))
+        return false;
+    if (top && from_commit(top, &commit) && commit.seconds > epoch->seconds + STALE_AFTER)
+        *epoch = (struct epoch){commit.seconds, .origin = "the commit, since debian/changelog is much older"};
+    return true;
+}
+
 bool epoch_find(const char *root, struct epoch *epoch)
 {
     const char *value = text_or(getenv(EPOCH_VARIABLE), "");
     *epoch = (struct epoch){fallback, "nothing else gives a date", .is_fallback = true};
     if (*value)
         return from_variable(value, epoch);
-    value = getenv(PINNED_EPOCH_VARIABLE);
-    if (value) /* An outer run or a record has settled it. */
-        return from_variable(value, epoch);
+    if (channel_has(TERM_CLOCK | TERM_DATES | TERM_ARCHIVES)) {
+        *epoch = (struct epoch){channel_epoch(), .origin = "the outer run"};
+        return true;
+    }
     if (!root)
         return true;
-    const char *changelog = path_join(root, "debian/changelog");
+    const char *changelog = path_join(root, "debian/changelog"), *top = epoch_checkout(root);
     if (path_exists(changelog))
-        return from_changelog(changelog, epoch);
-    const char *top = epoch_checkout(root);
-    if (top)
-        return from_commit(top, epoch);
-    return true;
+        return from_changelog_or_commit(changelog, top, epoch);
+    return !top || from_commit(top, epoch);
 }
 
 void epoch_mention_fallback(const struct epoch *epoch)
 {
     if (epoch->is_fallback)
-        fputs("rbpath: the epoch is 1980-01-01, since there is no " EPOCH_VARIABLE
+        fputs("rbpath: the epoch is 1980-02-01, since there is no " EPOCH_VARIABLE
               ", debian/changelog or commit\n",
               stderr);
 }

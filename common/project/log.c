@@ -70,3 +70,21 @@ bool log_may_be(const char *path, const char *directory)
         return fail("%s exists, and is not a log of rbcc's", path);
     return true;
 }
+
+const char *log_tail(const char *path)
+{
+    enum { MOST_LINES = 20, MOST_BYTES = 8192 };
+    struct buffer tail = {0};
+    struct span text;
+    if (!file_map(path, &text))
+        return "";
+    size_t start = text.size;
+    for (int lines = 0;
+         start && text.size - start < MOST_BYTES && (text.data[start - 1] != '\n' || ++lines <= MOST_LINES);)
+        start--;
+    strings lines = strings_split(text_copy(text.data + start, text.size - start), "\r\n");
+    vec_each(line, &lines)
+        buffer_format(&tail, "  | %s\n", text_printable(*line));
+    file_unmap(text);
+    return buffer_string(&tail);
+}

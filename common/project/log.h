@@ -9,4 +9,7 @@ void log_line(const char *path, const char *format, ...) PRINTF(2);
 /* True if a settings file in `directory`, which may have come with untrusted source, can name this log. */
 bool log_may_be(const char *path, const char *directory);
 
+/* The last lines of any log, indented for a message. */
+const char *log_tail(const char *path);
+
 #endif

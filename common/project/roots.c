@@ -2,6 +2,7 @@
 
 #include "common/base/error.h"
 #include "common/os/path.h"
+#include "common/project/channel.h"
 #include "common/project/evidence.h"
 #include "common/project/globs.h"
 
@@ -393,6 +394,11 @@ static void drop_identities(struct roots *roots)
     roots->rules = kept;
 }
 
+bool roots_is_pinned(const char *path)
+{
+    return path_inside(path, ROOTS_PINNED_PLACE) || path_inside(path, ROOTS_FIRST_PLACE);
+}
+
 bool roots_find(struct roots *roots, const struct mentions *mentions)
 {
     *roots = (struct roots){.working_directory = path_working_directory()};
@@ -412,8 +418,12 @@ bool roots_find(struct roots *roots, const struct mentions *mentions)
         return false;
     add_recorded_map(roots, search.record.prefix_map);
     add_physical_names(&roots->rules);
-    if (path_inside(search.here, ROOTS_PINNED_PLACE)) /* Also where the build has cleared its environment. */
-        cover(roots, ROOTS_PINNED_PLACE, ROOTS_PINNED_PLACE, "the pinned place");
+    /* This holds also where the build has cleared its environment. */
+    const char *place = channel_greeting()->terms.moves[0].inside;
+    if (!*place)
+        place = ROOTS_PINNED_PLACE;
+    if (path_inside(search.here, place))
+        cover(roots, place, place, "the pinned place");
     cover_rust_directories(roots, mentions);
 
     const char *given = roots->settings.root;
@@ -439,6 +449,13 @@ bool roots_find(struct roots *roots, const struct mentions *mentions)
     add_logical_names(roots, mentions);
     drop_identities(roots);
     return true;
+}
+
+void roots_tell_run(const struct roots *roots)
+{
+    vec_each(rule, &roots->rules)
+        if (rule->from[0] == '/' && !text_equal(rule->why, MAP_VARIABLE))
+            channel_tell(path_inside(rule->to, "./build") ? EVENT_BUILD_DIRECTORY : EVENT_ROOT, rule->from);
 }
 
 const char *roots_name(const struct roots *roots, const char *source)

@@ -7,7 +7,9 @@
 #include "common/project/settings.h"
 
 /* Where `rbpath run --pin path` shows the tree. It is the same for every builder, and so is no leak. */
-#define ROOTS_PINNED_PLACE "/build/source-tree"
+#define ROOTS_PINNED_PLACE "/pinned/source-tree"
+/* The same for a release whose record names no place. */
+#define ROOTS_FIRST_PLACE "/build/source-tree"
 
 /* The bytes that each directory of a run path gets, where that names a root and CMake will blank it. */
 enum { ROOTS_RUN_PATH_ROOM = 256 };
@@ -26,7 +28,11 @@ struct roots {
     bool maps_to_itself; /* The source root does, as under `rbpath run --pin path`. */
 };
 
+/* True for a path at either of those places. */
+bool roots_is_pinned(const char *path);
 bool roots_find(struct roots *roots, const struct mentions *mentions);
+/* Tells the run above of the directories that it did not map itself. */
+void roots_tell_run(const struct roots *roots);
 /* The name by which settings know a source: relative to the root. */
 const char *roots_name(const struct roots *roots, const char *source);
 /* True if RBCC_EXCLUDE names this source. */

@@ -3,6 +3,7 @@
 #include "common/base/error.h"
 #include "common/os/file.h"
 #include "common/os/path.h"
+#include "common/project/channel.h"
 #include "common/project/log.h"
 #include "common/project/map.h"
 
@@ -30,6 +31,7 @@ static const struct key {
     {"sort", "RBCC_SORT", TYPE_LIST, FIELD(sort)},
     {"pin", "RBCC_PIN", TYPE_LIST, FIELD(pins)},
     {"artifact", "RBCC_ARTIFACT", TYPE_GLOBS, FIELD(artifacts)},
+    {"input", "RBCC_INPUT", TYPE_GLOBS, FIELD(inputs)},
     {"profile", "RBCC_PROFILE", TYPE_PATH, FIELD(profile)},
     {"log", "RBCC_LOG", TYPE_PATH, FIELD(log)},
     {"strict", "RBCC_STRICT", TYPE_SWITCH, FIELD(strict)},
@@ -338,6 +340,8 @@ bool settings_load(struct settings *settings, const char *file)
 bool settings_disabled(void)
 {
     const char *value = getenv("RBCC_DISABLE");
+    if (!value && channel_has(TERM_UNMAPPED)) /* The build has cleared its environment. */
+        return true;
     bool on = false;
     if (!value)
         return false;

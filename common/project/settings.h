@@ -12,7 +12,7 @@ struct settings {
     const char *file; /* The .rbcc.conf that was read, or NULL. */
     const char *prefix_map, *root, *log, *profile;
     unsigned kinds;
-    strings exclude, defines, sort, pins, artifacts;
+    strings exclude, defines, sort, pins, artifacts, inputs;
     bool postlink, strict, disable;
 };
 

@@ -1,6 +1,7 @@
 #include "formats/archive/encoder.h"
 
 #include "common/base/error.h"
+#include "formats/archive/gzip.h"
 #include "formats/cursor.h"
 
 #define ZLIB_CONST
@@ -23,16 +24,34 @@ static struct span take_piece(struct span whole, struct span *rest)
     return piece;
 }
 
-/* An extra field stays, since it may be an index of the stream. */
+/* A header with an extra field is some tool's own dialect, whose readers may compare it byte for byte. */
 void encoder_write_gzip_header(struct span model, struct spool *out)
 {
-    char flags = (char)(model.data[GZIP_FLAGS_AT] & GZIP_HAS_EXTRA);
-    const char header[GZIP_HEADER] = {
-        '\x1f', '\x8b', Z_DEFLATED, flags, 0, 0, 0, 0, model.data[GZIP_EFFORT_AT], GZIP_UNIX};
-    struct cursor extra = cursor_at(cursor_on(model, false), GZIP_HEADER);
-    spool_add(out, header, sizeof header);
-    if (flags)
-        spool_add(out, model.data + GZIP_HEADER, 2 + (size_t)cursor_number(&extra, 2));
+    enum { TIME_AT = 4, TIME_SIZE = 4, HAS_CHECKSUM = 2 };
+    const char plain[GZIP_HEADER] = {'\x1f',   '\x8b', Z_DEFLATED, 0, 0, 0, 0, 0, model.data[GZIP_EFFORT_AT],
+                                     GZIP_UNIX};
+    if (!(model.data[GZIP_FLAGS_AT] & GZIP_HAS_EXTRA)) {
+        spool_add(out, plain, sizeof plain);
+        return;
+    }
+    struct span old = gzip_header(model);
+    char *header = memcpy(pool_alloc(old.size, 1), old.data, old.size);
+    if (!(header[GZIP_FLAGS_AT] & HAS_CHECKSUM))
+        memset(header + TIME_AT, 0, TIME_SIZE);
+    spool_add(out, header, old.size);
+    pool_free(header);
+}
+
+/* An index is kept in a subfield, which has two letters and a length. Helm's extra field is only a text. */
+static bool may_hold_index(struct span model)
+{
+    struct cursor header = cursor_at(cursor_on(model, false), GZIP_HEADER);
+    if (!(model.data[GZIP_FLAGS_AT] & GZIP_HAS_EXTRA))
+        return false;
+    struct cursor extra = cursor_take(&header, cursor_number(&header, 2));
+    cursor_skip(&extra, 2);
+    cursor_skip(&extra, cursor_number(&extra, 2));
+    return !extra.overrun;
 }
 
 /* libdeflate ends every piece as if it were the whole stream. This finds the piece's last block, clears the
@@ -82,8 +101,9 @@ static int gzip_level(struct span model)
 static bool write_gzip(struct span model, struct span plain, struct spool *out)
 {
     enum { ROOM_TO_REOPEN = 8 };
-    if (model.data[GZIP_FLAGS_AT] & GZIP_HAS_EXTRA)
-        return fail("its gzip header has an extra field, which may be an index of the old bytes");
+    if (may_hold_index(model))
+        return fail("its gzip header has an extra field, which may be an index of the old bytes; pin the "
+                    "archive before it is compressed");
     struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(gzip_level(model));
     if (!compressor)
         return fail("cannot compress");

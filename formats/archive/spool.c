@@ -62,6 +62,22 @@ void spool_add_mapped(struct spool *spool, struct span bytes)
     }
 }
 
+bool spool_add_part(struct spool *spool, struct spool *from, uint64_t start, uint64_t end)
+{
+    char chunk[1 << 16];
+    if (from->held.size)
+        flush(from);
+    while (!from->has_failed && start < end) {
+        ssize_t size =
+            pread(from->descriptor, chunk, smaller((size_t)(end - start), sizeof chunk), (off_t)start);
+        if (size <= 0)
+            return fail_errno("cannot read a temporary file");
+        spool_add(spool, chunk, (size_t)size);
+        start += (uint64_t)size;
+    }
+    return !from->has_failed;
+}
+
 void spool_pad(struct spool *spool, uint64_t start, size_t unit)
 {
     static const char zeros[512];

@@ -18,6 +18,8 @@ struct spool spool_new(void);
 void spool_add(struct spool *spool, const void *data, size_t size);
 /* The same for bytes of any size that lie in a mapped file. Their pages are given back on the way. */
 void spool_add_mapped(struct spool *spool, struct span bytes);
+/* Adds the bytes of another spool from `start` to `end`. */
+bool spool_add_part(struct spool *spool, struct spool *from, uint64_t start, uint64_t end);
 /* Adds zeros until the bytes since `start` are a multiple of `unit`. */
 void spool_pad(struct spool *spool, uint64_t start, size_t unit);
 /* All that it holds. The view lasts until more is added. */

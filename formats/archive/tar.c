@@ -111,6 +111,9 @@ static bool take_padded(struct span *rest, uint64_t size, struct span *bytes)
 static void note_record(struct tar_member *member, struct tar_record record, uint64_t *size)
 {
     const char *text = text_copy(record.value.data, record.value.size);
+    if (text_equal(record.key, "mtime") && strchr(text, '.'))
+        member->nanoseconds = (uint32_t)strtoul(
+            text_format("%.9s", text_format("%s000000000", strchr(text, '.') + 1)), NULL, 10);
     member->has_name_records |= text_among(record.key, "path linkpath");
     if (member->block.type == TAR_GLOBAL || !text_among(record.key, "path linkpath uid gid size"))
         vec_push(&member->records, record);
@@ -161,6 +164,9 @@ static bool take_block(struct span *rest, struct tar_member *member, uint64_t *s
     is_sound &= NUMBER(block, mode, &member->mode);
     is_sound &= NUMBER(block, user, &member->user);
     is_sound &= NUMBER(block, group, &member->group);
+    /* A date before 1970 counts as the first there is. */
+    if (!NUMBER(block, time, &member->time) || member->time > INT64_MAX)
+        member->time = 0;
     if (!is_sound)
         return fail("damaged tar data: a header has a malformed number");
     return true;

@@ -8,7 +8,7 @@
 
 #include <tar.h>
 
-enum { TAR_BLOCK = 512, TAR_GLOBAL = 'g' };
+enum { TAR_BLOCK = 512, TAR_RECORD = 20 * TAR_BLOCK, TAR_GLOBAL = 'g' };
 
 struct tar_block {
     char name[100], mode[8], user[8], group[8], size[12], time[12], checksum[8], type, link[100], magic[8];
@@ -25,6 +25,7 @@ struct tar_member {
     struct tar_block block;
     const char *name, *link;
     uint64_t mode, user, group, time;
+    uint32_t nanoseconds;           /* Of that time, from a pax record. */
     VEC(struct tar_record) records; /* Those that do not stand for the name or the link. */
     struct span sparse_map;         /* GNU's blocks between the header and the data. */
     struct span data;

@@ -232,13 +232,19 @@ static void emit(struct writer *writer, struct span bytes)
     writer->position += bytes.size;
 }
 
-static uint64_t emit_aligned(struct writer *writer, struct span bytes, uint64_t alignment)
+static void emit_zeros_until(struct writer *writer, uint64_t position)
 {
     static const char zeros[LARGEST_ALIGNMENT];
+    while (writer->position < position)
+        emit(writer, (struct span){zeros, smaller((size_t)(position - writer->position), sizeof zeros)});
+}
+
+static uint64_t emit_aligned(struct writer *writer, struct span bytes, uint64_t alignment)
+{
     alignment = larger(alignment, 1);
     if (alignment > LARGEST_ALIGNMENT)
         alignment = LARGEST_ALIGNMENT;
-    emit(writer, (struct span){zeros, (size_t)((alignment - writer->position % alignment) % alignment)});
+    emit_zeros_until(writer, (writer->position + alignment - 1) / alignment * alignment);
     emit(writer, bytes);
     return writer->position - bytes.size;
 }
@@ -273,7 +279,7 @@ static void put_headers(struct elf *elf, struct cursor sections)
         elf_put_section(elf, &sections, section);
 }
 
-bool elf_write(struct elf *elf, pieces *out)
+bool elf_write(struct elf *elf, bool keeps_length, pieces *out)
 {
     uint64_t fixed = end_of_loaded_part(elf), consumed = fixed;
     if (fixed > elf->file.size)
@@ -293,12 +299,21 @@ bool elf_write(struct elf *elf, pieces *out)
             emit(&writer, gap);
         if (block->size)
             consumed = block->offset + block->size;
+        /* A program may take the end of its section headers for the start of its data. */
+        if (keeps_length && !block->section && block + 1 == all.at + all.count)
+            emit_zeros_until(&writer, block->offset);
         if (block->section)
             move_section(elf, &writer, block->section);
         else
             elf->sections_at = emit_aligned(
                 &writer, (struct span){elf->file.data + block->offset, (size_t)block->size}, elf_word(elf));
     }
+    if (keeps_length && writer.position > consumed)
+        return fail("offset 0x%" PRIx64
+                    ": the data that follows the program would have to move; rewrite it before that is added",
+                    consumed);
+    if (keeps_length)
+        emit_zeros_until(&writer, consumed);
     /* nasm pads the file to a multiple of 16 bytes, which would tell the old length. */
     struct span tail = span_from(elf->file, (size_t)consumed);
     if (tail.size >= 16 || elf->type != ET_REL || !is_padding(tail))

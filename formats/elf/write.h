@@ -12,6 +12,7 @@ void elf_rename_symbols(struct elf *elf, struct section *symbols, const char *co
 void elf_rename_sections(struct elf *elf);
 /* What is loaded stays where it is. The pieces point into the file and its sections, so later edits there
  * show. */
-bool elf_write(struct elf *elf, pieces *out);
+/* With `keeps_length`, what follows the ELF file keeps its offset. */
+bool elf_write(struct elf *elf, bool keeps_length, pieces *out);
 
 #endif

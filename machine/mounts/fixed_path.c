@@ -4,12 +4,13 @@
 #include "common/os/file.h"
 #include "common/os/namespace.h"
 #include "common/os/path.h"
-#include "common/os/tree.h"
+#include "common/os/replace.h"
 #include "common/project/checkout.h"
 #include "common/project/evidence.h"
 #include "common/project/moved.h"
 #include "machine/mounts/stand_in.h"
 
+#include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -57,7 +58,7 @@ static bool check_covered(const struct fixed_path *fixed, const char *directory)
     strings names = {0};
     if (text_equal(directory, path_directory(fixed->tree)))
         return true;
-    if (!path_exists(directory))
+    if (!path_exists(directory) || mount_point_is_temporary(directory))
         return true;
     if (!file_list(directory, &names))
         return false;
@@ -71,87 +72,6 @@ static bool check_covered(const struct fixed_path *fixed, const char *directory)
             return false;
     }
     return true;
-}
-
-/* From the tree's top, ../../build leads through / to the place's parent, and that is the tree's real parent.
- * A build that means a directory two levels up would write into that parent, or empty it. */
-static bool climbs_into_place(const struct fixed_path *fixed, const char *directory, struct span text)
-{
-    const char *inside = path_inside(directory, fixed->tree);
-    if (!inside)
-        return false;
-    const char *way = path_join(path_relative("/", path_normal(path_join(fixed->place, inside))),
-                                text_copy(fixed->place + 1, strcspn(fixed->place + 1, "/")));
-    while (span_find(text, way)) {
-        struct span line = span_take_line(&text);
-        const char *found = span_find(line, way);
-        /* After a change of directory, it starts from somewhere else. */
-        if (!found || span_find(line, "cd "))
-            continue;
-        if (span_find(line, " -C"))
-            continue;
-        struct span before = {line.data, (size_t)(found - line.data)},
-                    after = span_from(line, before.size + strlen(way));
-        bool follows_a_name = before.size > 1 && found[-1] == '/' && map_is_name_byte(found[-2]);
-        if (!follows_a_name && !(after.size && map_is_name_byte(after.data[0])))
-            return true;
-    }
-    return false;
-}
-
-static bool file_climbs(const struct fixed_path *fixed, const char *path)
-{
-    enum { LARGEST_SCRIPT = 256 << 10 };
-    static const char scripts[] = ".sh .bash .mk .cmake .in .am .py .build .toml";
-    const char *extension = path_extension(path);
-    if (*extension && !text_among(extension, scripts) && !text_equal(path_base(path), "CMakeLists.txt"))
-        return false;
-    struct pool_scope *scope = pool_open();
-    bool climbs = climbs_into_place(fixed, path_directory(path), file_head(path, LARGEST_SCRIPT));
-    pool_close(scope);
-    return climbs;
-}
-
-/* The build's own scripts: those at the top, or all of them if the directory that they may mean is really
- * there. */
-static strings scripts_of(const struct fixed_path *fixed)
-{
-    const char *top = text_copy(fixed->place + 1, strcspn(fixed->place + 1, "/"));
-    const char *meant = path_normal(path_join(path_join(fixed->tree, path_relative("/", fixed->place)), top));
-    const char *const directories[] = {fixed->tree, fixed->root, fixed->here};
-    strings paths = {0};
-    tree entries = {0};
-    if (path_exists(meant) && !path_inside(fixed->tree, meant) && !text_equal(path_directory(meant), "/"))
-        tree_add(&entries, fixed->tree);
-    vec_each(entry, &entries)
-        vec_push(&paths, entry->path);
-    for (size_t i = 0; i < COUNT(directories); i++) {
-        strings names = {0};
-        file_list(directories[i], &names);
-        vec_each(name, &names)
-            vec_push(&paths, path_join(directories[i], *name));
-    }
-    strings_sort_unique(&paths);
-    return paths;
-}
-
-static bool check_climbs(const struct fixed_path *fixed, const strings *command)
-{
-    strings words = strings_of(environ), paths = scripts_of(fixed);
-    const char *culprit = NULL;
-    strings_append(&words, command);
-    vec_each(word, &words)
-        if (climbs_into_place(fixed, fixed->here, span_of(*word)))
-            culprit = text_format("'%s'", *word);
-    vec_each(path, &paths)
-        if (file_climbs(fixed, *path))
-            culprit = *path;
-    if (!culprit)
-        return true;
-    return fail(
-        "%s names a directory two levels above the tree, which from %s would be the tree's own parent; name "
-        "it by its full path, or choose another place with --at",
-        culprit, fixed->place);
 }
 
 static bool check_place(const struct fixed_path *fixed)
@@ -169,9 +89,10 @@ static bool check_place(const struct fixed_path *fixed)
                     fixed->place);
     if (path_inside(fixed->place, fixed->tree))
         return fail("%s lies inside the tree %s; choose another place with --at", fixed->place, fixed->tree);
-    if (!check_sibling(fixed))
-        return false;
-    return check_covered(fixed, above);
+    /* A clean copy may cover the tree that it was made from. */
+    if (fixed->original && path_inside(fixed->original, above))
+        return true;
+    return check_sibling(fixed) && check_covered(fixed, above);
 }
 
 static void list_renamings(struct fixed_path *fixed, const struct roots *roots)
@@ -180,6 +101,8 @@ static void list_renamings(struct fixed_path *fixed, const struct roots *roots)
     if (path_inside(parent, above)) /* It is covered, so it has no other name inside. */
         map_add(&fixed->renamed, parent, above, NULL);
     map_add(&fixed->renamed, fixed->tree, fixed->place, NULL);
+    if (fixed->original)
+        map_add(&fixed->renamed, fixed->original, fixed->place, NULL);
     vec_each(rule, &roots->rules) {
         const char *physical = path_physical(rule->from);
         if (rule->from[0] != '/' || !physical)
@@ -191,22 +114,24 @@ static void list_renamings(struct fixed_path *fixed, const struct roots *roots)
 }
 
 bool fixed_path_plan(struct fixed_path *fixed, const struct roots *roots, const char *place,
-                     const strings *command)
+                     const char *original)
 {
     if (place[0] != '/')
         return fail("--at %s: expected an absolute path, such as " ROOTS_PINNED_PLACE, place);
     if (!roots->source)
         return fail("there is no source root, and /, $HOME and /tmp are never guessed; name it with --root");
-    *fixed = (struct fixed_path){evidence_outermost_checkout(roots->source), path_normal(place),
-                                 roots->source, path_physical("."), .has_mount_point = true};
+    *fixed = (struct fixed_path){evidence_outermost_checkout(roots->source),
+                                 path_normal(place),
+                                 roots->source,
+                                 path_physical("."),
+                                 original,
+                                 .has_mount_point = true};
     if (!fixed->here)
         return fail_errno("the working directory");
     if (!fixed_path_moves(fixed))
         return true;
     list_renamings(fixed, roots);
-    if (!check_place(fixed))
-        return false;
-    return check_climbs(fixed, command);
+    return check_place(fixed);
 }
 
 bool fixed_path_prepare(struct fixed_path *fixed, mount_points *held)
@@ -239,7 +164,7 @@ bool fixed_path_mount(const struct fixed_path *fixed)
     return namespace_bind(source, fixed->place);
 }
 
-static const char *seen_as(const struct fixed_path *fixed, const char *path)
+const char *fixed_path_inside(const struct fixed_path *fixed, const char *path)
 {
     const char *parent = path_directory(fixed->tree);
     if (path_inside(path, fixed->tree))
@@ -288,18 +213,49 @@ static bool map_to_itself(const struct fixed_path *fixed)
     return true;
 }
 
-bool fixed_path_enter(const struct fixed_path *fixed, strings *words)
+/* Of all variables, only those that are our own settings name the place. */
+bool fixed_path_enter(const struct fixed_path *fixed)
 {
-    const char *here = seen_as(fixed, fixed->here);
+    const char *here = fixed_path_inside(fixed, fixed->here);
     strings changes = moved_variables(&fixed->renamed);
     vec_each(change, &changes)
-        putenv((char *)*change);
-    *words = moved_words(&fixed->renamed, words);
+        if (text_after(*change, MAP_VARIABLE "=") || text_after(*change, "RBCC_PROFILE="))
+            putenv((char *)*change);
     if (chdir(here) != 0)
         return fail_errno("%s", here);
     setenv("PWD", here, 1);
-    setenv("RBCC_ROOT", seen_as(fixed, fixed->root), 1);
+    setenv("RBCC_ROOT", fixed_path_inside(fixed, fixed->root), 1);
     if (fixed_path_moves(fixed))
         keep_git_trusting(fixed);
     return map_to_itself(fixed);
+}
+
+/* The file holds one path, perhaps after a word. Gives the real form of that path. */
+static const char *mend_pointer(const struct fixed_path *fixed, const char *file, const char *lead)
+{
+    const char *line = text_or(text_after(file_head(file, PATH_MAX).data, lead), "");
+    const char *path = text_copy(line, strcspn(line, "\n")), *real = fixed_path_outside(fixed, path);
+    if (real != path && path_exists(real))
+        replace_file(file, span_of(text_format("%s%s\n", lead, real)));
+    return real;
+}
+
+void fixed_path_mend_git(const struct fixed_path *fixed)
+{
+    const char *git = checkout_git_directory(fixed->tree);
+    strings names = {0};
+    if (!git)
+        return;
+    const char *worktrees = path_join(checkout_shared_directory(git), "worktrees");
+    file_list(worktrees, &names);
+    vec_each(name, &names)
+        mend_pointer(fixed, mend_pointer(fixed, text_format("%s/%s/gitdir", worktrees, *name), ""),
+                     "gitdir: ");
+}
+
+bool fixed_path_confuses_git(const struct fixed_path *fixed)
+{
+    const char *git = checkout_git_directory(fixed->tree);
+    return fixed_path_moves(fixed) && git && !path_is_directory(path_join(fixed->tree, ".git")) &&
+           path_exists(path_join(fixed->tree, ".gitmodules"));
 }

@@ -10,21 +10,28 @@ struct fixed_path {
     const char *tree;  /* The outermost checkout that tracks the root, or else the root. */
     const char *place; /* Where the build sees it. */
     const char *root, *here;
+    const char *original; /* If the tree is a clean copy, what it was made from; else NULL. */
     map renamed;          /* From the names outside to those inside. */
     bool has_mount_point; /* The tree's parent has an entry with the place's name. */
 };
 
 /* Refuses a place that would hide something, or give the tree a name that means something else. */
 bool fixed_path_plan(struct fixed_path *fixed, const struct roots *roots, const char *place,
-                     const strings *command);
+                     const char *original);
 /* False if the tree lies at its place already. */
 bool fixed_path_moves(const struct fixed_path *fixed);
 /* Outside the namespace, before it is made. */
 bool fixed_path_prepare(struct fixed_path *fixed, mount_points *held);
 /* Inside a new mount namespace, if the tree moves. */
 bool fixed_path_mount(const struct fixed_path *fixed);
-/* After all mounts: enters the working directory, and has the variables and `words` name the place. */
-bool fixed_path_enter(const struct fixed_path *fixed, strings *words);
+/* After all mounts: enters the working directory. */
+bool fixed_path_enter(const struct fixed_path *fixed);
+/* After the build: a worktree that it has added would name the place in git's own files. */
+void fixed_path_mend_git(const struct fixed_path *fixed);
+/* True for a linked worktree with submodules, whose files point at each other by relative paths. */
+bool fixed_path_confuses_git(const struct fixed_path *fixed);
+/* The name by which the build sees a real path. */
+const char *fixed_path_inside(const struct fixed_path *fixed, const char *path);
 /* The name outside the namespace of a path that the build saw. */
 const char *fixed_path_outside(const struct fixed_path *fixed, const char *path);
 /* The path at which the build sees the tree under its real name, which differs between builders; or NULL. */

@@ -13,6 +13,9 @@
  * temporary. */
 enum { TEMPORARY_MODE = S_ISVTX | 0755 };
 
+/* A clean-up of empty directories would take the tree from a running build. */
+#define MARK ".rbcc-mount-point"
+
 static bool has_temporary_mode(const struct stat *status)
 {
     return S_ISDIR(status->st_mode) && (status->st_mode & 01777) == TEMPORARY_MODE;
@@ -73,6 +76,7 @@ static enum mount_point_state hold_one(mount_points *held, const char *path)
         if (flock(lock, LOCK_SH) != 0)
             return failure_at(path);
         if (still_names(path, lock)) {
+            close(openat(lock, MARK, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0644));
             vec_push(held, (struct mount_point){path, lock});
             return MOUNT_POINT_READY;
         }
@@ -97,8 +101,10 @@ void mount_points_release(const mount_points *held)
         const struct mount_point *point = &held->at[i];
         /* Of two builds that end together, the later one must find the lock free. */
         flock(point->lock, LOCK_UN);
-        if (flock(point->lock, LOCK_EX | LOCK_NB) == 0 && still_names(point->path, point->lock))
+        if (flock(point->lock, LOCK_EX | LOCK_NB) == 0 && still_names(point->path, point->lock)) {
+            unlinkat(point->lock, MARK, 0);
             rmdir(point->path);
+        }
         close(point->lock);
     }
 }

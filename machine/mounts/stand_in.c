@@ -54,9 +54,7 @@ static bool fill(const char *original, const char *at, const char *extra, const 
     }
     if (mount(NULL, at, NULL, MS_PRIVATE, NULL) != 0)
         return fail_errno("cannot mount %s", at);
-    if (mount(NULL, at, NULL, MS_REMOUNT | MS_BIND | MS_RDONLY | MS_NOSUID, NULL) != 0)
-        return fail_errno("cannot protect %s", at);
-    return true;
+    return namespace_protect(at);
 }
 
 bool stand_in_mount(const char *original, const char *at, const char *extra)

@@ -1,6 +1,6 @@
 #include "machine/supervisor/snapshots.h"
 
-#include "machine/supervisor/caller.h"
+#include "machine/supervisor/tracee.h"
 
 #include <errno.h>
 #include <sys/syscall.h>
@@ -117,14 +117,10 @@ static bool is_superseded(const struct snapshot *snapshot)
 static bool is_in_use(const struct snapshot *snapshot)
 {
     struct stat status;
-    int directory = caller_descriptor(&(pid_t){snapshot->reader}, snapshot->descriptor);
-    if (directory < 0)
+    if (stat(text_format("/proc/%d/fd/%d", snapshot->reader, snapshot->descriptor), &status) != 0 ||
+        !is_of(snapshot, &status))
         return false;
-    bool is_open = fstat(directory, &status) == 0 && is_of(snapshot, &status);
-    off_t position = lseek(directory, 0, SEEK_CUR);
-    close(directory);
-    if (!is_open)
-        return false;
+    off_t position = tracee_number(snapshot->reader, text_format("fdinfo/%d", snapshot->descriptor), "pos:");
     return has_position(snapshot, position) || !is_superseded(snapshot);
 }
 

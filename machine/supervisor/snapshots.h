@@ -20,7 +20,7 @@ struct snapshot {
     dev_t device;
     ino_t inode;
     uint32_t first, count; /* `first` is the position of its first entry. */
-    pid_t reader;          /* Who read it last, and through which descriptor. */
+    pid_t reader, thread;  /* Who read it last, and through which descriptor. */
     int descriptor;
     size_t size;
     char *records;

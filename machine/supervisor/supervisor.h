@@ -1,25 +1,21 @@
-/* The supervisor answers a few system calls for a pinned build: those that list a directory, name the kernel
- * and set the handler of SIGCHLD. The kernel hands them over, so static and 32-bit programs are served too,
- * and no other call costs anything. */
+/* The supervisor traces a pinned build. It answers a few system calls, and exchanges a few programs for rbcc
+ * as they start. A traced call cannot be interrupted, static and 32-bit programs are served like any other,
+ * and the kernel kills the build if the supervisor dies. */
 #ifndef RBCC_MACHINE_SUPERVISOR_SUPERVISOR_H
 #define RBCC_MACHINE_SUPERVISOR_SUPERVISOR_H
 
-#include "machine/pins.h"
+#include "common/project/channel.h"
 
-struct supervisor {
-    int ends[2]; /* A socket between the build and the process that stays outside; -1 if no pin needs this. */
-    int listener; /* Readable when a call waits; or -1. */
-    const char *pinned_host;
-};
+#include <sys/types.h>
 
-/* Before the build's process is made. */
-bool supervisor_open(struct supervisor *supervisor, const struct pins *pins);
-/* In that process, as its last step. It waits for supervisor_attach. */
-bool supervisor_submit(const struct supervisor *supervisor, const struct pins *pins);
-/* In the process outside. It returns when the build has submitted, or has ended. */
-void supervisor_attach(struct supervisor *supervisor, const struct pins *pins, int build);
-/* Answers one call. Once no one does, those calls fail, so this must go on until the build's last process has
- * ended. */
-void supervisor_serve(const struct supervisor *supervisor);
+/* The bits of enum program_kind for a program of that name. */
+typedef uint32_t program_classifier(const char *name);
+
+/* Starts to trace a child, and all that it will start. False, with errno set, if the system forbids that. */
+bool supervisor_attach(pid_t child);
+/* Deals with what waitpid has said of any process. */
+void supervisor_serve(pid_t process, int status, program_classifier *classify);
+/* In a traced process that is about to become the build. */
+bool supervisor_join(struct terms *terms);
 
 #endif

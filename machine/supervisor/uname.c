@@ -1,89 +1,39 @@
-#include "common/os/file.h"
-#include "machine/identity.h"
+/* The kernel answers first, so the processor's name still follows the caller's personality, and a host name
+ * that the build has set for itself stays. */
 #include "machine/supervisor/answers.h"
-#include "machine/supervisor/contract.h"
+#include "machine/values.h"
 
-#include <fcntl.h>
-#include <sched.h>
-#include <stdio.h>
-#include <sys/personality.h>
 #include <sys/utsname.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-const char *answer_host_namespace(pid_t process)
+static bool is_real_host(const struct served_run *run, const char *name)
 {
-    char name[64];
-    ssize_t length = readlink(text_format("/proc/%d/ns/uts", process), name, sizeof name);
-    if (length < 0)
-        return "";
-    return text_copy(name, (size_t)length);
+    for (; run; run = run->outer)
+        if (runs_ask(run, TERM_HOST) && text_equal(name, run->terms.real_host))
+            return true;
+    return false;
 }
 
-/* The name of the processor follows the caller's personality, as under linux32. */
-static struct utsname names_for(const struct caller *caller)
-{
-    struct buffer text = {0};
-    struct utsname names;
-    file_read(text_format("/proc/%d/personality", caller->thread), &text);
-    int own = personality(strtoul(buffer_string(&text), NULL, 16) & PER_MASK);
-    uname(&names);
-    personality((unsigned long)own);
-    snprintf(names.release, sizeof names.release, CONTRACT_RELEASE);
-    snprintf(names.version, sizeof names.version, CONTRACT_VERSION);
-    return names;
-}
-
-static void send_names(const struct caller *caller, const struct utsname *names)
-{
-    if (caller_write(caller, caller->arguments[0], (struct span){(const char *)names, sizeof *names}))
-        caller_answer(caller, 0);
-    else
-        caller_let_pass(caller);
-}
-
-static bool join(const struct caller *caller, const char *kind)
-{
-    return setns(open(text_format("/proc/%d/ns/%s", caller->thread, kind), O_RDONLY | O_CLOEXEC), 0) == 0;
-}
-
-/* The build has made a namespace of its own, and only a process inside can learn its host's name. */
-static void answer_from_inside(const struct caller *caller)
+static void pin_names(struct tracee *tracee, struct registers *registers)
 {
     struct utsname names;
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0) {
-        caller_let_pass(caller);
+    if (registers_result(registers) != 0)
+        return;
+    if (!tracee_read(tracee, tracee_argument(tracee, 0), &names, sizeof names)) {
+        tracee_report_if_shut(tracee);
         return;
     }
-    pid_t helper = fork();
-    if (helper == 0) {
-        if (join(caller, "uts") || (join(caller, "user") && join(caller, "uts"))) {
-            names = names_for(caller);
-            file_write_descriptor(ends[1], (struct span){(const char *)&names, sizeof names});
-        }
-        _exit(0);
+    if (runs_ask(tracee->run, TERM_KERNEL)) {
+        strncpy(names.release, PINNED_RELEASE, sizeof names.release);
+        strncpy(names.version, PINNED_VERSION, sizeof names.version);
     }
-    close(ends[1]);
-    if (read(ends[0], &names, sizeof names) == sizeof names)
-        send_names(caller, &names);
-    else
-        caller_let_pass(caller);
-    close(ends[0]);
-    if (helper > 0)
-        waitpid(helper, NULL, 0);
+    if (is_real_host(tracee->run, names.nodename)) {
+        strncpy(names.nodename, PINNED_HOST, sizeof names.nodename);
+        strncpy(names.domainname, PINNED_DOMAIN, sizeof names.domainname);
+    }
+    tracee_write(tracee, tracee_argument(tracee, 0), &names, sizeof names);
 }
 
-void answer_uname(const struct caller *caller, const char *pinned_host)
+void answer_uname(struct stop *stop)
 {
-    const char *namespace = answer_host_namespace(caller->thread);
-    struct utsname names = names_for(caller);
-    if (pinned_host && text_equal(namespace, pinned_host)) {
-        strncpy(names.nodename, IDENTITY_HOST, sizeof names.nodename);
-        strncpy(names.domainname, "(none)", sizeof names.domainname);
-    } else if (!text_equal(namespace, answer_host_namespace(getpid()))) {
-        answer_from_inside(caller);
-        return;
-    }
-    send_names(caller, &names);
+    stop->tracee->ending = pin_names;
 }

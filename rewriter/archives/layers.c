@@ -1,6 +1,7 @@
 #include "rewriter/archives/layers.h"
 
 #include "common/base/error.h"
+#include "common/base/hash.h"
 #include "formats/ar.h"
 #include "formats/archive/cpio.h"
 #include "formats/archive/encoder.h"
@@ -23,11 +24,12 @@ static const struct handler {
     repacker *repack;
     inventory_taker *take_inventory;
     bool is_sequential; /* It may be compressed as a whole, and another archive may follow it. */
+    size_t end, record; /* Its packers write that many zeros, and then fill a record of that size. */
 } handlers[] = {
-    {tar_is, repack_tar, inventory_of_tar, true},
-    {cpio_is, repack_cpio, inventory_of_cpio, true},
-    {is_ar, repack_ar, inventory_of_ar, false},
-    {repack_is_zip, repack_zip, inventory_of_zip, false},
+    {tar_is, repack_tar, inventory_of_tar, true, 2 * (size_t)TAR_BLOCK, TAR_RECORD},
+    {cpio_is, repack_cpio, inventory_of_cpio, true, 0, TAR_BLOCK},
+    {is_ar, repack_ar, inventory_of_ar, false, 0, 1},
+    {repack_is_zip, repack_zip, inventory_of_zip, false, 0, 1},
 };
 
 static const struct {
@@ -61,10 +63,18 @@ static const struct format *format_of(struct span bytes)
     return magic_format((struct span){bytes.data, smaller(bytes.size, MAGIC_HEAD)});
 }
 
+/* pzstd puts the size of each frame before it, which only speeds its own reading up. */
+static struct span without_frame_size(struct span bytes)
+{
+    static const char lead[] = "\x50\x2a\x4d\x18\x04\0\0";
+    enum { SIZE = sizeof lead + 4 };
+    return bytes.size > SIZE && memcmp(bytes.data, lead, sizeof lead) == 0 ? span_from(bytes, SIZE) : bytes;
+}
+
 /* NULL unless the bytes start a stream that can be written again. */
 static const struct format *compression_of(struct span bytes)
 {
-    const struct format *format = format_of(bytes);
+    const struct format *format = format_of(without_frame_size(bytes));
     if (!format || format->packing != PACKED_STREAM)
         return NULL;
     if (!text_among(format->name, "gzip xz zstd bzip2"))
@@ -80,6 +90,7 @@ static bool expand(const struct format *format, struct span *rest, uint64_t enou
     struct span whole = *rest;
     enum decoded result = DECODED_MORE;
     uint64_t total = 0;
+    *rest = without_frame_size(*rest);
     for (bool advances = true; advances && result == DECODED_MORE && total < enough;) {
         size_t size = STEP, offered = rest->size;
         result = decoder_step(decoder, rest, chunk, &size);
@@ -115,7 +126,8 @@ enum layers_kind layers_kind(struct span file)
     if (handler_for(file) || compression_of(file))
         return LAYERS_KNOWN;
     if (format && format->packing == PACKED_SKIPPABLE) {
-        error_set("it starts with a skippable zstd frame, which is a dialect that is not known");
+        error_set("it starts with a skippable zstd frame, which is a dialect that is not known; rewrite the "
+                  "archive before it is compressed");
         return LAYERS_FOREIGN;
     }
     for (size_t i = 0; format && i < COUNT(foreign); i++) {
@@ -148,7 +160,9 @@ static bool repack_archive(const struct handler *handler, struct span *rest, con
     spool_release_pages(old);
     if (!spool_view(out, &all))
         return false;
-    if (!handler->take_inventory(span_from(all, (size_t)start), &after) || after != before)
+    /* What was dropped has been compared with the member that stays. */
+    if (!handler->take_inventory(span_from(all, (size_t)start), &after) ||
+        (after != before && !(norm->wishes & WISH_NO_REPEATS)))
         return fail("the new archive would not hold what the old one does");
     spool_release_pages(all);
     return true;
@@ -221,60 +235,164 @@ static bool compress(const struct format *format, struct span model, struct spoo
 static bool repack_sequence(struct span rest, bool may_be_compressed, const struct norm *norm,
                             struct spool *out);
 
-/* It is always compressed again, so that the result does not depend on what compressed it before. */
+/* Only gzip describes a file that it holds, and it does that in its header alone. */
+static void copy_stream(const struct format *format, struct span stream, const struct norm *norm,
+                        struct spool *out)
+{
+    enum { TIME_AT = 4 };
+    bool is_timeless = stream.size > TIME_AT + 4 && memcmp(stream.data + TIME_AT, "\0\0\0", 4) == 0;
+    if (format->decoder == DECODER_GZIP && !(norm->wishes & WISH_COMPRESSION && is_timeless)) {
+        encoder_write_gzip_header(stream, out);
+        stream = span_from(stream, gzip_header(stream).size);
+    }
+    spool_add_mapped(out, stream);
+}
+
+bool layers_are_equal(struct span one, struct span two)
+{
+    if (one.size != two.size)
+        return false;
+    for (size_t at = 0; at < one.size; at += SPOOL_LARGEST_HELD) {
+        if (memcmp(one.data + at, two.data + at, smaller(one.size - at, SPOOL_LARGEST_HELD)) != 0)
+            return false;
+        spool_release_pages(one);
+        spool_release_pages(two);
+    }
+    return true;
+}
+
+static bool has_become(struct span old, struct spool *out, uint64_t start)
+{
+    struct span all;
+    return spool_view(out, &all) && layers_are_equal(old, span_from(all, (size_t)start));
+}
+
+/* Unless the build has chosen its compression, it is compressed again, so that the result does not depend on
+ * what compressed it before. */
 static bool repack_compressed(const struct format *format, struct span *rest, const struct norm *norm,
                               struct spool *out)
 {
     struct spool expanded = spool_new(), repacked = spool_new();
     struct span model = *rest, plain;
-    bool done = expand_archive(format, rest, &expanded, &plain);
-    if (done)
-        done = repack_sequence(plain, false, norm, &repacked);
+    bool done =
+        expand_archive(format, rest, &expanded, &plain) && repack_sequence(plain, false, norm, &repacked);
+    bool is_kept = done && norm->wishes & WISH_COMPRESSION && has_become(plain, &repacked, 0);
     spool_close(&expanded);
-    if (done)
+    if (is_kept)
+        copy_stream(format, (struct span){model.data, model.size - rest->size}, norm, out);
+    else if (done)
         done = compress(format, model, &repacked, out);
     spool_close(&repacked);
     return done;
 }
 
-/* Only gzip describes a file that it holds, and it does that in its header alone. */
-static bool copy_compressed_file(const struct format *format, struct span *rest, struct spool *out)
+static bool copy_compressed_file(const struct format *format, struct span *rest, const struct norm *norm,
+                                 struct spool *out)
 {
     struct span stream = *rest;
     if (!expand(format, rest, NORM_LARGEST_EXPANSION, NULL))
         return false;
-    stream.size -= rest->size;
-    if (format->decoder == DECODER_GZIP) {
-        encoder_write_gzip_header(stream, out);
-        stream = span_from(stream, gzip_header(stream).size);
-    }
-    spool_add_mapped(out, stream);
+    copy_stream(format, (struct span){stream.data, stream.size - rest->size}, norm, out);
     return true;
+}
+
+/* One pass over archives that stand in a row. */
+struct sequence {
+    struct span whole, rest;
+    const struct norm *norm;
+    struct spool *out;
+    uint64_t start; /* In `out`. */
+};
+
+static uint64_t rounded_up(uint64_t size, uint64_t unit)
+{
+    return (size + unit - 1) / unit * unit;
+}
+
+/* More zeros than a packer writes were put there on purpose, as to fill a partition or to place what follows.
+ * `handler` is NULL after a compressed stream. */
+static bool keep_padding(struct sequence *sequence, const struct handler *handler, size_t begun)
+{
+    enum { ALIGNMENT = 4 };
+    size_t ended = sequence->whole.size - sequence->rest.size;
+    skip_zeros(&sequence->rest);
+    size_t padded = sequence->whole.size - sequence->rest.size;
+    size_t usual =
+        handler ? begun + (size_t)rounded_up(ended - begun + handler->end, handler->record) : ended;
+    if (padded < usual + ALIGNMENT)
+        return true;
+    /* bsdtar fills its last record also behind a compressed stream. */
+    if (!handler && !sequence->rest.size && padded == rounded_up(ended, TAR_RECORD))
+        padded = TAR_RECORD;
+    else if (sequence->out->size - sequence->start > padded)
+        return fail("it would outgrow its padding; pin it before it is padded");
+    spool_pad(sequence->out, sequence->start, padded);
+    return true;
+}
+
+/* They can stay only if nothing before them has changed. */
+static bool keep_unknown_bytes(struct sequence *sequence, bool is_outermost)
+{
+    struct span before = {sequence->whole.data, sequence->whole.size - sequence->rest.size};
+    if (!(sequence->norm->wishes & WISH_COMPRESSION) || !has_become(before, sequence->out, sequence->start))
+        return fail("bytes of a kind that is not known follow it, which may be a signature or an index; pin "
+                    "the archive before %s",
+                    is_outermost ? "they are added" : "it is compressed");
+    spool_add_mapped(sequence->out, sequence->rest);
+    sequence->rest = span_from(sequence->rest, sequence->rest.size);
+    return true;
+}
+
+static bool repack_parts(struct sequence *sequence, bool may_be_compressed)
+{
+    enum { CPIO_ALIGNMENT = 4 };
+    struct span *rest = &sequence->rest;
+    const struct format *format = compression_of(*rest);
+    bool is_one_file = !handler_for(*rest) && format && !holds_archive(format, *rest);
+    while (rest->size) {
+        const struct handler *handler = is_one_file ? NULL : handler_for(*rest);
+        size_t begun = sequence->whole.size - rest->size;
+        bool done;
+        format = compression_of(*rest);
+        if (is_one_file && format) {
+            done = copy_compressed_file(format, rest, sequence->norm, sequence->out);
+        } else if (handler && (handler->is_sequential || !begun)) {
+            spool_pad(sequence->out, sequence->start, CPIO_ALIGNMENT);
+            done = repack_archive(handler, rest, sequence->norm, sequence->out);
+        } else if (format && may_be_compressed) {
+            done = repack_compressed(format, rest, sequence->norm, sequence->out);
+        } else {
+            return keep_unknown_bytes(sequence, may_be_compressed);
+        }
+        if (!done || !keep_padding(sequence, handler, begun))
+            return false;
+    }
+    return true;
+}
+
+/* Enough to know an archive again, without reading all of it. */
+static uint64_t key_of(struct span archive)
+{
+    enum { SAMPLE = 1 << 20 };
+    size_t size = smaller(archive.size, SAMPLE);
+    struct span ends[] = {{archive.data, size}, span_from(archive, archive.size - size)};
+    return hash_bytes(ends[0]) + 3 * hash_bytes(ends[1]) + archive.size;
 }
 
 static bool repack_sequence(struct span rest, bool may_be_compressed, const struct norm *norm,
                             struct spool *out)
 {
-    enum { CPIO_ALIGNMENT = 4 };
-    const struct format *format = compression_of(rest);
-    bool is_one_file = !handler_for(rest) && format && !holds_archive(format, rest);
-    for (uint64_t start = out->size; rest.size; skip_zeros(&rest)) {
-        const struct handler *handler = handler_for(rest);
-        bool done;
-        format = compression_of(rest);
-        if (is_one_file && format) {
-            done = copy_compressed_file(format, &rest, out);
-        } else if (handler && (handler->is_sequential || out->size == start)) {
-            spool_pad(out, start, CPIO_ALIGNMENT);
-            done = repack_archive(handler, &rest, norm, out);
-        } else if (format && may_be_compressed) {
-            done = repack_compressed(format, &rest, norm, out);
-        } else {
-            done = fail("bytes of a kind that is not known follow it, which may be a signature");
-        }
-        if (!done)
-            return false;
+    const struct pinning *pinning = norm->pinning;
+    struct sequence sequence = {rest, rest, norm, out, out->size};
+    struct span all;
+    if (pinning && pinning->has_archive(key_of(rest))) {
+        spool_add_mapped(out, rest);
+        return true;
     }
+    if (!repack_parts(&sequence, may_be_compressed))
+        return false;
+    if (pinning && pinning->note_archive && spool_view(out, &all))
+        pinning->note_archive(key_of(span_from(all, (size_t)sequence.start)));
     return true;
 }
 

@@ -16,4 +16,7 @@ enum layers_kind layers_kind(struct span file);
 /* What is written has been read back, and holds what the file held. */
 bool layers_repack(struct span file, const struct norm *norm, struct spool *out);
 
+/* In steps, so that neither needs to be in memory at once. */
+bool layers_are_equal(struct span one, struct span two);
+
 #endif

@@ -36,19 +36,31 @@ uint64_t norm_mode(uint64_t mode)
     return mode & ~(uint64_t)(S_IWGRP | S_IWOTH);
 }
 
+/* An owner that an option gives to every member says nothing of their modes. */
 uint64_t norm_member_mode(const struct norm *norm, uint64_t mode, uint64_t user, uint64_t group)
 {
-    bool is_chosen = user || group || mode & S_IWOTH;
-    if (norm->trusts_modes && is_chosen)
-        return mode;
-    return norm_mode(mode);
+    bool has_own_owner = (user && !(norm->wishes & WISH_USER)) || (group && !(norm->wishes & WISH_GROUP));
+    return has_own_owner || norm->wishes & WISH_MODES ? mode : norm_mode(mode);
+}
+
+uint64_t norm_time(const struct norm *norm, uint64_t old, int shift)
+{
+    if (norm->wishes & WISH_TIMES)
+        return old;
+    return shift < 0 && norm->epoch < (uint64_t)-shift ? 0 : norm->epoch + (uint64_t)(int64_t)shift;
+}
+
+void norm_note_member(const struct norm *norm, const char *name, uint64_t size, uint64_t old,
+                      uint32_t nanoseconds)
+{
+    if (norm->pinning && norm->pinning->note_member && old != norm_time(norm, old, 0))
+        norm->pinning->note_member(name, size, old * CHANNEL_SECOND + nanoseconds);
 }
 
 struct norm norm_for_archive(const struct norm *norm, bool root_owns_member)
 {
     struct norm fitted = *norm;
     if (norm->trusts_owners_beside_root && root_owns_member) {
-        fitted.trusts_modes = true;
         memset(fitted.users, 0, sizeof fitted.users);
         memset(fitted.groups, 0, sizeof fitted.groups);
     }

@@ -4,11 +4,19 @@
 #define RBCC_REWRITER_ARCHIVES_NORM_H
 
 #include "common/base/text.h"
+#include "common/project/channel.h"
 
 #include <stdint.h>
 
 enum { NORM_MOST_MEMBERS = 2000000 };
 #define NORM_LARGEST_EXPANSION ((uint64_t)16 << 30)
+
+/* What a pinned run remembers. The last two may be NULL. */
+struct pinning {
+    bool (*has_archive)(uint64_t key);
+    void (*note_archive)(uint64_t key);
+    void (*note_member)(const char *name, uint64_t size, uint64_t true_date);
+};
 
 struct norm {
     uint64_t epoch;
@@ -18,10 +26,10 @@ struct norm {
     /* An archive in which root owns a member was packed under fakeroot, so all its owners were set on
      * purpose. */
     bool trusts_owners_beside_root;
-    /* It was packed under fakeroot, so a member that has an owner, or that all may write, got its mode on
-     * purpose. */
-    bool trusts_modes;
-    bool puts_links_last; /* dpkg wants a symbolic link after the file that it leads to. */
+    uint32_t wishes;               /* What the packer was asked for, as bits of enum wish. */
+    bool is_named_as_tree;         /* Its name is that of a kind which only holds a tree of files. */
+    bool puts_links_last;          /* dpkg wants a symbolic link after the file that it leads to. */
+    const struct pinning *pinning; /* NULL outside a pinned run. */
 };
 
 uint64_t norm_user(const struct norm *norm, uint64_t user);
@@ -33,6 +41,11 @@ bool norm_drops_name(const struct norm *norm, const char *name, uint64_t old_num
 uint64_t norm_mode(uint64_t mode);
 /* The same for a member whose user and group are in the norm already. */
 uint64_t norm_member_mode(const struct norm *norm, uint64_t mode, uint64_t user, uint64_t group);
+/* A member's new date. `shift` is that of its line in the roster. */
+uint64_t norm_time(const struct norm *norm, uint64_t old, int shift);
+/* Tells a pinned run of a regular file whose date is about to be lost. */
+void norm_note_member(const struct norm *norm, const char *name, uint64_t size, uint64_t old,
+                      uint32_t nanoseconds);
 /* The norm for an archive, once it is known whether root owns one of its members. */
 struct norm norm_for_archive(const struct norm *norm, bool root_owns_member);
 

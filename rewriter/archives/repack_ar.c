@@ -49,7 +49,7 @@ static bool put_inner_tar(struct ar_hdr *header, const struct member *member, co
     struct spool inner = spool_new();
     struct norm for_dpkg = *norm;
     struct span data;
-    for_dpkg.puts_links_last = true;
+    for_dpkg.puts_links_last = for_dpkg.is_named_as_tree = true;
     bool done = layers_repack(member->data, &for_dpkg, &inner) && spool_view(&inner, &data);
     if (done && !PUT(header, ar_size, "%zu", member->inline_name.size + data.size))
         done = fail("it would outgrow an ar member");

@@ -56,7 +56,8 @@ static bool list_member(struct repacking *cpio, const struct cpio_member *member
 {
     uint32_t number = (uint32_t)cpio->roster.members.count;
     struct listed listed = {text_format("%s", member->name), offset, number,
-                            .is_directory = S_ISDIR(member->fields[CPIO_MODE])};
+                            .is_directory = S_ISDIR(member->fields[CPIO_MODE]),
+                            .time = member->fields[CPIO_TIME]};
     vec_push(&cpio->files, (struct file){.holder = number});
     cpio->root_owns_member |= member->fields[CPIO_USER] == 0;
     if (!listed.is_directory && member->fields[CPIO_LINKS] > 1) {
@@ -101,7 +102,9 @@ static bool write_member(struct repacking *cpio, uint32_t number, uint32_t *inod
         fields[CPIO_CHECKSUM] = 0;
     }
     renumber(&member, file);
-    fields[CPIO_TIME] = norm->epoch;
+    if (S_ISREG(fields[CPIO_MODE]))
+        norm_note_member(norm, member.name, holder.data.size, fields[CPIO_TIME], 0);
+    fields[CPIO_TIME] = norm_time(norm, fields[CPIO_TIME], cpio->roster.members.at[number].shift);
     fields[CPIO_USER] = norm_user(norm, fields[CPIO_USER]);
     fields[CPIO_GROUP] = norm_group(norm, fields[CPIO_GROUP]);
     fields[CPIO_MODE] = norm_member_mode(norm, fields[CPIO_MODE], fields[CPIO_USER], fields[CPIO_GROUP]);
@@ -125,6 +128,8 @@ bool repack_cpio(struct span *rest, const struct norm *norm, struct spool *out)
         if (!list_member(&cpio, &member, offset))
             return false;
     }
+    if (!roster_complete(&cpio.roster))
+        return false;
     struct norm fitted = norm_for_archive(norm, cpio.root_owns_member);
     for (size_t i = 0; i < COUNT(fitted.users) && !cpio_shares_data(&member); i++) {
         fitted.users[i] %= 1 << ODC_BITS; /* odc cuts a large number short. */

@@ -33,8 +33,8 @@ struct extras {
 struct writer {
     struct spool *out, list;
     struct norm norm;
-    uint64_t base; /* Where in `out` the offsets count from. */
-    uint16_t time, date;
+    uint64_t base;      /* Where in `out` the offsets count from. */
+    uint32_t stamps[3]; /* The date and time of a member just before the epoch, at it, and just after it. */
     bool marks_jar;
 };
 
@@ -123,23 +123,20 @@ static bool extras_of(const struct zip_member *member, struct extras *extras)
     return read_extras(member->record.extra, true, extras);
 }
 
-static struct span normal_extras(const struct zip_member *member, struct writer *writer)
+static struct span normal_extras(struct span kept, const uint64_t ids[2], struct writer *writer)
 {
     enum { OWNER_SIZE = 11 };
-    struct extras extras;
     struct buffer out = {0};
-    extras_of(member, &extras);
-    uint64_t ids[] = {norm_user(&writer->norm, extras.user), norm_group(&writer->norm, extras.group)};
     if (writer->marks_jar) /* The mark belongs on the first member. */
         add_number(&out, 4, EXTRA_JAR);
     writer->marks_jar = false;
-    buffer_add(&out, buffer_string(&extras.kept), extras.kept.size);
+    buffer_add(&out, kept.data, kept.size);
     if (!ids[0] && !ids[1])
         return buffer_span(&out);
     add_number(&out, 2, EXTRA_OWNER);
     add_number(&out, 2, OWNER_SIZE);
     add_number(&out, 1, 1);
-    for (size_t i = 0; i < COUNT(ids); i++) {
+    for (size_t i = 0; i < 2; i++) {
         add_number(&out, 1, 4);
         add_number(&out, 4, ids[i]);
     }
@@ -187,25 +184,47 @@ static struct span add_description(struct buffer *out, const struct zip_record *
     return buffer_span(&extra);
 }
 
-static struct zip_record normal_record(const struct zip_member *member, struct writer *writer)
+/* In the packer's own time zone, as a zip file keeps it. */
+static uint64_t true_date(const struct zip_record *record)
+{
+    struct tm parts = {.tm_year = (record->date >> 9) + 80,
+                       .tm_mon = (record->date >> 5 & 15) - 1,
+                       .tm_mday = record->date & 31,
+                       .tm_hour = record->time >> 11,
+                       .tm_min = record->time >> 5 & 63,
+                       .tm_sec = 2 * (record->time & 31),
+                       .tm_isdst = -1};
+    return (uint64_t)mktime(&parts);
+}
+
+static struct zip_record normal_record(const struct zip_member *member, const struct listed *listed,
+                                       struct writer *writer)
 {
     struct zip_record record = member->record;
+    struct extras extras;
+    extras_of(member, &extras);
+    uint64_t ids[] = {norm_user(&writer->norm, extras.user), norm_group(&writer->norm, extras.group)};
     record.offset = writer->out->size - writer->base;
-    record.time = writer->time;
-    record.date = writer->date;
+    if (writer->norm.pinning && !listed->is_directory)
+        norm_note_member(&writer->norm, listed->name, record.size, true_date(&record), 0);
+    if (!(writer->norm.wishes & WISH_TIMES)) {
+        record.time = (uint16_t)writer->stamps[1 + listed->shift / 2];
+        record.date = (uint16_t)(writer->stamps[1 + listed->shift / 2] >> 16);
+    }
     record.flags &= (uint16_t)~HAS_DESCRIPTOR;
-    record.extra = normal_extras(member, writer);
+    record.extra = normal_extras(buffer_span(&extras.kept), ids, writer);
     if (is_large(&record) || record.offset >= UINT32_MAX)
         record.needs = NEEDS_ZIP64;
     if (record.made_by >> 8 == MADE_ON_UNIX || record.made_by >> 8 == MADE_ON_MACOS)
-        record.attributes =
-            (uint32_t)norm_mode(record.attributes >> 16) << 16 | (record.attributes & UINT16_MAX);
+        record.attributes = (uint32_t)norm_member_mode(&writer->norm, record.attributes >> 16, ids[0], ids[1])
+                                << 16 |
+                            (record.attributes & UINT16_MAX);
     return record;
 }
 
-static void write_member(const struct zip_member *member, struct writer *writer)
+static void write_member(const struct zip_member *member, const struct listed *listed, struct writer *writer)
 {
-    struct zip_record record = normal_record(member, writer);
+    struct zip_record record = normal_record(member, listed, writer);
     struct buffer header = {0}, line = {0};
     buffer_text(&header, "PK\3\4");
     struct span extra = add_description(&header, &record, false);
@@ -257,7 +276,7 @@ static void write_end(const struct zip_members *zip, const struct writer *writer
 }
 
 /* A zip file's dates run from 1980 to 2107, in steps of two seconds, and have no time zone. */
-static void set_date(struct writer *writer, uint64_t epoch)
+static uint32_t stamp_of(uint64_t epoch)
 {
     const uint64_t first = 315532800, last = 4354819198;
     time_t seconds = (time_t)at_most(epoch, last);
@@ -265,8 +284,8 @@ static void set_date(struct writer *writer, uint64_t epoch)
     if (epoch < first)
         seconds = (time_t)first;
     gmtime_r(&seconds, &parts);
-    writer->date = (uint16_t)((parts.tm_year - 80) << 9 | (parts.tm_mon + 1) << 5 | parts.tm_mday);
-    writer->time = (uint16_t)(parts.tm_hour << 11 | parts.tm_min << 5 | parts.tm_sec / 2);
+    return (uint32_t)((parts.tm_year - 80) << 9 | (parts.tm_mon + 1) << 5 | parts.tm_mday) << 16 |
+           (uint32_t)(parts.tm_hour << 11 | parts.tm_min << 5 | parts.tm_sec / 2);
 }
 
 static bool survey_extras(const struct zip_members *zip, const struct norm *norm, struct writer *writer)
@@ -296,7 +315,7 @@ static bool write_zip(struct zip_members *zip, struct writer *writer)
     for (size_t i = 0; i < zip->roster.members.count; i++) {
         struct pool_scope *scope = pool_open();
         struct zip_member member = zip_members_at(zip, order[i]);
-        write_member(&member, writer);
+        write_member(&member, &zip->roster.members.at[order[i]], writer);
         roster_visit(zip->file, (size_t)member.record.offset, member.data.size);
         pool_close(scope);
     }
@@ -318,7 +337,8 @@ bool repack_zip(struct span *rest, const struct norm *norm, struct spool *out)
         return false;
     *rest = span_from(*rest, rest->size);
     writer.base += zip.end.base;
-    set_date(&writer, norm->epoch);
+    for (int i = 0; i < (int)COUNT(writer.stamps); i++)
+        writer.stamps[i] = stamp_of(norm_time(norm, 0, 2 * (i - 1)));
     bool done = write_zip(&zip, &writer);
     spool_close(&writer.list);
     return done;

@@ -5,6 +5,7 @@
 #include "formats/cursor.h"
 
 #define ZLIB_CONST
+#include <ctype.h>
 #include <fnmatch.h>
 #include <libdeflate.h>
 #include <zlib.h>
@@ -111,7 +112,9 @@ static bool check_member(const struct zip_members *zip, struct zip_member *membe
     if (record->flags & ENCRYPTED)
         return fail("it is encrypted");
     for (size_t i = 0; i < COUNT(signatures); i++)
-        if (fnmatch(signatures[i], name, FNM_CASEFOLD | FNM_PATHNAME) == 0)
+        if ((*signatures[i] == '*' ? strcasestr(name, "RECORD.") != NULL
+                                   : tolower((uint8_t)*name) == tolower(*signatures[i])) &&
+            fnmatch(signatures[i], name, FNM_CASEFOLD | FNM_PATHNAME) == 0)
             return fail("it is signed, by its member %s", name);
     if (record->size > NORM_LARGEST_EXPANSION - checker->expanded)
         return fail("it expands past the limit of %d GiB", (int)(NORM_LARGEST_EXPANSION >> 30));
@@ -128,6 +131,8 @@ static bool check_member(const struct zip_members *zip, struct zip_member *membe
 
 static uint8_t rank_of(const char *name)
 {
+    if (*name != 'm' && *name != 'M' && *name != '[' && !strstr(name, ".dist-info/"))
+        return USUAL_RANK;
     for (size_t i = 0; i < COUNT(ranks); i++)
         if (fnmatch(ranks[i].glob, name, FNM_PATHNAME | FNM_LEADING_DIR) == 0)
             return ranks[i].rank;
@@ -151,6 +156,7 @@ static bool list_member(struct zip_members *zip, struct span *rest, struct check
     listed.name = text_copy(member.record.name.data, member.record.name.size);
     listed.is_directory = text_ends(listed.name, "/");
     listed.rank = rank_of(listed.name);
+    listed.time = (uint64_t)member.record.date << 16 | member.record.time;
     /* Java searches the jars in these folders in the order in which they stand. */
     zip->roster.order_matters |=
         text_after(listed.name, "BOOT-INF/lib/") || text_after(listed.name, "WEB-INF/lib/");
@@ -191,7 +197,7 @@ static bool check_places(struct zip_members *zip, extents *places)
 
 bool zip_members_list(struct span file, struct zip_members *zip)
 {
-    *zip = (struct zip_members){.file = file};
+    *zip = (struct zip_members){.file = file, .roster.is_indexed = true};
     if (!zip_find_end(file, &zip->end))
         return fail("damaged zip data: it has no list of members at its end");
     if (zip->end.has_several_disks)
@@ -205,8 +211,7 @@ bool zip_members_list(struct span file, struct zip_members *zip)
         is_sound = list_member(zip, &rest, &checker, &places);
     libdeflate_free_decompressor(checker.inflater);
     pool_free(checker.scratch);
-    if (is_sound)
-        is_sound = check_places(zip, &places);
+    is_sound = is_sound && check_places(zip, &places) && roster_complete(&zip->roster);
     pool_free(places.at);
     return is_sound;
 }

@@ -1,12 +1,13 @@
 #include "wrappers/cc/driver.h"
 
 #include "common/os/file.h"
+#include "common/os/path.h"
+#include "common/project/channel.h"
 #include "common/project/log.h"
 #include "wrappers/cc/launchers.h"
 #include "wrappers/cc/run.h"
 #include "wrappers/cc/steps.h"
 #include "wrappers/output/explain.h"
-#include "wrappers/output/journal.h"
 
 #include <sys/wait.h>
 #include <unistd.h>
@@ -112,41 +113,20 @@ static const void *plan_call(const struct tool *tool)
     return plan_step(tool, NULL);
 }
 
-static const char *linker_of(const struct call *call)
+static void tell_product(const char *path)
 {
-    const char *name = "ld";
-    vec_each(word, &call->line.words)
-        if (text_after(*word, "-fuse-ld=") && !strchr(*word, '/'))
-            name = text_format("ld.%s", text_after(*word, "-fuse-ld="));
-    return name;
-}
-
-/* The programs that the compiler starts, for a release record. */
-static void note_helpers(const struct planned_call *planned)
-{
-    const struct call *call = &planned->call;
-    const char *compiler = call->tool.path;
-    bool is_gcc = call_can(call, IS_GCC);
-    if (planned->plan.facts.links && (is_gcc || call_can(call, IS_CLANG)))
-        journal_add_helper(compiler, linker_of(call));
-    if (!is_gcc || !call->line.source_count)
-        return;
-    journal_add_helper(compiler, "as");
-    if (call->line.languages & LANGUAGE_CXX)
-        journal_add_helper(compiler, "cc1plus");
-    else if (call->line.languages & LANGUAGE_C)
-        journal_add_helper(compiler, "cc1");
+    const char *directory = path_physical(path_directory(path));
+    if (directory)
+        channel_tell(EVENT_PRODUCT, path_join(directory, path_base(path)));
 }
 
 static bool run(const void *data, int *status)
 {
     const struct planned_call *planned = data;
     const struct call *call = &planned->call;
-    journal_add_roots(&call->roots);
+    roots_tell_run(&call->roots);
     if (planned->plan.facts.links && !call_is_probe(call))
-        journal_add_product(cmdline_product(&call->line));
-    if (getenv(JOURNAL_WANTS_TOOLS))
-        note_helpers(planned);
+        tell_product(cmdline_product(&call->line));
     if (!plan_implies(&planned->plan, EFFECT_NEEDS_PARENT)) {
         describe(planned, false);
         return run_by_exec(call, &planned->plan);

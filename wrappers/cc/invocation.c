@@ -5,7 +5,6 @@
 #include "common/os/path.h"
 #include "common/project/globs.h"
 #include "common/project/link_directory.h"
-#include "wrappers/cc/date_macros.h"
 #include "wrappers/cc/launchers.h"
 #include "wrappers/cc/map_flags.h"
 #include "wrappers/cc/names/move.h"
@@ -216,7 +215,7 @@ bool invocation_start(struct invocation *invocation, const struct call *call, co
             argument->dropped = prefixes_kinds_of(argument);
     if (!call->untouched && !apply_methods(invocation))
         return false;
-    date_macros_add(call, &invocation->after);
+    strings_append(&invocation->after, &call->date_options);
     strings flags = {0};
     invocation->debug_names = map_flags_add(&invocation->spelling, plan, &flags, &invocation->after);
     strings_append(&flags, &invocation->before);

@@ -2,7 +2,6 @@
 
 #include "common/project/log.h"
 #include "wrappers/output/explain.h"
-#include "wrappers/output/journal.h"
 
 struct exec_plan *exec_plan_new(const struct tool *tool)
 {
@@ -31,7 +30,7 @@ bool exec_plan_find_roots(struct exec_plan *plan, const struct mentions *mention
     plan->roots.settings.disable = settings_disabled();
     if (!plan->roots.settings.disable && !roots_find(&plan->roots, mentions))
         return false;
-    journal_add_roots(&plan->roots);
+    roots_tell_run(&plan->roots);
     const char *why = reason_to_leave(&plan->roots, mentions);
     if (why)
         plan->note = why;

@@ -6,10 +6,17 @@
 
 #include <sys/wait.h>
 
-enum outcome rbpath_ask(const strings *arguments, struct buffer *said)
+struct command rbpath_command(const char *words)
 {
     struct command command = {.program = path_join(path_directory(path_self()), "rbpath")};
     vec_push(&command.words, "rbpath");
+    strings_add_words(&command.words, words);
+    return command;
+}
+
+enum outcome rbpath_ask(const strings *arguments, struct buffer *said)
+{
+    struct command command = rbpath_command("");
     strings_append(&command.words, arguments);
     vec_push(&command.environment, "SOURCE_DATE_EPOCH");
     int status = 0;

@@ -1,8 +1,8 @@
 #include "wrappers/output/shortfall.h"
 
 #include "common/base/error.h"
+#include "common/project/channel.h"
 #include "common/project/log.h"
-#include "wrappers/output/journal.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -27,7 +27,7 @@ bool shortfalls_settle(const struct shortfalls *shortfalls, const strings *outpu
             unlink(*path);
         return fail("%s, and RBCC_STRICT is set", shortfalls->first);
     }
-    if (!journal_add(JOURNAL_SHORTFALL, shortfalls->first))
+    if (!channel_tell(EVENT_SHORTFALL, shortfalls->first))
         fprintf(stderr, "rbcc: warning: %s\n", text_printable(shortfalls->first));
     return true;
 }

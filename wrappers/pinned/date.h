@@ -1,10 +1,10 @@
-/* date, under the pins `clock` and `dates`. */
+/* date, under the pins. The supervisor stops its clock, so only the dates of files are left to do here. */
 #ifndef RBCC_WRAPPERS_PINNED_DATE_H
 #define RBCC_WRAPPERS_PINNED_DATE_H
 
-#include "common/base/text.h"
+#include "common/os/process.h"
 
-/* Edits a call that asks for the present, or for a file's date, so that it gives the epoch. */
-void date_pin(strings *words);
+/* Returns only on failure. */
+bool date_run(struct command *command, int *status);
 
 #endif

@@ -2,194 +2,172 @@
 
 #include "common/base/error.h"
 #include "common/os/file.h"
-#include "common/os/path.h"
-#include "common/project/pinned.h"
-#include "wrappers/output/journal.h"
-#include "wrappers/output/rbpath.h"
+#include "common/project/channel.h"
 #include "wrappers/output/watch.h"
+#include "wrappers/pinned/compressor.h"
 #include "wrappers/pinned/packing.h"
-#include "wrappers/pinned/pipe_end.h"
+#include "wrappers/pinned/pinning.h"
 #include "wrappers/pinned/unpacking.h"
 
 #include <fcntl.h>
-#include <stdio.h>
-#include <sys/stat.h>
+#include <signal.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-struct job {
-    const char *tool;
-    struct packing packing;
-    const char *scratch, *packed, *pinned; /* The two files are the tool's archive and ours. */
-};
-
-static void fall_short(const struct job *job, const char *why)
+/* Some systems install libarchive's programs as tar and cpio. */
+static const struct packer_grammar *grammar_of(const char *name, const char *program)
 {
-    const char *text =
-        text_format("%s's %s is not pinned: %s", job->tool, text_or(job->packing.archive, "output"), why);
-    if (!journal_add(JOURNAL_SHORTFALL, text))
-        fprintf(stderr, "rbcc: warning: %s\n", text_printable(text));
+    struct span file = {0};
+    if (text_among(name, "zip jar"))
+        return text_equal(name, "zip") ? &info_zip : &java_jar;
+    bool is_cpio = text_ends(name, "cpio");
+    bool is_bsd = file_map(program, &file) && span_find(file, is_cpio ? "bsdcpio" : "bsdtar");
+    file_unmap(file);
+    if (is_cpio)
+        return is_bsd ? &bsd_cpio : &gnu_cpio;
+    return is_bsd ? &bsd_tar : &gnu_tar;
 }
 
-static bool copy_rest(int from, int to)
+static const char *name_of(const struct packing *packing)
 {
-    char chunk[1 << 16];
-    for (ssize_t size; (size = read(from, chunk, sizeof chunk));) {
-        if (size < 0)
-            return fail_errno("cannot read the archive");
-        if (!file_write_descriptor(to, (struct span){chunk, (size_t)size}))
-            return false;
-    }
-    return true;
-}
-
-static int create(const char *path)
-{
-    return open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-}
-
-/* With `output` NULL, it only asks whether the archive is pinned already. */
-static bool ask_rewriter(const struct job *job, const char *archive, const char *output)
-{
-    strings words = strings_split("rewrite --archives", " ");
-    vec_push(&words, text_format("--for-wrapper=%s:%d:%d", pinned_epoch(), job->packing.sets_user,
-                                 job->packing.sets_group));
-    if (output)
-        vec_push(&words, text_format("--output=%s", output));
-    else
-        vec_push(&words, "--check");
-    vec_push(&words, "--");
-    vec_push(&words, archive);
-    return rbpath_ask(&words, &(struct buffer){0}) == OUTCOME_CLEAN;
+    return text_or(packing->archive, text_format("what %s wrote", channel_greeting()->name));
 }
 
 /* The archive starts at `start`, since a build may append one to another. The file keeps its inode, as it
  * would have. */
-static bool pin_in_place(const struct job *job, const char *path, off_t start, bool speaks)
+static bool pin_in_place(const struct packing *packing, const char *path, off_t start)
 {
     struct stat status;
     int archive = open(path, O_RDWR | O_CLOEXEC);
-    bool is_pinned = lseek(archive, start, SEEK_SET) == start || fail_errno("cannot read it");
-    if (is_pinned)
-        is_pinned = copy_rest(archive, create(job->packed));
-    if (is_pinned)
-        is_pinned = ask_rewriter(job, job->packed, job->pinned);
-    if (!is_pinned) {
-        if (speaks)
-            fall_short(job, error_text());
+    if (archive < 0 || lseek(archive, start, SEEK_SET) != start) {
+        pinning_refuse(name_of(packing), "it cannot be opened again");
         return true;
     }
-    lseek(archive, start, SEEK_SET);
-    if (!copy_rest(open(job->pinned, O_RDONLY | O_CLOEXEC), archive))
-        return fail_in("%s", path);
-    if (ftruncate(archive, lseek(archive, 0, SEEK_CUR)) != 0 || fstat(archive, &status) != 0)
-        return fail_errno("%s", path);
-    unpacking_remember(start ? NULL : &status, job->packed);
+    int pinned = pinning_convert(name_of(packing), archive);
+    if (pinned >= 0 &&
+        (!file_copy_descriptor(pinned, archive) || ftruncate(archive, lseek(archive, 0, SEEK_CUR)) != 0))
+        return fail_errno("%s", name_of(packing));
+    if (fstat(archive, &status) == 0)
+        unpacking_note_pinned(&status, packing->wishes);
     return true;
 }
 
-static bool pack_into_file(const struct job *job, const struct command *command, int *status)
+static bool pack_into_file(const struct packing *packing, const struct command *command, int *status)
 {
-    const char *path = job->packing.archive;
+    const char *path = packing->archive;
     struct watch *watch = watch_start(&(strings){&path, 1, 1});
     if (!process_run(command, status))
         return false;
-    if (!WIFEXITED(*status) || !watch_written(watch).count)
-        return true;
-    return pin_in_place(job, path, 0, *status == 0);
+    return !WIFEXITED(*status) || !watch_written(watch).count || pin_in_place(packing, path, 0);
 }
 
-static bool pack_into_redirection(const struct job *job, const struct command *command, int *status)
+static bool pack_into_redirection(const struct packing *packing, const struct command *command, off_t size,
+                                  int *status)
 {
-    struct stat before;
-    off_t start = lseek(STDOUT_FILENO, 0, SEEK_CUR);
-    if (fcntl(STDOUT_FILENO, F_GETFL) & O_APPEND && fstat(STDOUT_FILENO, &before) == 0)
-        start = before.st_size;
+    off_t start = fcntl(STDOUT_FILENO, F_GETFL) & O_APPEND ? size : lseek(STDOUT_FILENO, 0, SEEK_CUR);
     if (!process_run(command, status))
         return false;
-    if (!WIFEXITED(*status))
+    if (!WIFEXITED(*status) || lseek(STDOUT_FILENO, 0, SEEK_END) == start)
         return true;
-    bool done = pin_in_place(job, "/proc/self/fd/1", start, *status == 0);
+    bool done = pin_in_place(packing, "/proc/self/fd/1", start);
     lseek(STDOUT_FILENO, 0, SEEK_END);
     return done;
 }
 
-static bool pack_into_pipe(const struct job *job, struct command *command, int *status)
+/* The compressor that reads the pipe knows the archive by its first bytes, whatever lies between the two. */
+static bool relay(const struct packing *packing, int input)
 {
-    const char *result = job->packed;
-    command->output = create(job->packed);
-    if (command->output < 0)
-        return fail_errno("%s", job->packed);
-    if (!process_run(command, status))
-        return false;
-    if (WIFEXITED(*status) && ask_rewriter(job, job->packed, job->pinned))
-        result = job->pinned;
-    else if (*status == 0)
-        fall_short(job, error_text());
-    if (result == job->pinned)
-        unpacking_remember(NULL, NULL);
-    int archive = open(result, O_RDONLY | O_CLOEXEC);
-    file_remove_tree(job->scratch); /* The reader may go away, and take us with it. */
-    process_reset_signals();
-    return copy_rest(archive, STDOUT_FILENO);
+    struct span head = pinning_read_head(input);
+    if (packing->wishes & WISH_PIPE_IS_FILE && head.size)
+        return pinning_filter(name_of(packing), head, input, STDOUT_FILENO);
+    channel_remember(pinning_key(head), packing->wishes);
+    return file_write_descriptor(STDOUT_FILENO, head) && file_copy_descriptor(input, STDOUT_FILENO);
 }
 
-static bool is_to_be_pinned(const struct job *job, struct stat *target)
+static bool pack_into_pipe(const struct packing *packing, struct command *command, int *status)
 {
-    const char *archive = job->packing.archive, *reader;
-    if (archive && stat(archive, target) != 0)
-        return true;
-    if (archive && S_ISREG(target->st_mode))
-        return !job->packing.may_update || ask_rewriter(job, archive, NULL);
-    if (archive && S_ISFIFO(target->st_mode))
-        fall_short(job, "it is a named pipe; write it to a file or to stdout");
-    if (archive || fstat(STDOUT_FILENO, target) != 0)
-        return false;
-    if (!S_ISFIFO(target->st_mode) && !S_ISSOCK(target->st_mode))
-        return S_ISREG(target->st_mode);
-    enum pipe_end end = pipe_end_find(&reader);
-    if (end == PIPE_UNKNOWN)
-        fall_short(job,
-                   text_format("it is piped to %s, which may unpack it; write it to a file first", reader));
-    return end == PIPE_STORED;
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return fail_errno("cannot make a pipe");
+    signal(SIGCHLD, SIG_DFL);
+    pid_t packer = fork();
+    if (packer < 0)
+        return fail_errno("cannot start a process");
+    if (packer == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        close(ends[0]);
+        command->output = ends[1];
+        process_exec(command);
+        error_print("rbcc");
+        _exit(127);
+    }
+    close(ends[1]);
+    bool done = relay(packing, ends[0]);
+    close(ends[0]);
+    waitpid(packer, status, 0);
+    return done;
 }
 
-/* -n is what gzip does anyway when it does not compress. */
-static bool run_gzip(struct command *command)
+static bool run_as_it_is(const struct packing *packing, const struct command *command, const char *obstacle)
 {
-    strings words = {0};
-    vec_push(&words, command->words.at[0]);
-    vec_push(&words, "-n");
-    strings_append(&words, &(strings){command->words.at + 1, command->words.count - 1, 0});
-    command->words = words;
+    if (obstacle)
+        pinning_refuse(name_of(packing), obstacle);
     return process_exec(command);
 }
 
-bool packer_run(const char *tool, struct command *command, int *status)
+/* As one is that an earlier run has left. */
+static bool is_pinned_already(const struct packing *packing)
 {
-    struct job job = {tool, .packing = packing_of(tool, &command->words)};
+    int archive = open(packing->archive, O_RDONLY | O_CLOEXEC);
+    channel_serve(PROGRAM_PACKER, packing->wishes | WISH_COMPRESSION);
+    int pinned = archive < 0 ? -1 : pinning_convert(packing->archive, archive);
+    close(archive);
+    close(pinned);
+    return pinned < 0;
+}
+
+static bool pack(struct packing *packing, struct command *command, int *status)
+{
     struct stat target;
-    if (text_equal(tool, "gzip"))
-        return run_gzip(command);
-    if (job.packing.unpacks)
-        return unpacking_run(&job.packing, command, status);
-    if (job.packing.is_unclear && !job.packing.creates)
-        fall_short(&job, "its options are not understood");
-    if (!job.packing.creates || !is_to_be_pinned(&job, &target))
+    bool exists =
+        packing->archive ? stat(packing->archive, &target) == 0 : fstat(STDOUT_FILENO, &target) == 0;
+    bool is_file = exists ? S_ISREG(target.st_mode) : packing->archive != NULL;
+    if (is_file && exists && packing->archive && packing->action != MEANS_CREATE) {
+        if (!pinning_is_new(&target) && !is_pinned_already(packing))
+            packing->obstacle =
+                "it was there before this run, and its members keep their dates; remove it first";
+        packing->wishes |= unpacking_wishes_of(&target) & ~(uint32_t)WISH_TIMES;
+    }
+    if (packing->compressor)
+        packing->wishes |= WISH_COMPRESSION;
+    /* Where the compression is the usual one, the rewriter does it again in any case. */
+    channel_serve(PROGRAM_PACKER | (is_file && !packing->compressor ? PROGRAM_COMPRESSOR : 0),
+                  packing->wishes);
+    if (packing->obstacle || (packing->compressor && compressor_is(packing->compressor)))
+        return run_as_it_is(packing, command, packing->obstacle);
+    if (is_file && packing->archive)
+        return pack_into_file(packing, command, status);
+    if (is_file)
+        return pack_into_redirection(packing, command, target.st_size, status);
+    if (packing->archive || !exists || S_ISCHR(target.st_mode) ||
+        !(packing->wishes & ~(uint32_t)WISH_COMPRESSION))
         return process_exec(command);
-    process_defer_signals();
-    job.scratch = file_temporary_directory();
-    if (!job.scratch)
-        return false;
-    job.packed = path_join(job.scratch, "packed");
-    job.pinned = path_join(job.scratch, "pinned");
-    bool done;
-    if (job.packing.archive)
-        done = pack_into_file(&job, command, status);
-    else if (S_ISREG(target.st_mode))
-        done = pack_into_redirection(&job, command, status);
-    else
-        done = pack_into_pipe(&job, command, status);
-    file_remove_tree(job.scratch);
-    return done;
+    return pack_into_pipe(packing, command, status);
+}
+
+bool packer_run(struct command *command, int *status)
+{
+    const struct greeting *greeting = channel_greeting();
+    const struct packer_grammar *grammar = grammar_of(greeting->name, command->program);
+    struct packing packing = packing_of(grammar, &command->words);
+    packing.wishes |= greeting->standing.wishes & WISH_PIPE_IS_FILE;
+    if (packing.action == MEANS_CREATE || packing.action == MEANS_APPEND || packing.action == MEANS_UPDATE)
+        return pack(&packing, command, status);
+    channel_serve(PROGRAM_PACKER, 0);
+    if (packing.action == MEANS_COMPARE)
+        return unpacking_compare(packing.archive, command, status);
+    if (packing.action == MEANS_EXTRACT && !packing.keeps_modes && !(packing.wishes & WISH_FAKEROOT))
+        unpacking_check_modes(packing.archive, command);
+    return run_as_it_is(&packing, command, packing.action == MEANS_NOTHING ? packing.obstacle : NULL);
 }

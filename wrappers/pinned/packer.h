@@ -1,11 +1,11 @@
-/* tar, gzip, zip, jar and cpio, under the pin `archives`. The real tool packs, and the rewriter then brings
- * what it wrote to the norm. */
+/* tar, cpio, zip and jar, under the pin `archives`. What is written decides: a file is pinned, and a pipe is
+ * left to the compressor that may read it. */
 #ifndef RBCC_WRAPPERS_PINNED_PACKER_H
 #define RBCC_WRAPPERS_PINNED_PACKER_H
 
 #include "common/os/process.h"
 
-/* Gives the tool's wait status, or does not return. */
-bool packer_run(const char *tool, struct command *command, int *status);
+/* Gives the packer's wait status, or does not return. */
+bool packer_run(struct command *command, int *status);
 
 #endif

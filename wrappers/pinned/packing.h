@@ -2,19 +2,18 @@
 #ifndef RBCC_WRAPPERS_PINNED_PACKING_H
 #define RBCC_WRAPPERS_PINNED_PACKING_H
 
-#include "common/base/text.h"
+#include "wrappers/pinned/grammars.h"
 
 struct packing {
-    bool creates, unpacks; /* To compare an archive with files counts as unpacking. */
-    bool may_update;       /* It adds to the archive if that exists, as zip does. */
-    bool is_unclear;       /* It may make an archive, but its options are not understood. */
-    bool sets_user, sets_group;
-    strings directories; /* Besides the working directory, where it may unpack. */
-    const char *archive; /* NULL for a standard stream. */
-    size_t word, offset; /* Where on the command line that name stands. */
+    enum meaning action;    /* MEANS_CREATE and the like; MEANS_NOTHING if none was given. */
+    const char *obstacle;   /* Why what it packs cannot be pinned, or NULL. */
+    const char *archive;    /* NULL for a standard stream. */
+    const char *compressor; /* A program that the build has chosen or tuned, which therefore pins; or NULL. */
+    uint32_t wishes;
+    bool keeps_modes; /* When it unpacks. */
 };
 
 /* `words` starts with the tool's name. */
-struct packing packing_of(const char *tool, const strings *words);
+struct packing packing_of(const struct packer_grammar *grammar, const strings *words);
 
 #endif

@@ -1,17 +1,17 @@
-/* An archive that a build packs and unpacks again is a copy. If its files came out with the epoch, make would
- * take an edited source for an old one. */
+/* Where a pin would show to a tar that only reads an archive. */
 #ifndef RBCC_WRAPPERS_PINNED_UNPACKING_H
 #define RBCC_WRAPPERS_PINNED_UNPACKING_H
 
 #include "common/os/process.h"
-#include "wrappers/pinned/packing.h"
 
 #include <sys/stat.h>
 
-/* Notes that this run has pinned an archive. If it is a whole file, `archive` describes that, and the tool's
- * own version of it is moved from `original` to be kept. */
-void unpacking_remember(const struct stat *archive, const char *original);
-/* Runs a tool that unpacks. Gives its wait status, or does not return. */
-bool unpacking_run(const struct packing *packing, struct command *command, int *status);
+/* Has the supervisor remember that this file was pinned, and what its packer was asked for. */
+void unpacking_note_pinned(const struct stat *archive, uint32_t wishes);
+uint32_t unpacking_wishes_of(const struct stat *archive);
+/* Runs tar --compare, and overlooks what the pin has changed. `archive` may be NULL. */
+bool unpacking_compare(const char *archive, struct command *command, int *status);
+/* Tells the run if root would have got special modes from this archive, which the pinned user does not. */
+void unpacking_check_modes(const char *archive, const struct command *command);
 
 #endif

@@ -1,7 +1,9 @@
 #include "wrappers/cc/args/call.h"
 
 #include "common/os/path.h"
+#include "common/project/channel.h"
 #include "common/project/sort_rule.h"
+#include "wrappers/cc/args/date_macros.h"
 
 static struct mentions mentions_in(const struct cmdline *line)
 {
@@ -92,7 +94,9 @@ bool call_examine(struct call *call, const struct tool *tool, const char *produc
     *call = (struct call){.tool = *tool,
                           .line = {.given = tool->arguments, .options_end = SIZE_MAX},
                           .untouched = "RBCC_DISABLE is set"};
-    if (settings_disabled())
+    /* Turning the maps off does not turn a pin off, and the date macros need the compiler's kind. */
+    bool pins_dates = channel_has(TERM_CLOCK | TERM_DATES);
+    if (settings_disabled() && !pins_dates)
         return true;
     call->untouched = "it is a query";
     if (tool->is_launcher)
@@ -110,8 +114,14 @@ bool call_examine(struct call *call, const struct tool *tool, const char *produc
         call->product = product;
     else
         call->product = cmdline_product(&call->line);
-    if (call->line.stage != STAGE_QUERY && !examine_paths(call))
+    if (pins_dates && call->line.stage != STAGE_QUERY)
+        call->date_options = date_macros_for(&call->line, &call->abilities);
+    if (settings_disabled()) {
+        call->roots.settings.disable = true;
+        call->untouched = reason_to_leave(call);
+    } else if (call->line.stage != STAGE_QUERY && !examine_paths(call)) {
         return false;
+    }
     if (call->roots.settings.disable)
         call->abilities = (struct abilities){0};
     find_maps(call);

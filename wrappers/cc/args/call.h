@@ -15,6 +15,7 @@ struct call {
     const char *product;        /* The output's name, as far as seeds and profiles go. */
     strings with_tables;        /* Sources that an RBCC_SORT rule names. */
     strings excluded;           /* Sources that RBCC_EXCLUDE names. */
+    strings date_options;       /* What the pins add, whether or not anything is mapped. */
     bool is_unmapped;           /* RBCC_EXCLUDE names every source. */
     const char *untouched;      /* Why the tool runs as it was called, or NULL. */
 };

@@ -1,0 +1,174 @@
+#include "wrappers/pinned/compressor.h"
+
+#include "common/base/error.h"
+#include "common/os/file.h"
+#include "common/os/path.h"
+#include "common/project/channel.h"
+#include "wrappers/pinned/pinning.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const struct compressor {
+    const char *names;
+    const char *valued;    /* The letters of the options that take a value. */
+    const char *idle;      /* Those under which it compresses nothing. */
+    bool names_its_output; /* Its second operand is no input. */
+    bool stores_name;      /* And the date of the file, unless it is given -n. */
+} compressors[] = {
+    {"gzip", "Sb", "dhHlLtV?", .stores_name = true},  {"pigz", "ACIJSbp", "dhlLtV", .stores_name = true},
+    {"bzip2 pbzip2", "", "dhLtV", false, false},      {"lbzip2", "n", "dhLtV", false, false},
+    {"xz lzma pxz", "CFMST", "dhHltV", false, false}, {"pixz", "fiopq", "dhlx", .names_its_output = true},
+    {"zstd zstdmt", "Do", "bdhHltV", false, false},   {"pzstd", "op", "dhHtV", false, false},
+    {"lz4", "D", "bdhHtV", .names_its_output = true}, {"lzip plzip", "BSbmnos", "dhltV", false, false},
+    {"brotli", "DSoqw", "dhtV", false, false},
+};
+
+static const char idle_names[] =
+    "--d --un --help --long-help --version --license --list --test --files --train";
+
+static const struct compressor *compressor_named(const char *name)
+{
+    for (size_t i = 0; i < COUNT(compressors); i++)
+        if (text_among(name, compressors[i].names))
+            return &compressors[i];
+    return NULL;
+}
+
+bool compressor_is(const char *name)
+{
+    return compressor_named(name);
+}
+
+static bool is_idle_name(const char *word)
+{
+    strings names = strings_split(idle_names, " ");
+    vec_each(name, &names)
+        if (text_after(word, *name))
+            return true;
+    return false;
+}
+
+/* False if it compresses nothing. The value of a long option may pass for an operand, which names no archive.
+ */
+static bool read_operands(const struct compressor *compressor, const strings *words, strings *operands)
+{
+    const char *called = path_base(words->at[0]);
+    if (text_after(called, "un") || text_after(called, "gun") || text_after(called, "bun") ||
+        text_ends(called, "cat"))
+        return false;
+    bool has_options = true;
+    for (size_t i = 1; i < words->count; i++) {
+        const char *word = words->at[i];
+        size_t flags = strcspn(word, compressor->valued);
+        if (!has_options || *word != '-' || !word[1])
+            vec_push(operands, word);
+        else if (word[1] != '-' && strcspn(word, compressor->idle) < flags)
+            return false;
+        else if (word[1] != '-')
+            i += word[flags] && !word[flags + 1];
+        else if (is_idle_name(word))
+            return false;
+        else
+            i += text_among(
+                word, "--threads --format --check --suffix --output --block-size --memlimit --processes");
+        has_options &= !text_equal(word, "--");
+    }
+    if (compressor->names_its_output && operands->count > 1 && !strings_contain(words, "-m"))
+        operands->count = 1;
+    return true;
+}
+
+static bool is_archive(struct span head)
+{
+    enum { TAR_MAGIC_AT = 257 };
+    if (head.size == PINNING_HEAD && memcmp(head.data + TAR_MAGIC_AT, "ustar", 5) == 0)
+        return true;
+    return span_starts(head, "070701") || span_starts(head, "070702") || span_starts(head, "070707");
+}
+
+static _Noreturn void feed(struct span head, int output)
+{
+    signal(SIGPIPE, SIG_DFL);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    close(STDOUT_FILENO);
+    const char *name = text_format("what %s read", channel_greeting()->name);
+    bool done = is_archive(head)
+                    ? pinning_filter(name, head, STDIN_FILENO, output)
+                    : file_write_descriptor(output, head) && file_copy_descriptor(STDIN_FILENO, output);
+    if (!done)
+        error_print("rbcc");
+    _exit(!done);
+}
+
+/* The head has been taken off the pipe, so a second process hands the stream on. */
+static bool run_behind_feeder(struct command *command, struct span head, int *status)
+{
+    int ends[2], fed = 0;
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return fail_errno("cannot make a pipe");
+    signal(SIGCHLD, SIG_DFL);
+    pid_t feeder = fork();
+    if (feeder < 0)
+        return fail_errno("cannot start a process");
+    if (feeder == 0) {
+        close(ends[0]);
+        feed(head, ends[1]);
+    }
+    close(ends[1]);
+    close(STDIN_FILENO);
+    command->input = ends[0];
+    bool done = process_run(command, status);
+    close(ends[0]);
+    if (*status != 0)
+        kill(feeder, SIGKILL);
+    waitpid(feeder, &fed, 0);
+    if (done && *status == 0 && fed != 0)
+        return fail("the input of %s was cut short", command->words.at[0]);
+    return done;
+}
+
+static bool run_on_stdin(struct command *command, uint32_t wishes, int *status)
+{
+    struct stat input;
+    if (fstat(STDIN_FILENO, &input) != 0)
+        return process_exec(command);
+    if (S_ISFIFO(input.st_mode) || S_ISSOCK(input.st_mode)) {
+        struct span head = pinning_read_head(STDIN_FILENO);
+        channel_serve(PROGRAM_COMPRESSOR, wishes | (uint32_t)channel_recall(pinning_key(head)));
+        return run_behind_feeder(command, head, status);
+    }
+    if (pinning_is_new(&input) && lseek(STDIN_FILENO, 0, SEEK_CUR) == 0 &&
+        is_archive(file_head("/proc/self/fd/0", PINNING_HEAD))) {
+        int pinned =
+            pinning_convert(text_format("what %s read", channel_greeting()->name), dup(STDIN_FILENO));
+        command->input = pinned < 0 ? 0 : pinned;
+    }
+    return process_exec(command);
+}
+
+bool compressor_run(struct command *command, int *status)
+{
+    const struct compressor *compressor = compressor_named(channel_greeting()->name);
+    uint32_t wishes = channel_greeting()->standing.wishes;
+    strings operands = {0}, words = {0};
+    channel_serve(PROGRAM_COMPRESSOR, wishes);
+    if (!read_operands(compressor, &command->words, &operands))
+        return process_exec(command);
+    vec_push(&words, command->words.at[0]);
+    if (compressor->stores_name)
+        vec_push(&words, "-n");
+    strings_append(&words, &(strings){command->words.at + 1, command->words.count - 1, 0});
+    command->words = words;
+    vec_each(path, &operands) {
+        struct stat file;
+        if (stat(*path, &file) == 0 && pinning_is_new(&file) && is_archive(file_head(*path, PINNING_HEAD)))
+            pinning_rewrite(*path);
+    }
+    if (operands.count && !strings_contain(&operands, "-"))
+        return process_exec(command);
+    return run_on_stdin(command, wishes, status);
+}
