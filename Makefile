@@ -4,6 +4,7 @@ MAN_DIR = $(PREFIX)/share/man
 BASH_DIR = $(PREFIX)/share/bash-completion/completions
 ZSH_DIR = $(PREFIX)/share/zsh/site-functions
 PERL_DIR = $(PREFIX)/share/perl5
+APPARMOR_DIR = $(PREFIX)/share/rbcc/apparmor
 RPM_DIR = $(PREFIX)/lib/rpm/macros.d
 BUILD = build
 CFLAGS ?= -O2 -g
@@ -31,6 +32,7 @@ UNIT_SOURCES = $(sort $(wildcard tests/unit/*.c))
 OTHER_SOURCES = $(UNIT_SOURCES) $(wildcard bench/*.c tests/fuzz/*.c)
 SCRIPTS = bootstrap .ci/run tests/run completions/rbpath.bash $(wildcard tests/*.bash tests/*.bats bench/*.sh bench/run examples/demo)
 SCRIPTS += examples/perf/build-twice examples/tables/generate examples/ci-gate/gate packaging/make-archive
+SCRIPTS += tests/containers packaging/ci/install packaging/ci/release debian/rbcc.postinst debian/rbcc.prerm
 
 objects = $(1:%.c=$(BUILD)/obj/%.o)
 LIBRARY = $(BUILD)/librbcc.a
@@ -72,6 +74,11 @@ $(BUILD)/measure: $(call objects,bench/measure.c) $(LIBRARY)
 
 check: all $(BUILD)/unit-tests
 	tests/run $(BUILD) $(TESTS)
+
+# The static programs run in any image, which needs gcc, make and git.
+IMAGE = gcc
+check-containers: static
+	tests/containers $(STATIC)/$(STATIC_NAME)/bin $(IMAGE)
 
 differential: all
 	DRAWS=$${DRAWS:-5000} tests/run $(BUILD) differential
@@ -120,6 +127,7 @@ install: all
 	install -D -m 755 -t "$(DESTDIR)$(PREFIX)/bin" $(BINARIES:%=$(BUILD)/bin/%) $(DEBHELPERS:%=packaging/debhelper/%)
 	install -D -m 644 packaging/debhelper/rbpath.pm "$(DESTDIR)$(SEQUENCE)"
 	install -D -m 644 -t "$(DESTDIR)$(RPM_DIR)" packaging/rpm/macros.rbpath
+	install -D -m 644 -t "$(DESTDIR)$(APPARMOR_DIR)" packaging/apparmor/rbpath
 	install -D -m 644 -t "$(DESTDIR)$(MAN_DIR)/man1" man/*.1
 	install -D -m 644 -t "$(DESTDIR)$(MAN_DIR)/man5" man/*.5
 	for name in $(WRAPPERS); do \
@@ -136,11 +144,11 @@ uninstall:
 	for name in $(BINARIES) $(WRAPPERS) $(DEBHELPERS); do \
 	    rm -f "$(DESTDIR)$(PREFIX)/bin/$$name" "$(DESTDIR)$(MAN_DIR)/man1/$$name.1"; \
 	done
-	rm -f "$(DESTDIR)$(SEQUENCE)" "$(DESTDIR)$(RPM_DIR)/macros.rbpath"
+	rm -f "$(DESTDIR)$(SEQUENCE)" "$(DESTDIR)$(RPM_DIR)/macros.rbpath" "$(DESTDIR)$(APPARMOR_DIR)/rbpath"
 	rm -f "$(DESTDIR)$(MAN_DIR)/man5/rbcc.conf.5" "$(DESTDIR)$(BASH_DIR)/rbpath" "$(DESTDIR)$(ZSH_DIR)/_rbpath"
 	rm -f "$(DESTDIR)$(DOC_DIR)/README.md" "$(DESTDIR)$(DOC_DIR)"/CHANGELOG.md "$(DESTDIR)$(DOC_DIR)"/CONTRIBUTING.md "$(DESTDIR)$(DOC_DIR)/LICENSE"
 	rm -rf "$(DESTDIR)$(DOC_DIR)/docs" "$(DESTDIR)$(DOC_DIR)/examples"
-	-rmdir "$(DESTDIR)$(DOC_DIR)"
+	-rmdir "$(DESTDIR)$(DOC_DIR)" "$(DESTDIR)$(APPARMOR_DIR)" "$(DESTDIR)$(PREFIX)/share/rbcc"
 
 # Of the last commit, so that the archive repeats too.
 RELEASE = rbcc-$(shell cut -s -d '"' -f 2 common/base/version.h)
@@ -176,5 +184,5 @@ clean:
 
 -include tests/fuzz/rules.mk
 
-.PHONY: all check differential demo bench lint lint-format lint-scripts lint-includes format install uninstall dist static clean
+.PHONY: all check check-quick check-containers differential demo bench lint lint-format lint-scripts lint-includes format install uninstall dist static clean
 -include $(patsubst %.o,%.d,$(call objects,$(SOURCES) $(OTHER_SOURCES)))

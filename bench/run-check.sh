@@ -2,7 +2,7 @@
 # What the closing check costs after a real build and after one that does nothing, and what a pin adds to a start.
 have gcc make || return 0
 mkdir project wide
-cp -r "$bench"/../{Makefile,audit,cli,common,formats,machine,profile,rewriter,run,verify,wrappers} project
+cp -r "$bench"/../{Makefile,audit,cli,common,formats,machine,profile,release,rewriter,run,verify,wrappers} project
 cd project || return
 rbpath run -- make -s -j"$(nproc)"
 # To touch every product makes the check read what it reads after a whole build.

@@ -92,7 +92,7 @@ static bool read_options(int argc, char **argv, struct request *request)
                                           {"exclude", required_argument, NULL, 'X'},
                                           {"for-wrapper", no_argument, NULL, 'W'},
                                           {"for-packer", no_argument, NULL, 'P'},
-                                          {"from-stdin", no_argument, NULL, 'S'},
+                                          {"for-stream", no_argument, NULL, 'S'},
                                           {"archives", no_argument, NULL, 'A'},
                                           {0}};
     for (int found; (found = cli_option(argc, argv, ":o:j:l:pq", known)) != OPTIONS_END;)

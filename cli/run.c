@@ -4,6 +4,7 @@
 #include "common/os/process.h"
 #include "release/publish.h"
 
+#include <fcntl.h>
 #include <sys/wait.h>
 
 /* The build changes directory, so relative names are fixed now. */
@@ -24,13 +25,11 @@ static void make_settings_absolute(void)
 static bool read_options(int argc, char **argv, struct run_request *request, const char **record,
                          const char **tools)
 {
-    static const struct option options[] = {{"root", required_argument, NULL, 'r'},
-                                            {"pin", required_argument, NULL, 'p'},
-                                            {"record", required_argument, NULL, 'R'},
-                                            {"tools", required_argument, NULL, 'T'},
-                                            {"at", required_argument, NULL, 'a'},
-                                            {"artifact", required_argument, NULL, 'A'},
-                                            {0}};
+    static const struct option options[] = {
+        {"root", required_argument, NULL, 'r'},       {"pin", required_argument, NULL, 'p'},
+        {"record", required_argument, NULL, 'R'},     {"tools", required_argument, NULL, 'T'},
+        {"for-verify", required_argument, NULL, 'V'}, {"at", required_argument, NULL, 'a'},
+        {"artifact", required_argument, NULL, 'A'},   {0}};
     for (int found; (found = cli_option(argc, argv, "+:", options)) != OPTIONS_END;) {
         switch (found) {
         case 'r':
@@ -47,6 +46,10 @@ static bool read_options(int argc, char **argv, struct run_request *request, con
             break;
         case 'R':
             *record = optarg;
+            break;
+        case 'V':
+            request->refusals = (int)strtol(optarg, NULL, 10);
+            fcntl(request->refusals, F_SETFD, FD_CLOEXEC);
             break;
         case 'T':
             *tools = optarg;

@@ -9,6 +9,7 @@
 #include <netinet/in.h>
 #include <sched.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 bool surroundings_pin_umask(struct pins *pins)
@@ -112,6 +113,7 @@ bool surroundings_pin_cpus(struct pins *pins)
 bool surroundings_freeze_clock(struct pins *pins)
 {
     strings preloaded = strings_split(text_or(getenv("LD_PRELOAD"), ""), ": "), kept = {0};
+    char date[64];
     glob_t found;
     if (glob("/usr/{local/,}lib{,64}/{,*/}faketime/libfaketimeMT.so.1", GLOB_BRACE, NULL, &found) != 0)
         return fail("libfaketime is not installed; install it");
@@ -120,8 +122,11 @@ bool surroundings_freeze_clock(struct pins *pins)
             vec_push(&kept, *library);
     vec_push(&kept, found.gl_pathv[0]);
     vec_push(&pins->last_variables, text_format("LD_PRELOAD=%s", strings_join(&kept, ":")));
-    vec_push(&pins->last_variables, "FAKETIME_FMT=%s");
-    vec_push(&pins->last_variables, text_format("FAKETIME=%" PRId64, pins->epoch.seconds));
+    /* libfaketime reads a local time. Its other formats fail in bash, which hides FAKETIME_FMT as it starts.
+     */
+    tzset();
+    strftime(date, sizeof date, "%F %T", localtime_r(&(time_t){pins->epoch.seconds}, &(struct tm){0}));
+    vec_push(&pins->last_variables, text_format("FAKETIME=%s", date));
     globfree(&found);
     return true;
 }

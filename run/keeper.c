@@ -103,26 +103,30 @@ static _Noreturn void become_build(const struct keeper *keeper, int go)
     give_up(keeper, strchr(program, '/') && path_exists(program) ? EXIT_CANNOT_RUN : EXIT_NOT_FOUND);
 }
 
-/* True if that signal was waiting for this process. */
-static bool take_pending(int number)
+/* The sender of that signal, if it was waiting for this process; else -1. */
+static pid_t take_pending(int number)
 {
+    siginfo_t origin;
     sigset_t one;
     sigemptyset(&one);
     sigaddset(&one, number);
-    return syscall(SYS_rt_sigtimedwait, &one, NULL, &(struct timespec){0}, _NSIG / 8) == number;
+    if (syscall(SYS_rt_sigtimedwait, &one, &origin, &(struct timespec){0}, _NSIG / 8) != number)
+        return -1;
+    return origin.si_pid;
 }
 
 /* The keeper is in the build's process group, so it has had any signal that the group was sent, and the build
  * has had that too. Only one that was sent to the run alone goes on. */
 static void take_signal(int number, siginfo_t *origin, void *context)
 {
-    int saved = errno, passed = origin->si_value.sival_int;
+    int saved = errno, passed = origin->si_value.sival_int % _NSIG;
+    pid_t sender = origin->si_value.sival_int / _NSIG;
     (void)context;
     ticks += number == TICK;
     run_is_gone |= number == RUN_IS_GONE;
     if (build && number == RUN_IS_GONE)
         kill(build, SIGKILL);
-    if (build && number == PASS_ON && !(take_pending(passed) && getpgid(build) == getpgrp()))
+    if (build && number == PASS_ON && !(take_pending(passed) == sender && getpgid(build) == getpgrp()))
         kill(build, passed);
     errno = saved;
 }
@@ -215,10 +219,21 @@ static pid_t start_build(const struct keeper *keeper)
         refusal = errno;
     /* The group may have been sent one before the build was in it. */
     for (int number = 1; number <= SIGTERM; number++)
-        if (take_pending(number))
+        if (take_pending(number) >= 0)
             kill(child, number);
     file_write_descriptor(go[1], (struct span){(const char *)&refusal, sizeof refusal});
     return child;
+}
+
+/* A signal that is sent by name, as by pkill -f, would reach the run and its keeper, and pass for one that
+ * the whole group was sent. */
+static void take_own_name(void)
+{
+    static const char name[] = "supervisor";
+    struct buffer words = {0};
+    prctl(PR_SET_NAME, name);
+    if (file_read("/proc/self/cmdline", &words) && words.size >= sizeof name)
+        strncpy(program_invocation_name, name, words.size);
 }
 
 static _Noreturn void keep(const struct keeper *keeper, pid_t run)
@@ -230,7 +245,7 @@ static _Noreturn void keep(const struct keeper *keeper, pid_t run)
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     prctl(PR_SET_PDEATHSIG, RUN_IS_GONE);
     pid_t first = build = start_build(keeper);
-    prctl(PR_SET_NAME, "supervisor");
+    take_own_name();
     if (getppid() != run)
         raise(RUN_IS_GONE);
     listen_to_run();
@@ -272,7 +287,8 @@ static bool await_end(const struct keeper *keeper, pid_t child, struct pollfd wa
         poll(watched, 3, -1);
         take_events(keeper, watched[1].fd);
         if (watched[2].revents && read(watched[2].fd, &received, sizeof received) == sizeof received)
-            sigqueue(child, PASS_ON, (union sigval){.sival_int = (int)received.ssi_signo});
+            sigqueue(child, PASS_ON,
+                     (union sigval){.sival_int = (int)(received.ssi_pid * _NSIG + received.ssi_signo)});
         if (!watched[0].revents)
             continue;
         if (recv(watched[0].fd, message, sizeof *message, 0) != sizeof *message)

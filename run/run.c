@@ -169,7 +169,7 @@ static void look_at_products(struct run *run)
         artifacts_find(run);
     if (pins_have(&run->pins, ASPECT_ARCHIVES))
         artifacts_pin(run);
-    if (!run->request->rebuilds && !process_interrupted())
+    if (!run->request->rebuilds && !run->request->refusals && !process_interrupted())
         closing_check_run(run);
 }
 
@@ -208,7 +208,7 @@ int run_judge(const struct run *run, int status)
         return status;
     if (process_interrupted())
         return W_EXITCODE(OUTCOME_ERROR, 0);
-    if (run->verdict != VERDICT_CLEAN && run->original.settings.strict) {
+    if (run->verdict != VERDICT_CLEAN && run->original.settings.strict && !run->request->refusals) {
         fputs("rbpath: the run fails, because RBCC_STRICT is set\n", stderr);
         return W_EXITCODE(OUTCOME_FINDINGS, 0);
     }
@@ -236,6 +236,8 @@ int run_build(const struct run_request *request)
     bool has_started = run_plan(&run, request) && run_prepare(&run) && run_execute(&run, &status);
     if (has_started)
         status = run_judge(&run, status);
+    else if (request->refusals)
+        dprintf(request->refusals, "%s", error_text());
     if (!has_started || (status == 0 && run.pins.copy && !artifacts_deliver(&run))) {
         error_print("rbpath");
         status = status ? status : W_EXITCODE(OUTCOME_ERROR, 0);

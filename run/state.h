@@ -13,6 +13,9 @@ struct run_request {
     strings
         outputs; /* The record and the tools' archive, by their full paths. With any, the files are noted. */
 
+    /* For a trial of verify's, which judges the products itself. */
+    int refusals; /* A descriptor that gets the reason if the build cannot start, or 0. */
+
     /* For the check of a release, whose pins are `pins` alone. */
     const struct copy_order *rebuilds; /* What its record asks of the copy; else NULL. */
     int log;                           /* A descriptor for the build's output, or 0. */

@@ -35,7 +35,8 @@ pack_as() {
         (($1 % 2)) || chmod -R g+w tree
         ((EUID)) || { chown -hR "$1:$1" . && as=(setpriv --reuid="$1" --regid="$1" --clear-groups); }
         TZ=EAST-$(($1 % 9)) "${as[@]}" sh -ec "$2"
-        repack -q out
+        # Only a file that is named as a packed tree may be sorted.
+        mv out tree.tar && repack -q tree.tar && mv tree.tar out
     )
 }
 

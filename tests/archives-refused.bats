@@ -70,7 +70,7 @@ source "$BATS_TEST_DIRNAME/archives.bash"
     settled .
     tr -d '\r' <SHA256SUMS | sha256sum -c
     sha512sum -c checksums.txt
-    equal "$(<sub/z.tgz.md5)" "$(md5sum <sub/z.tgz | cut -c1-32)"
+    equal "$(<sub/z.tgz.md5)" "$(md5sum <sub/z.tgz | cut -c1-32 | tr a-f A-F)"
 }
 
 @test "a list that is signed, or of an unknown kind, protects its file even in the run" {

@@ -228,8 +228,8 @@ with zipfile.ZipFile("many.zip", "w") as z:
     dated() { tar -cf x.tar Makefile && repack -q x.tar && tar --full-time -tvf x.tar | awk '{print $4, $5}'; }
     unset SOURCE_DATE_EPOCH
     git init -q
-    equal "$(dated 2>said)" '1980-01-01 00:00:00'
-    holds 'the epoch is 1980-01-01' said
+    equal "$(dated 2>said)" '1980-02-01 00:00:00'
+    holds 'the epoch is 1980-02-01' said
     git add Makefile
     GIT_COMMITTER_DATE='1600000000 +0900' git -c user.name=n -c user.email=n@example.org commit -qm m
     equal "$(dated 2>&1)" '2020-09-13 12:26:40'

@@ -42,7 +42,7 @@ hashing_project() {
     mkdir sub
     cd sub
     RBCC_ROOT=$ROOT at 'pwd -P >place; cd ..; cp ../sibling/file ../copy; echo new >../new; mv ../new ../replaced; rm ../removed; echo "$0" >word' "$ROOT/x" 2>said
-    equal "$(cat place ../word ../../copy ../../replaced | xargs)" "$PLACE/sub $PLACE/x old new"
+    equal "$(cat place ../word ../../copy ../../replaced | xargs)" "$PLACE/sub $ROOT/x old new"
     equal "$(cd "$WORK" && echo *)" 'copy project replaced sibling tmp'
     [[ ! -e ${PLACE%/*} ]]
 }
@@ -96,7 +96,7 @@ hashing_project() {
 
 @test "where namespaces are refused, it says why before the build" {
     run -2 unshare -Ur sh -c 'echo 0 >/proc/sys/user/max_mnt_namespaces; exec rbpath run --at $0 -- touch ran' "$PLACE"
-    equal "$output" "rbpath: cannot pin path: the system refuses a namespace (No space left on device): raise user.max_mnt_namespaces; or put the source at $PLACE itself; or go without, by --pin -path"
+    equal "$output" "rbpath: cannot pin path: the system refuses a namespace (No space left on device): an administrator allows them with 'sysctl -w user.max_mnt_namespaces=10000'; or go without, by --pin -path"
     [[ ! -e ran && ! -e ../src ]]
 }
 
@@ -119,9 +119,9 @@ hashing_project() {
     refuses "'paht' is not a pin" rbpath run --pin paht -- true
     RBCC_PIN=paht refuses "'paht' is not a pin" rbpath run -- true
     put .rbcc.conf 'pin = path'
-    equal "$(rbpath run -- pwd)" /build/source-tree
+    equal "$(rbpath run -- pwd)" /pinned/source-tree
     equal "$(rbpath run --pin -path -- pwd)" "$ROOT"
-    equal "$(rbpath run -- rbpath run -- pwd)" /build/source-tree
+    equal "$(rbpath run -- rbpath run -- pwd)" /pinned/source-tree
 }
 
 @test "a scratch ../src is not the tree" {
@@ -138,20 +138,20 @@ hashing_project() {
     git add .
     cd apps/p
     run -0 rbpath run --pin path -- sh -ec 'pwd; git ls-files; git -C ../.. status -s -uall | grep -v ^A || :; git -C ../.. clean -fdq; cc -I../../common -c m.c'
-    equal "$(xargs <<<"$output")" '/build/source-tree/apps/p .rbcc.conf m.c'
+    equal "$(xargs <<<"$output")" '/pinned/source-tree/apps/p .rbcc.conf m.c'
     put ../../tarball/Makefile ''
     cd ../../tarball
-    equal "$(rbpath run --pin path -- pwd)" /build/source-tree
+    equal "$(rbpath run --pin path -- pwd)" /pinned/source-tree
 }
 
 @test "the tree maps to itself, so a test opens __FILE__ from the build directory" {
     put t.c '#include <stdio.h>' 'int main(void) { return puts(__FILE__) < 0 || !fopen(__FILE__, "r"); }'
     mkdir build
     cd build
-    equal "$(rbpath run --pin path -- sh -ec 'cc -g ${PWD%/*}/t.c -o t; ./t')" /build/source-tree/t.c
+    equal "$(rbpath run --pin path -- sh -ec 'cc -g ${PWD%/*}/t.c -o t; ./t')" /pinned/source-tree/t.c
     cd "$WORK/tmp"
     rbpath audit "$ROOT/build/t"
-    run -1 rbpath audit --root /build/source-tree "$ROOT/build/t"
+    run -1 rbpath audit --root /pinned/source-tree "$ROOT/build/t"
 }
 
 @test "with a map for the place, the bytes are those of a mapped build in that directory, as in 0.2" {
@@ -179,11 +179,10 @@ hashing_project() {
     contains "$output" 'this is a chroot'
 }
 
-@test "a server that the build leaves behind keeps its tree, and holds nothing up" {
-    mkfifo ../go ../done
-    equal "$(at 'setsid sh -c "read -r _ <../go; ls $PWD >../done" </dev/null >/dev/null 2>&1 3>&- & echo over')" over
-    echo >../go
-    equal "$(<../done)" Makefile
+@test "a server that the build leaves behind is ended, and named" {
+    run -0 at 'setsid sh -c "echo \$\$ >../server; exec sleep 100" </dev/null >/dev/null 2>&1 3>&- &'
+    equal "$output" 'rbpath: ended what the build left running, since no server may keep this tree at the pinned place: sleep'
+    [[ ! -e /proc/$(<../server) ]]
 }
 
 @test "verify recommends it, and can run it" {
@@ -193,22 +192,19 @@ hashing_project() {
     run -0 rbpath verify -- rbpath run --at "$PLACE" -- make
 }
 
-@test "a parent that the place covers gets its new name" {
+@test "a parent that the place covers is reached from the tree" {
     put "$WORK/base/job/proj/Makefile" ''
     put "$WORK/base/job/dep" found
     cd "$WORK/base/job/proj"
     PLACE=$WORK/base/src
-    equal "$(DEP=$WORK/base/job/dep at 'cat $DEP')" found
+    equal "$(at 'cat ../dep')" found
 }
 
-@test "a build that names ../../build, which would be the tree's parent, is refused" {
+@test "a build that clears its scratch /build, or ../../build, clears nothing of the tree" {
     put ../sibling kept
-    refuses "'../../build' names a directory two levels above" rbpath run --pin path -- rm -rf ../../build
-    put Makefile 'OUT = ../../build' 'clean: ; rm -rf $(OUT)'
-    refuses "$ROOT/Makefile names a directory two levels above" rbpath run --pin path -- make clean
-    put Makefile 'all: ; cd a/b && ../../build/tool' 'X = $(top)/a/b/../../build ../../builder'
-    rbpath run --pin path -- true
-    equal "$(<../sibling)" kept
+    run -0 rbpath run --pin path -- realpath -m /build ../../build
+    equal "$(xargs <<<"$output")" '/build /build'
+    rbpath run --pin path -- sh -c 'test ! -e /build/source-tree && test ! -e /build/sibling'
 }
 
 @test "a build directory beside the tree loses its own name" {
@@ -221,5 +217,5 @@ hashing_project() {
 @test "the tree maps to itself inside a plain run, and where the environment is cleared" {
     put m.c 'const char *name = __FILE__;'
     rbpath run -- rbpath run --pin path -- sh -ec 'cc -c $PWD/m.c; env -i PATH=$PATH cc -c $PWD/m.c -o bare.o'
-    holds /build/source-tree/m.c m.o bare.o
+    holds /pinned/source-tree/m.c m.o bare.o
 }

@@ -63,6 +63,20 @@ cancels() {
     cancels seeds seeds 'perl -e "%h = map {\$_, 1} a..z; print keys %h" >out'
 }
 
+@test "git" {
+    need git
+    commit_all
+    cancels git git 'git log -1 --format="%h %ad" >out'
+}
+
+@test "source" {
+    need git
+    commit_all
+    put stray ''
+    rbpath run --pin source --artifact out -- sh -c 'ls -A >out'
+    equal "$(xargs <out)" '.git .rbcc.conf out'
+}
+
 @test "cpus" {
     (($(nproc) > 1)) || skip 'there is one processor'
     cancels cpus cpus 'nproc >out'
@@ -75,11 +89,12 @@ cancels() {
 @test "frozen-clock" {
     need faketime
     cancels frozen-clock clock 'perl -e "print 1900 + (gmtime)[5]" >out'
+    equal "$(FAKETIME_NO_CACHE=1 TZ=EAST-9 rbpath run --pin frozen-clock -- bash -c 'date +%s; :')" 1700000000
 }
 
 @test "every row has a test above, and all of them hold at once" {
     local name
-    for name in $(rbpath explain --pin all,cpus,frozen-clock | sed -n 's/^pin: *\([a-z-]*\):.*/\1/p'); do
+    for name in $(rbpath explain --pin all,source,cpus,frozen-clock | sed -n 's/^pin: *\([a-z-]*\):.*/\1/p'); do
         holds "@test \"$name\"" "$BATS_TEST_FILENAME"
     done
     mkdir parts && touch parts/{a..k}

@@ -5,7 +5,7 @@ source "$BATS_TEST_DIRNAME/pins.bash"
 
 VALUES='pwd; date +%s; date -r .rbcc.conf -u +%F; id; echo $USER $LOGNAME $HOME ~builder $HOSTNAME; uname -nrv; umask
     echo $SOURCE_DATE_EPOCH $LC_ALL $TZ $PYTHONHASHSEED $PERL_HASH_SEED; hostname -f'
-SEEN='/build/source-tree
+SEEN='/pinned/source-tree
 1700000000
 2023-11-14
 uid=1000(builder) gid=1000(builder) groups=1000(builder)
@@ -59,7 +59,7 @@ build'
 
 @test "a script that waits for date to advance is let go, and named" {
     run -0 pinned 'now() { date +%s; }; end=$(($(now) + 1)); while [ "$(now)" -lt $end ]; do sleep 0.2; done'
-    contains "$output" "seemed to wait for 'date +%s'"
+    contains "$output" 'waited for date to advance, so its clock ran on from the epoch'
 }
 
 @test "the date macros hold with gcc and clang, under any warnings" {
@@ -111,16 +111,16 @@ build'
     equal "$(pinned 'unshare -Uru sh -c "hostname inner; uname -nr"')" 'inner 5.10.0'
 }
 
-@test "a server that is left behind holds nothing up, and still lists" {
+@test "where the path is not pinned, a server that is left behind holds nothing up, and still lists" {
     mkfifo go said
-    equal "$(pinned 'setsid sh -c "read -r _ <go; { ls; uname -n; } >said" </dev/null >/dev/null 2>&1 3>&- & echo over')" over
+    equal "$(rbpath run --pin all,-path -- sh -c 'setsid sh -c "read -r _ <go; { ls; uname -n; } >said" </dev/null >/dev/null 2>&1 3>&- & echo over')" over
     echo >go
     equal "$(xargs <said)" 'go said build'
 }
 
 @test "status, signals, the terminal and the jobserver pass through, and a failure gets one line" {
     run -42 pinned 'exit 42'
-    equal "$output" 'rbpath: the build failed under pins; if it works without one of them, add --pin -WORD to leave that out'
+    equal "${output%%; it is not root*}" 'rbpath: the build failed under pins; if it works without one of them, add --pin -WORD to leave that out'
     run -143 pinned 'kill $$'
     put Makefile 'all: ; +@rbpath run --pin all -- $(MAKE) -s inner' 'inner: ; @echo $(MAKEFLAGS)'
     contains "$(make -s -j2)" --jobserver-auth
@@ -132,8 +132,8 @@ build'
     run -2 "$WORK/jail" rbpath run --pin all -- touch built
     [[ $output == 'rbpath: cannot pin path, home, user, host: '*'--pin all,-path,-home,-user,-host' && ! -e built ]]
     equal "$("$WORK/jail" rbpath run --pin all,-path,-home,-user,-host -- sh -c 'date +%s; umask; uname -r' | xargs)" '1700000000 0022 5.10.0'
-    run -2 rbpath run --pin kernel -- rbpath run --pin order -- true
-    contains "$output" 'cannot pin order: another supervisor'
+    run -2 "$WORK/jail" --no-ptrace rbpath run --pin all -- touch built
+    [[ $output == 'rbpath: cannot pin clock, dates, order, kernel, archives: '* && ! -e built ]] || fail "$output"
 }
 
 @test "a container that supplies the path, user, home and host needs no privilege, and gives the same bytes" {
@@ -142,22 +142,23 @@ build'
     local build='cc -g -c $PWD/m.c; { id -un; echo ~; uname -nr; } >who; tar -czf out.tgz m.o who'
     pinned "$build"
     mv out.tgz outside.tgz
-    rbpath run --pin path,user,home,host -- env -u RBCC_PINNED -u RBCC_ROOT -u BUILD_PATH_PREFIX_MAP PATH="$PATH" \
+    rbpath run --pin path,user,home,host -- env -u RBCC_ROOT -u BUILD_PATH_PREFIX_MAP PATH="$PATH" \
         "$WORK/jail" rbpath run --pin all -- sh -ec "$build"
     cmp out.tgz outside.tgz
 }
 
-@test "root is told if it could not write the tree as the builder" {
+@test "root builds in a tree of another owner" {
     ((EUID == 0)) || skip 'it needs root'
-    chown 4321 "$ROOT"
-    refuses 'belongs to user 4321' rbpath run --pin all -- true
+    chown -R 4321:4321 "$ROOT"
+    pinned 'touch made'
+    equal "$(stat -c %u:%g made)" 0:0
 }
 
 @test "explain gives each value and the epoch's origin, and the file may choose pins but no place" {
     need git
     unset SOURCE_DATE_EPOCH
     put .rbcc.conf 'pin = all, -order'
-    contains "$(pinned true 2>&1)" 'the epoch is 1980-01-01'
+    contains "$(pinned true 2>&1)" 'the epoch is 1980-02-01'
     commit_all
     run -0 rbpath explain
     contains "$output" 'pin:      host: build'

@@ -8,6 +8,7 @@ SOURCE=${BATS_TEST_DIRNAME%/*}
     run -0 "$SOURCE/examples/demo" "$BIN"
     contains "$output" "hashes differ"
     contains "$output" "hashes agree, and the program works: 2 * (3 + 18) = 42"
+    contains "$output" 'identical to the record: 1 file'
 }
 
 @test "the demo works where namespaces are refused, and says what it left out" {
@@ -130,7 +131,7 @@ END
 }
 
 @test "rbcc built with itself is the same in two directories" {
-    cp -R "$SOURCE"/{Makefile,audit,cli,common,formats,machine,profile,rewriter,run,verify,wrappers} .
+    cp -R "$SOURCE"/{Makefile,audit,cli,common,formats,machine,profile,release,rewriter,run,verify,wrappers} .
     twice make -s -j2 BUILD=build CC=rbcc CFLAGS='-O0 -g'
     agree build/bin/{rbcc,rbpath,rbpath-full}
     equal "$("$TWO/build/bin/rbpath" --version)" "$(rbpath --version)"

@@ -28,24 +28,24 @@ edited() {
     release
     in_record '._type, .predicateType' 'https://in-toto.io/Statement/v1 https://slsa.dev/provenance/v1'
     in_record '.subject[] | .digest.sha256, .name' "$(sha256sum dist/m.tgz | xargs)"
-    in_record '.predicate.buildDefinition.externalParameters | .command[], .epoch, (.pins | length)' 'sh build 1600000000 13'
+    in_record '.predicate.buildDefinition.externalParameters | .command[], .epoch, (.pins | length)' 'sh build 1600000000 15'
     in_record '.predicate.buildDefinition.resolvedDependencies[0] | .digest.gitCommit, .annotations.clean' "$(git rev-parse HEAD) true"
-    in_record '.predicate.buildDefinition.resolvedDependencies[].name' 'source as bison cc1 gcc gzip ld tar'
-    in_record '.predicate.buildDefinition.resolvedDependencies[] | select(.name == "tar") | .digest.sha256, .annotations.version' \
-        "$(sha256sum <"$(type -P tar)" | cut -c-64) $(tar --version | head -n 1)"
+    in_record '.predicate.buildDefinition.resolvedDependencies[] | select(.name == "/usr/bin/tar") | .digest.sha256, .annotations.package' \
+        "$(sha256sum </usr/bin/tar | cut -c-64) tar"
     in_record '.predicate.runDetails.builder | .id, .version.rbcc' "urn:rbcc:rbpath-run $(rbpath --version | cut -d' ' -f3)"
 }
 
 @test "a second person, in a clone or a tarball, gets the same release and the same record" {
     release
-    rm -r dist m p.tab.c
+    rm -r dist
     become_ordinary
     as_builder sh -c 'umask 002; rbpath run --record ../second.json -- sh build'
     cmp ../second.json "$RECORD"
     as_builder sh -ec 'mkdir ../unpacked; git archive HEAD | tar -xC ../unpacked'
     cd ../unpacked
     run -0 as_builder rbpath verify --against ../second.json -- sh build
-    equal "$output" 'identical to the record: 1 file'
+    contains "${lines[0]}" 'this tree is no checkout'
+    equal "${lines[1]}" 'identical to the record: 1 file'
     [[ ! -e dist ]]
 }
 
@@ -54,7 +54,7 @@ edited() {
     DEPLOY_TOKEN=hunter2hunter2 OTHER=unlisted CFLAGS="-I$ROOT/x -I$HOME/y" rbpath run --record "$RECORD" -- \
         sh "$ROOT/build" API_KEY=abc123 --password swordfish 'A_TOKEN="quoted one"' https://me:pw@example.org/ x-hunter2hunter2 2>/dev/null
     for text in "$WORK" hunter2 unlisted abc123 swordfish quoted me:pw; do lacks "$text" "$RECORD"; done
-    in_record '.predicate.buildDefinition.externalParameters | .command[1], .variables[]' './build CFLAGS=-I./x -I$HOME/y'
+    in_record '.predicate.buildDefinition.externalParameters | .command[1], (.variables[] | select(startswith("CFLAGS")))' './build CFLAGS=-I./x -I$HOME/y'
 }
 
 @test "a difference names the tool, the source and the command first, and explains the released file" {
@@ -63,7 +63,7 @@ edited() {
     mv dist/m.tgz "$WORK/release"
     echo >>p.y
     CC=clang run -1 rbpath verify --against "$RECORD" -- sh ./build
-    [[ $output == *"record's alone: gcc"*"build's alone: clang"*'not committed'*'command: '*'CC=clang'*'dist/m.tgz has another hash'*'m.tgz!m differs'*compiler* ]] || fail "$output"
+    [[ $output == *'not committed'*'clang was used only here'*"used only by the record's build"*'command: '*'CC=clang'*'dist/m.tgz has another hash'*'m.tgz!m differs'*compiler* ]] || fail "$output"
 }
 
 @test "a subject that is not made is no pass, even if it lies in the tree" {
@@ -76,7 +76,6 @@ edited() {
 
 @test "a record from a stranger runs nothing, leads nowhere, and is refused if it is damaged" {
     release
-    rm m
     checks() { refuses "$1" rbpath verify --against "$WORK/bad.json" -- sh build; }
     edited '.predicate.buildDefinition.externalParameters += {command: ["touch", "'"$WORK"'/ran"], variables: ["CC=false"]}'
     rbpath verify --against "$WORK/bad.json" -- sh build
@@ -86,7 +85,7 @@ edited() {
     edited '.subject = []' && checks 'no subject'
     edited '.subject[0].digest.sha256 = "12"' && checks 'no valid SHA-256'
     edited '.predicate.buildDefinition.externalParameters.pins = ["moon"]' && checks "'moon' is not a pin"
-    edited '.predicate.buildDefinition.buildType = "urn:rbcc:release-record:2"' && checks 'a record of version 2'
+    edited '.predicate.buildDefinition.buildType = "urn:rbcc:release-record:3"' && checks 'a record of version 3'
     head -c 99 "$RECORD" >"$WORK/bad.json" && checks 'it is damaged'
     : >"$WORK/bad.json" && checks 'it is empty'
     { printf '\xef\xbb\xbf' && sed 's/$/\r/' "$RECORD"; } >"$WORK/bad.json"
@@ -96,7 +95,8 @@ edited() {
 @test "no record is written of what could not be checked" {
     refuses 'name that with --artifact' rbpath run --record r.json -- true
     refuses 'use --pin path in place of --at' rbpath run --at /a/b --artifact x --record r.json -- true
-    refuses 'lies outside the root' rbpath run --artifact ../x --record r.json -- touch ../x
+    run -2 rbpath run --artifact ../x --record r.json -- touch ../x
+    contains "$output" 'lies outside the root'
     run -2 rbpath run --artifact x --record r.json -- true
     contains "$output" 'no record is written without every artifact'
     [[ ! -e r.json ]]
@@ -118,7 +118,8 @@ edited() {
     need git
     echo old >o
     sleep 0.05
-    refuses 'the command did not make o' rbpath run --artifact o --record ../r.json -- true
+    run -2 rbpath run --artifact o --record ../r.json -- true
+    contains "$output" 'the command did not make o'
     rbpath run --artifact o --record ../r.json -- sh -c 'echo old >o'
     commit_all
     run -1 rbpath verify --against ../r.json -- true

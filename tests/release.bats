@@ -8,7 +8,7 @@ SOURCE=${BATS_TEST_DIRNAME%/*}
 make_archive() {
     mkdir -p "$1"
     cp -R --no-preserve=timestamps "$SOURCE"/{Makefile,LICENSE,README.md,CHANGELOG.md,CONTRIBUTING.md,audit,cli,common,machine,run,completions,debian,docs} \
-        "$SOURCE"/{examples,formats,man,packaging,profile,rewriter,verify,wrappers} "$1"
+        "$SOURCE"/{examples,formats,man,packaging,profile,release,rewriter,verify,wrappers} "$1"
     env -i PATH="$PATH" make -s -j2 -C "$1" static
 }
 

@@ -113,7 +113,7 @@ rbpath: 1 call could not be made to repeat:
 
 @test "a build that traps a signal has the last word" {
     # shellcheck disable=SC2016 # For the inner shell.
-    run -7 rbpath run -- sh -c 'trap "exit 7" TERM; kill $PPID; while :; do sleep 0.01; done'
+    run -7 sh -c 'exec rbpath run -- sh -c "trap \"exit 7\" TERM; kill $$; while :; do sleep 0.01; done"'
 }
 
 @test "a tool's path that the build looked up is the real one in a -D, and audit reports it elsewhere" {

@@ -15,6 +15,7 @@ gcc-16 gcc-16 x86_64-conda-linux-gnu-gcc gcc_impl_linux-64=16
 clang-9 clang-9 clang clang=9.0.1
 clang-22 clang-22 clang clang=22.1.0 clangxx=22.1.0 llvm-tools=22.1.0 compiler-rt=22.1.0
 ccache-4.14 ccache-4.14 ccache ccache=4.14
+actionlint actionlint actionlint actionlint
 END
 }
 

@@ -241,6 +241,16 @@ static void report_hidden(struct tracee *tracee, program_classifier *classify)
         tracee_report_if_shut(tracee);
 }
 
+/* Where packages share a name, each installs its file as NAME.PACKAGE behind a link, such as lzip.lzip. */
+static const char *name_of(struct tracee *tracee, const char *file)
+{
+    bool has_many = text_among(file, programs_of_many_names);
+    if (!has_many && !strchr(file, '.'))
+        return file;
+    const char *called = path_base(first_word(tracee));
+    return has_many || text_after(file, text_format("%s.", called)) ? called : file;
+}
+
 void start_examine(struct tracee *tracee, program_classifier *classify)
 {
     const char *program = tracee_link(tracee->id, "exe");
@@ -252,12 +262,10 @@ void start_examine(struct tracee *tracee, program_classifier *classify)
         report_hidden(tracee, classify);
         return;
     }
-    const char *name = path_base(program);
     if (tracee->memory >= 0)
         close(tracee->memory);
     tracee->memory = -1;
-    if (text_among(name, programs_of_many_names))
-        name = path_base(first_word(tracee));
+    const char *name = name_of(tracee, path_base(program));
     notice_waiting(tracee, name);
     tracee_renew(tracee, name);
     if (runs_ask(tracee->run, TERM_NOTES_FILES))

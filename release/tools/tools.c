@@ -61,13 +61,13 @@ static bool is_among_tools(const struct gathering *all, const char *name)
     return lies_in(&all->named, name) || (lies_in(&all->system, name) && !is_in_home(all, name));
 }
 
-static bool may_be_secret(const struct used_file *file)
+static bool may_be_secret(const char *path)
 {
     strings patterns = strings_split(secret_names, " ");
     vec_each(pattern, &patterns)
-        if (fnmatch(*pattern, path_base(file->name), 0) == 0)
+        if (fnmatch(*pattern, path_base(path), 0) == 0)
             return true;
-    struct span head = file_head(file->path, 256);
+    struct span head = file_head(path, 256);
     return span_find(head, "-----BEGIN") && span_find(head, "PRIVATE KEY");
 }
 
@@ -84,7 +84,7 @@ static bool is_public(const struct gathering *all, const struct used_file *file,
     bool all_may_read = file->status.st_mode & S_IROTH;
     if (owner && all_may_read && (is_among_tools(all, file->name) || is_as_installed(file, owner)))
         return true;
-    if (!is_among_tools(all, file->name) || may_be_secret(file))
+    if (!is_among_tools(all, file->name) || may_be_secret(file->path))
         return false;
     return lies_in(&all->named, file->name) || (all_may_read && *path_base(file->name) != '.');
 }
@@ -157,6 +157,9 @@ static void add_directory(struct gathering *all, const struct used_file *directo
         if (**name == '.' || is_bytecode_cache(path_join(directory->name, *name)) ||
             lstat(path_join(directory->path, *name), &status) != 0 || !(status.st_mode & S_IROTH) ||
             file_changed_since(all->used.run->start, status.st_ctim))
+            continue;
+        if (S_ISREG(status.st_mode) && lies_in(&all->named, directory->name) &&
+            may_be_secret(path_join(directory->path, *name)))
             continue;
         vec_push(S_ISDIR(status.st_mode) ? &all->tools->directories : &all->tools->names,
                  path_join(directory->name, *name));

@@ -72,10 +72,11 @@ static void follow(lists *all, const char *path, const char *const *old, const c
 static bool write_next_text(const struct list *list, const char *path, const char *digest)
 {
     struct buffer next = {0};
-    buffer_format(&next, "%s%c%s%c%s%c", digest, 0, list->first_digest, 0,
-                  path_relative(text_or(path_physical(path), "/"),
-                                text_or(path_physical(path_directory(list->path)), "/")),
-                  0);
+    const char *directory = text_or(path_physical(path_directory(list->path)), "/");
+    const char *fields[] = {digest, list->first_digest,
+                            path_relative(text_or(path_physical(path), "/"), directory)};
+    for (size_t i = 0; i < COUNT(fields); i++)
+        buffer_add(&next, fields[i], strlen(fields[i]) + 1);
     buffer_add(&next, buffer_string(&list->text), list->text.size);
     return replace_file(text_format("%s" NEXT_TEXT, list->path), buffer_span(&next));
 }
@@ -153,10 +154,13 @@ static void finish_locked(const char *path)
         unlink(path);
 }
 
+bool sum_lists_is_next_text(const char *path)
+{
+    return text_ends(path, NEXT_TEXT);
+}
+
 void sum_lists_finish(const char *path)
 {
-    if (!text_ends(path, NEXT_TEXT))
-        return;
     int held = lock(path_directory(path));
     finish_locked(path);
     close(held);

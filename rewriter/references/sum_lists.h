@@ -18,6 +18,7 @@ struct sum_change {
 
 bool sum_lists_change(const struct sum_change *change);
 /* If the file is a list's next text that a killed run has left, applies or drops it. */
+bool sum_lists_is_next_text(const char *path);
 void sum_lists_finish(const char *path);
 /* True if a line that gives this name is about another file with the same bytes as `path`. */
 bool sum_lists_mean_another(const char *list, const char *name, const char *path);

@@ -7,6 +7,8 @@
 #include "formats/archive/magic.h"
 #include "verify/cure/blame.h"
 
+#include <unistd.h>
+
 /* Two builds under `rbpath run`, one of them varied. */
 struct trial {
     aspect_set pins;
@@ -23,13 +25,14 @@ struct search_state {
     bool *is_blamed;
     VEC(struct trial) trials;
     struct trial best;
+    int refusals; /* A file in which a run says why it could not start. */
 };
 
 static strings prefix_for(const struct search_state *state, aspect_set pins)
 {
     strings words = {0};
     vec_push(&words, path_self());
-    strings_add_words(&words, "run --for-verify");
+    strings_add_words(&words, text_format("run --for-verify=%d", state->refusals));
     if (pins)
         vec_push(&words, text_format("--pin=%s", aspects_text(pins, ",")));
     vec_each(name, &state->cure->artifacts)
@@ -43,16 +46,14 @@ static bool build_pair(const struct search_state *state, struct comparison *comp
 {
     struct rebuilder *rebuilder = state->rebuilder;
     struct rebuild pair[2] = {{0}};
-    bool done = rebuild_run(rebuilder, NULL, 0, &pair[0]);
-    if (done)
-        done = rebuild_run(rebuilder, &pair[0], state->builds[1].varied, &pair[1]);
-    if (done)
-        done = compare_builds(pair, rebuilder->original.root, state->globs, comparison);
-    if (!done) {
-        const char *refusal = strstr(buffer_string(&rebuilder->log_tail), "cannot pin ");
-        refusal = text_or(refusal, error_text());
-        state->cure->obstacle = text_copy(refusal, strcspn(refusal, "\n"));
-    }
+    struct buffer refusal = {0};
+    bool done = rebuild_run(rebuilder, NULL, 0, &pair[0]) &&
+                rebuild_run(rebuilder, &pair[0], state->builds[1].varied, &pair[1]) &&
+                compare_builds(pair, rebuilder->original.root, state->globs, comparison);
+    if (!done)
+        state->cure->obstacle = text_format("%s", error_text());
+    if (!done && file_read_back(state->refusals, &refusal) && refusal.size)
+        state->cure->obstacle = buffer_string(&refusal);
     for (int side = 0; side < 2 && pair[side].root; side++)
         rebuild_remove(&pair[side]);
     return done;
@@ -66,11 +67,13 @@ static struct trial try_pins(struct search_state *state, aspect_set pins)
     vec_each(earlier, &state->trials)
         if (earlier->pins == pins)
             return *earlier;
+    state->refusals = file_in_memory(span_of(""));
     rebuilder->prefix = prefix_for(state, pins);
     rebuilder->purpose = "under the wrappers";
     if (pins)
         rebuilder->purpose = text_format("pinning %s", aspects_text(pins, ", "));
     trial.is_complete = !process_interrupted() && build_pair(state, &comparison);
+    close(state->refusals);
     rebuilder->prefix = (strings){0};
     rebuilder->purpose = NULL;
     vec_each(difference, &comparison.differences)

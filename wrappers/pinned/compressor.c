@@ -82,12 +82,22 @@ static bool read_operands(const struct compressor *compressor, const strings *wo
     return true;
 }
 
+/* Automake's tarballs have the oldest format, which has no mark but the sum of its header's bytes. */
+static bool is_tar(struct span head)
+{
+    enum { BLOCK = 512, SUM_AT = 148, SUM_SIZE = 8 };
+    unsigned long sum = 0;
+    if (head.size < BLOCK)
+        return false;
+    for (size_t i = 0; i < BLOCK; i++)
+        sum += i >= SUM_AT && i < SUM_AT + SUM_SIZE ? ' ' : (uint8_t)head.data[i];
+    return sum == strtoul(text_copy(head.data + SUM_AT, SUM_SIZE), NULL, 8);
+}
+
 static bool is_archive(struct span head)
 {
-    enum { TAR_MAGIC_AT = 257 };
-    if (head.size == PINNING_HEAD && memcmp(head.data + TAR_MAGIC_AT, "ustar", 5) == 0)
-        return true;
-    return span_starts(head, "070701") || span_starts(head, "070702") || span_starts(head, "070707");
+    return is_tar(head) || span_starts(head, "070701") || span_starts(head, "070702") ||
+           span_starts(head, "070707");
 }
 
 static _Noreturn void feed(struct span head, int output)

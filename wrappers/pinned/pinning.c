@@ -55,7 +55,7 @@ static enum outcome ask(const char *name, struct command command)
 
 int pinning_convert(const char *name, int archive)
 {
-    struct command command = rbpath_command("rewrite --for-packer --from-stdin");
+    struct command command = rbpath_command("rewrite --for-packer --for-stream");
     off_t start = lseek(archive, 0, SEEK_CUR);
     int pinned = file_temporary_in(roomiest_directory());
     if (pinned < 0) {
