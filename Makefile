@@ -75,6 +75,10 @@ $(BUILD)/measure: $(call objects,bench/measure.c) $(LIBRARY)
 check: all $(BUILD)/unit-tests
 	tests/run $(BUILD) $(TESTS)
 
+QUICK = unit references archives-refused rewrite-files rewrite-text-safety source supervisor pin-archives tools
+check-quick: all $(BUILD)/unit-tests
+	tests/run $(BUILD) $(QUICK)
+
 # The static programs run in any image, which needs gcc, make and git.
 IMAGE = gcc
 check-containers: static

@@ -236,11 +236,11 @@ enum outcome rewrite_paths(struct rewrite_options *options, const strings *paths
     signal(SIGPIPE, SIG_IGN);
     process_defer_signals();
     struct run run = {.options = options};
-    run.all = file_groups_find(paths, options, &run.others);
     if (options->new_guard) {
         tree listed = file_groups_list(paths, options);
         options->guard = options->new_guard(&listed, options->check);
     }
+    run.all = file_groups_find(paths, options, &run.others);
     if (options->source_list && !list_sources(&run)) {
         error_print("rbpath");
         return OUTCOME_ERROR;

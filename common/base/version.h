@@ -2,6 +2,6 @@
 #ifndef RBCC_VERSION_H
 #define RBCC_VERSION_H
 
-#define RBCC_VERSION "0.3.0"
+#define RBCC_VERSION "0.4.0"
 
 #endif

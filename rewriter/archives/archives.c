@@ -210,6 +210,8 @@ static void list_files(struct job *job, const tree *entries)
     struct table by_inode = {0};
     vec_each(entry, entries) {
         uint64_t key = key_of(entry->device, entry->inode);
+        if (!entry->named && references_is_working_file(entry->path))
+            continue;
         if (!entry->error && !S_ISREG(entry->mode) && (S_ISDIR(entry->mode) || !entry->named))
             continue;
         if (entry->error || !table_get(&by_inode, key)) {

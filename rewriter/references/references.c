@@ -188,17 +188,21 @@ static bool replace(struct guard *guard, const strings *names, struct replacemen
     return true;
 }
 
+bool references_is_working_file(const char *path)
+{
+    return sum_lists_is_next_text(path) || text_after(path_base(path), ".rbcc-");
+}
+
 struct guard *references_guard(const tree *files, enum references_mode mode)
 {
     struct references *references = pool_alloc(1, sizeof *references);
     strings paths = neighbours_list(files);
     references->guard = (struct guard){allows, replace};
     vec_each(path, &paths) {
-        if (!sum_lists_is_next_text(*path))
-            continue;
-        if (mode != REFERENCES_ONLY_LOOK)
+        if (sum_lists_is_next_text(*path) && mode != REFERENCES_ONLY_LOOK)
             sum_lists_finish(*path);
-        *path = ""; /* It is not read, since another run may write it again at any time. */
+        if (references_is_working_file(*path))
+            *path = "";
     }
     neighbours_read(&references->neighbours, &paths,
                     mode == REFERENCES_EDIT_ANY ? paths.count : files->count);
