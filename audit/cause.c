@@ -260,13 +260,9 @@ static bool fits(const struct cause *cause, const struct finding *finding, const
         return false;
     if (!cause_matches(cause->section, finding->section))
         return false;
-    if (!cause_matches(cause->attribute, finding->attribute))
+    if (!cause_matches(cause->attribute, finding->attribute) || !cause_matches(cause->unit, finding->unit))
         return false;
-    if (!cause_matches(cause->unit, finding->unit))
-        return false;
-    if (!cause_matches(cause->generator, finding->generator))
-        return false;
-    if (!cause_matches(cause->file, path_base(file)))
+    if (!cause_matches(cause->generator, finding->generator) || !cause_matches(cause->file, path_base(file)))
         return false;
     if (cause_matches(cause->text, finding->text))
         return true;

@@ -71,9 +71,7 @@ static void enter(struct scan *scan, const char *name, struct stream *stream)
 static uint64_t open_embedded(struct scan *scan, const struct format *format, struct span bytes,
                               uint64_t position)
 {
-    if (scan->walker.stopped)
-        return position;
-    if (!walker_spend(&scan->walker, format->is_guess ? COST_OF_GUESS : COST_OF_TRY))
+    if (scan->walker.stopped || !walker_spend(&scan->walker, format->is_guess ? COST_OF_GUESS : COST_OF_TRY))
         return position;
     struct pool_scope *scope = pool_open();
     struct stream inner = {.memory = {bytes.data, format->extent(format, bytes)}};
@@ -142,11 +140,7 @@ static const char *note_python_source(const void *scan, const char *name)
 static void find_python_sources(struct scan *scan, struct stream *stream)
 {
     struct span bytes;
-    if (stream->position)
-        return;
-    if (!pyc_is(stream_fill(stream, MAGIC_HEAD)))
-        return;
-    if (!stream_ahead(stream, 0, &bytes))
+    if (stream->position || !pyc_is(stream_fill(stream, MAGIC_HEAD)) || !stream_ahead(stream, 0, &bytes))
         return;
     if (!pyc_rename_sources(bytes, note_python_source, scan, &(struct buffer){0}))
         scan->python_sources.count = 0;

@@ -207,15 +207,9 @@ void scan_find(struct scan *scan, const struct search *search, struct span bytes
 static bool is_believable(const struct audit_options *options, const struct finding *finding,
                           const char *file)
 {
-    if (!options->guess)
+    if (!options->guess || finding->sought != SOUGHT_ROOT || !finding->root)
         return true;
-    if (finding->sought != SOUGHT_ROOT)
-        return true;
-    if (!finding->root)
-        return true;
-    if (strings_contain(&options->roots, finding->root))
-        return true;
-    if (!shapes_is_directory(finding->root))
+    if (strings_contain(&options->roots, finding->root) || !shapes_is_directory(finding->root))
         return true;
     return shapes_accept(finding, file);
 }

@@ -87,9 +87,7 @@ bool cli_sort_rules(orders *rules)
 {
     struct roots roots;
     sort_rules written = {0};
-    if (!roots_find(&roots, &(struct mentions){0}))
-        return false;
-    if (!sort_rules_from(&roots.settings, &written))
+    if (!roots_find(&roots, &(struct mentions){0}) || !sort_rules_from(&roots.settings, &written))
         return false;
     vec_each(rule, &written)
         if (!orders_add(rules, rule, 0))

@@ -54,11 +54,7 @@ static int explain(int argc, char **argv)
         return cli_error();
     explain_row("tool:", tool.path);
     const void *plan = tool.role->driver->plan(&tool);
-    if (!plan)
-        return cli_error();
-    if (!tool.role->driver->explain(plan))
-        return cli_error();
-    if (!explain_pins(&pins, false))
+    if (!plan || !tool.role->driver->explain(plan) || !explain_pins(&pins, false))
         return cli_error();
     return OUTCOME_CLEAN;
 }

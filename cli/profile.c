@@ -48,9 +48,7 @@ static int diff(int argc, char **argv)
         error_set("diff needs two profiles");
         return cli_usage_error("profile");
     }
-    if (!diff_load(argv[optind], &first))
-        return cli_error();
-    if (!diff_load(argv[optind + 1], &second))
+    if (!diff_load(argv[optind], &first) || !diff_load(argv[optind + 1], &second))
         return cli_error();
     strings lines = diff_recordings(&first, &second);
     vec_each(line, &lines)

@@ -14,9 +14,7 @@ static void make_settings_absolute(void)
     const char *here = path_working_directory();
     vec_each(name, &paths) {
         const char *value = getenv(*name);
-        if (!value || !*value)
-            continue;
-        if (!here)
+        if (!value || !*value || !here)
             continue;
         setenv(*name, text_equal(value, ".") ? here : path_join(here, value), 1);
     }

@@ -89,9 +89,7 @@ static bool read_options(int argc, char **argv, struct request *request)
             return false;
     vec_each(text, &request->rule_texts) {
         struct sort_rule rule;
-        if (!sort_rule_parse(*text, &rule))
-            return false;
-        if (!orders_add(&request->options.sort, &rule, 0))
+        if (!sort_rule_parse(*text, &rule) || !orders_add(&request->options.sort, &rule, 0))
             return false;
     }
     if (optind == argc)

@@ -19,11 +19,7 @@ static const char *word_at(const struct c_source *source, size_t token)
 static size_t initialiser_after(const struct c_source *source, size_t name)
 {
     const struct token *tokens = source->tokens.at;
-    if (tokens[name].kind != TOKEN_WORD)
-        return 0;
-    if (tokens[name + 1].mark != '[')
-        return 0;
-    if (tokens[name - 1].mark == '.')
+    if (tokens[name].kind != TOKEN_WORD || tokens[name + 1].mark != '[' || tokens[name - 1].mark == '.')
         return 0;
     size_t at = name + 1;
     while (tokens[at].mark == '[')
@@ -50,9 +46,7 @@ static size_t declaration_start(const struct c_source *source, size_t name)
 {
     for (size_t at = name;;) {
         const struct token *before = &source->tokens.at[at - 1];
-        if (before->kind == TOKEN_END)
-            return at;
-        if (before->kind == TOKEN_DIRECTIVE)
+        if (before->kind == TOKEN_END || before->kind == TOKEN_DIRECTIVE)
             return at;
         if (before->mark == ';' || before->mark == '{')
             return at;
@@ -84,9 +78,7 @@ static bool has_scalar_rows(const struct c_source *source, const struct c_table 
     if (source->tokens.at[c_token_after(source, table->name + 1)].mark == '[')
         return false;
     for (size_t at = table->first; at < table->name; at = c_token_after(source, at)) {
-        if (source->tokens.at[at].mark == '*')
-            return true;
-        if (text_among(word_at(source, at), scalars))
+        if (source->tokens.at[at].mark == '*' || text_among(word_at(source, at), scalars))
             return true;
     }
     return false;

@@ -156,9 +156,7 @@ bool foreign_split(struct span file, foreign_slices *slices)
     enum { MOST_SLICES = 20, ENTRY = 20 };
     struct cursor cursor = cursor_on(file, true);
     uint64_t count = number_at(cursor, 4, 4);
-    if (number_at(cursor, 0, 4) != 0xcafebabe || !count)
-        return false;
-    if (count > MOST_SLICES)
+    if (number_at(cursor, 0, 4) != 0xcafebabe || !count || count > MOST_SLICES)
         return false;
     for (size_t at = 8; slices && count; count--, at += ENTRY) {
         struct cursor slice = cursor_at(cursor, number_at(cursor, at + 8, 4));
@@ -193,11 +191,7 @@ static void open_wasm(struct elf *elf)
 
 bool foreign_is(struct span head)
 {
-    if (is_wasm(head) || is_mach(head, false))
-        return true;
-    if (is_mach(head, true))
-        return true;
-    if (foreign_split(head, NULL))
+    if (is_wasm(head) || is_mach(head, false) || is_mach(head, true) || foreign_split(head, NULL))
         return true;
     return coff_header_at(head) != SIZE_MAX;
 }

@@ -210,11 +210,7 @@ bool gcov_rename_sources(struct span bytes, gcov_renamer *rename, const void *co
 static bool read_counters(struct gcov *counts, uint32_t tag, struct cursor *record, size_t zeros)
 {
     struct gcov_counters counters = {(tag - TAG_COUNTERS) >> KIND_SHIFT, {0}};
-    if (!counts->functions.count)
-        return false;
-    if (tag < TAG_COUNTERS)
-        return false;
-    if (counters.kind >= MOST_KINDS)
+    if (!counts->functions.count || tag < TAG_COUNTERS || counters.kind >= MOST_KINDS)
         return false;
     if ((tag - TAG_COUNTERS) % (1 << KIND_SHIFT))
         return false;
@@ -261,9 +257,7 @@ bool gcov_read_counts(struct span bytes, struct gcov *counts)
         } else if (length) { /* An empty one is an inline function that the linker took from elsewhere. */
             vec_push(&counts->functions, read_identity(&record));
         }
-        if (!sound || record.overrun)
-            return damaged(offset, &cursor);
-        if (cursor_more(&record))
+        if (!sound || record.overrun || cursor_more(&record))
             return damaged(offset, &cursor);
     }
 }

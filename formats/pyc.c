@@ -159,9 +159,7 @@ bool pyc_rename_sources(struct span bytes, const char *(*rename)(const void *con
     if (!read_object(&reader, false, 0) || reader.cursor.overrun || cursor_more(&reader.cursor))
         return fail("offset 0x%zx: damaged Python bytecode", reader.cursor.at);
     vec_each(object, &reader.objects) {
-        if (!object->names_source)
-            continue;
-        if (object->has_other_use || !object->text.data)
+        if (!object->names_source || object->has_other_use || !object->text.data)
             continue;
         if (memchr(object->text.data, 0, object->text.size))
             continue;

@@ -145,9 +145,7 @@ bool can_vary_locale(struct variations *machine, enum aspect aspect)
 static bool find_listing_order(struct variations *machine)
 {
     const char *probe = path_join(machine->memory_directory, "probe");
-    if (!file_make_directories(path_join(probe, "old")))
-        return false;
-    if (!file_make_directories(path_join(probe, "new")))
+    if (!file_make_directories(path_join(probe, "old")) || !file_make_directories(path_join(probe, "new")))
         return false;
     DIR *directory = opendir(probe);
     if (!directory)
@@ -177,9 +175,7 @@ bool can_vary_order(struct variations *machine, enum aspect aspect)
     char *directory = text_format("/dev/shm/rbcc.XXXXXX");
     if (channel_has(TERM_ORDER))
         return fail("an outer run has pinned it");
-    if (!has_memory_for(machine->source_size))
-        return false;
-    if (!can_vary_in_namespace(machine, aspect))
+    if (!has_memory_for(machine->source_size) || !can_vary_in_namespace(machine, aspect))
         return false;
     if (!mkdtemp(directory))
         return fail_errno("/dev/shm");

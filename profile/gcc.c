@@ -92,11 +92,7 @@ bool gcc_take_counts(const struct gcov *counts, const struct gcov *notes, struct
         struct function *function = NULL;
         if (number)
             function = &object->functions.at[number - 1];
-        if (!function)
-            return fail("its functions are not those of its notes");
-        if (function->checksum != counted->graph_checksum)
-            return fail("its functions are not those of its notes");
-        if (function->counters.count)
+        if (!function || function->checksum != counted->graph_checksum || function->counters.count)
             return fail("its functions are not those of its notes");
         if (!take_counters(counts, counted, function))
             return false;
@@ -149,14 +145,10 @@ static void name_target(const struct callees *callees, const struct object *call
     if (!value->number)
         return;
     *value = (struct value){.function = callee ? callee->function->name : "?"};
-    if (!callee)
-        return;
-    if (callee->ident == gcov_public_ident(callee->function->name))
+    if (!callee || callee->ident == gcov_public_ident(callee->function->name))
         return;
     value->object = callee->object->name;
-    if (callee->object == caller)
-        return;
-    if (!caller->uses_lto)
+    if (callee->object == caller || !caller->uses_lto)
         return;
     if (callee->object->uses_lto)
         value->number = callee->function->ident = callee->ident, value->function = value->object = NULL;

@@ -11,9 +11,7 @@
 
 bool llvm_is_profile(struct span head)
 {
-    if (span_starts(head, "\xfflprof"))
-        return true;
-    if (span_starts(head, "\x81rforpl\xff"))
+    if (span_starts(head, "\xfflprof") || span_starts(head, "\x81rforpl\xff"))
         return true;
     return span_starts(head, "\x81Rforpl\xff");
 }
@@ -221,9 +219,7 @@ bool llvm_read(const strings *paths, struct recording *recording)
     if (done)
         done = file_read(name, &text);
     close(output);
-    if (!done)
-        return false;
-    return llvm_parse_text(buffer_span(&text), recording);
+    return done && llvm_parse_text(buffer_span(&text), recording);
 }
 
 bool llvm_write(const struct recording *recording, const char *compiler, const char *path)

@@ -20,9 +20,7 @@ static int by_object(const void *a, const void *b)
 {
     const struct object *first = a, *second = b;
     int order = strcmp(first->name, second->name);
-    if (order || !first->sources.count)
-        return order;
-    if (!second->sources.count)
+    if (order || !first->sources.count || !second->sources.count)
         return order;
     return strcmp(first->sources.at[0].name, second->sources.at[0].name);
 }

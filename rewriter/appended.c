@@ -23,9 +23,7 @@ bool appended_follow(const struct image *image)
     uint64_t size = 0;
     vec_each(piece, &image->contents)
         size += piece->size;
-    if (size == file.size || !image->appended.size)
-        return true;
-    if (!zip_find_end(file, &end))
+    if (size == file.size || !image->appended.size || !zip_find_end(file, &end))
         return true;
     /* Its offsets may count from its own start, as after a plain cat. Then nothing changes. */
     if (end.list.data < image->appended.data || end.base)

@@ -12,9 +12,7 @@ static bool is_debug_file_of(const struct image *image, struct image *other)
     const uint8_t *checksum = image_debug_link(image, &name);
     bool likely =
         text_equal(name, path_base(other->path)) || (image->id.size && span_equal(image->id, other->id));
-    if (other == image || other->member)
-        return false;
-    if (!likely)
+    if (other == image || other->member || !likely)
         return false;
     if (!other->checksum)
         other->checksum = compress_crc32(&other->elf.file, 1);
@@ -61,9 +59,7 @@ bool build_ids_split_ids(struct image *image, split_ids *ids)
         !elf_find(&image->elf, ".zdebug_addr") && !elf_find(&image->elf, ".debug_gnu_pubnames"))
         return true;
     image->dwarf = dwarf_open(&image->elf);
-    if (!image->dwarf)
-        return false;
-    return dwarf_split_ids(image->dwarf, ids);
+    return image->dwarf && dwarf_split_ids(image->dwarf, ids);
 }
 
 enum { HAS_SKELETON = 1, HAS_UNIT = 2, HAS_CHANGED = 4, NEEDS_NEW_ID = 7 };
@@ -82,9 +78,7 @@ static void choose_split_ids(const struct image *image, const split_ids *ids, co
     vec_each(id, ids) {
         const char *seed = text_format(
             "%s %td", hash_name((struct span){(char *)digest.bytes, sizeof digest}), id - ids->at);
-        if (id->is_skeleton)
-            continue;
-        if (table_get(seen, id->value) != NEEDS_NEW_ID)
+        if (id->is_skeleton || table_get(seen, id->value) != NEEDS_NEW_ID)
             continue;
         if (!table_get(renamed, id->value))
             table_put(renamed, id->value, hash_bytes(span_of(seed)));
@@ -156,9 +150,7 @@ const char *build_ids_text(struct span id)
 static void rename_debug_link(const struct image *image, struct span from, struct span to)
 {
     const char *name;
-    if (from.size <= 1)
-        return;
-    if (!image_debug_link(image, &name))
+    if (from.size <= 1 || !image_debug_link(image, &name))
         return;
     if (text_after(name, build_ids_text(from) + 2))
         memcpy((char *)name, build_ids_text(to) + 2, to.size * 2 - 2);
@@ -166,9 +158,7 @@ static void rename_debug_link(const struct image *image, struct span from, struc
 
 const char *build_ids_new_path(const struct image *image)
 {
-    if (image->member || image->id.size < 2)
-        return NULL;
-    if (span_equal(image->id, image->old_id))
+    if (image->member || image->id.size < 2 || span_equal(image->id, image->old_id))
         return NULL;
     const char *old = build_ids_text(image->old_id), *new = build_ids_text(image->id),
                *physical = path_physical(image->path);
@@ -240,9 +230,7 @@ static bool seal_some(images *group, bool shared, bool keep_build_id, struct ima
 const char *build_ids_absent_partner(const images *group, const struct image *image)
 {
     const char *name;
-    if (!image->changed || image->member)
-        return NULL;
-    if (image_is_shared(image))
+    if (!image->changed || image->member || image_is_shared(image))
         return NULL;
     if (image_debug_link(image, &name)) {
         if (image->debug_file || span_equal(image->id, image->old_id))
@@ -269,9 +257,7 @@ bool build_ids_seal(images *group, bool keep_build_id, struct image **culprit)
     vec_each(image, group)
         if (image->changed && image->shared && image->shared->spoilt)
             image->shared->changed = true;
-    if (!seal_some(group, true, false, culprit))
-        return false;
-    if (!seal_some(group, false, keep_build_id, culprit))
+    if (!seal_some(group, true, false, culprit) || !seal_some(group, false, keep_build_id, culprit))
         return false;
     vec_each(image, group) {
         const struct image *debug = image->debug_file;

@@ -115,13 +115,9 @@ static bool edit_stabs(struct image *image, const struct editing *editing)
 static bool edit_recorded_commands(struct image *image, const struct editing *editing)
 {
     vec_each(section, &image->elf.sections) {
-        if (section->flags & (SHF_ALLOC | SHF_COMPRESSED))
+        if (section->flags & (SHF_ALLOC | SHF_COMPRESSED) || !text_among(section->name, recorded_sections))
             continue;
-        if (!text_among(section->name, recorded_sections))
-            continue;
-        if (!may_hold_path(editing, section))
-            continue;
-        if (section->data.data[section->data.size - 1])
+        if (!may_hold_path(editing, section) || section->data.data[section->data.size - 1])
             continue;
         struct buffer out = {0};
         for (struct cursor cursor = elf_cursor(&image->elf, section); cursor_more(&cursor);) {

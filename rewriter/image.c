@@ -6,9 +6,7 @@
 static struct shared_link read_supplement(const struct elf *elf, bool shared_end)
 {
     struct section *section = elf_find(elf, ".debug_sup");
-    if (!section)
-        return (struct shared_link){0};
-    if (!elf_load(elf, section))
+    if (!section || !elf_load(elf, section))
         return (struct shared_link){0};
     struct cursor cursor = cursor_at(elf_cursor(elf, section), 2);
     bool is_shared = cursor_number(&cursor, 1);
@@ -21,9 +19,7 @@ static struct shared_link read_supplement(const struct elf *elf, bool shared_end
 
 bool image_open(struct image *image, struct span bytes)
 {
-    if (!elf_open(&image->elf, bytes))
-        return false;
-    if (!crel_expand(&image->elf))
+    if (!elf_open(&image->elf, bytes) || !crel_expand(&image->elf))
         return false;
     const struct elf *elf = &image->elf;
     uint64_t end = elf->sections_at + elf->sections.count * elf->section_size;
@@ -41,9 +37,7 @@ bool image_open(struct image *image, struct span bytes)
 
 bool image_is_shared(const struct image *image)
 {
-    if (!image->id.size || image->elf.type != ET_REL)
-        return false;
-    if (elf_find_type(&image->elf, SHT_SYMTAB))
+    if (!image->id.size || image->elf.type != ET_REL || elf_find_type(&image->elf, SHT_SYMTAB))
         return false;
     return !elf_find(&image->elf, ".text");
 }

@@ -13,9 +13,7 @@ typedef VEC(struct site) sites;
 
 static bool holds_literals(const struct section *section)
 {
-    if (section->type != SHT_PROGBITS)
-        return false;
-    if (!(section->flags & SHF_ALLOC))
+    if (section->type != SHT_PROGBITS || !(section->flags & SHF_ALLOC))
         return false;
     return !text_equal(section->name, ".interp");
 }
@@ -26,9 +24,7 @@ static bool continues_name(struct span rest)
     size_t length = 1;
     while (length < rest.size && map_is_name_byte(rest.data[length]))
         length++;
-    if (length <= 1 || length >= rest.size)
-        return false;
-    if (rest.data[length] != '/' || !rest.data[0])
+    if (length <= 1 || length >= rest.size || rest.data[length] != '/' || !rest.data[0])
         return false;
     if (!strchr(" ,=", rest.data[0]))
         return false;

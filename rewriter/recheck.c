@@ -7,15 +7,9 @@
 
 static bool same_frame(const struct elf *old, const struct elf *new)
 {
-    if (old->type != new->type)
+    if (old->type != new->type || old->machine != new->machine || old->entry != new->entry)
         return false;
-    if (old->machine != new->machine)
-        return false;
-    if (old->entry != new->entry)
-        return false;
-    if (old->flags != new->flags)
-        return false;
-    if (old->sections.count != new->sections.count)
+    if (old->flags != new->flags || old->sections.count != new->sections.count)
         return false;
     return old->segments.count == new->segments.count;
 }
@@ -24,9 +18,7 @@ static bool same_section(const struct section *old, const struct section *new,
                          const struct rewrite_options *options)
 {
     /* A section is stored plainly where that has become shorter. */
-    if (old->type != new->type)
-        return false;
-    if ((old->flags ^ new->flags) & ~(uint64_t)SHF_COMPRESSED)
+    if (old->type != new->type || (old->flags ^ new->flags) & ~(uint64_t)SHF_COMPRESSED)
         return false;
     if (old->address != new->address)
         return false;
@@ -37,9 +29,7 @@ static bool same_section(const struct section *old, const struct section *new,
         return true;
     if (options->sort.count && !old->address && !(old->flags & SHF_EXECINSTR))
         return true;
-    if (options->strings || options->sort.count)
-        return old->size == new->size;
-    if (old->type == SHT_NOTE)
+    if (options->strings || options->sort.count || old->type == SHT_NOTE)
         return old->size == new->size;
     return old->size == new->size &&span_equal(old->stored, new->stored);
 }
@@ -86,13 +76,9 @@ static bool same_file(const char *path, struct span old, struct span new,
 {
     images before = {0}, after = {0};
     struct ar old_archive = {0}, new_archive = {0};
-    if (!batch_open(path, old, &old_archive, &before))
+    if (!batch_open(path, old, &old_archive, &before) || !batch_open(path, new, &new_archive, &after))
         return fail("its structure");
-    if (!batch_open(path, new, &new_archive, &after))
-        return fail("its structure");
-    if (before.count != after.count)
-        return fail("its members");
-    if (old_archive.members.count != new_archive.members.count)
+    if (before.count != after.count || old_archive.members.count != new_archive.members.count)
         return fail("its members");
     for (size_t i = 0; i < before.count; i++)
         if (!same_image(&before.at[i].elf, &after.at[i].elf, options))

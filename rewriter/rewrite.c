@@ -188,9 +188,7 @@ static enum outcome follow_build_ids(const struct run *run)
     vec_each(subject, &run->others)
         if (subject->kind == SUBJECT_LINK)
             vec_push(&links, subject->path);
-    if (run->options->check)
-        return OUTCOME_CLEAN;
-    if (id_links_follow(&changes, &links))
+    if (run->options->check || id_links_follow(&changes, &links))
         return OUTCOME_CLEAN;
     error_print("rbpath");
     return OUTCOME_ERROR;

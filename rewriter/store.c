@@ -13,9 +13,7 @@
 
 static bool move(const char *path, const char *new_path)
 {
-    if (!file_make_directories(path_directory(new_path)))
-        return fail_errno("cannot move %s to %s", path, new_path);
-    if (rename(path, new_path) != 0)
+    if (!file_make_directories(path_directory(new_path)) || rename(path, new_path) != 0)
         return fail_errno("cannot move %s to %s", path, new_path);
     rmdir(path_directory(path));
     return true;

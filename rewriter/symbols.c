@@ -19,9 +19,7 @@ static bool has_hash_suffix(const char *name, size_t digits)
 static bool is_lto_mark(const struct elf *elf, const struct section *table, struct symbol symbol)
 {
     const struct section *home = elf_section(elf, symbol.section);
-    if (elf->type == ET_REL || !home)
-        return false;
-    if (!text_ends(home->name, "debug_info"))
+    if (elf->type == ET_REL || !home || !text_ends(home->name, "debug_info"))
         return false;
     return has_hash_suffix(elf_string(elf_section(elf, table->link), symbol.name), 8);
 }
@@ -132,9 +130,7 @@ bool symbols_rewrite(struct image *image, const map *rules, const map *embedded,
     struct elf *elf = &image->elf;
     struct section *table = elf_find_type(elf, SHT_SYMTAB),
                    *text = table ? elf_section(elf, table->link) : NULL;
-    if (!text || text->type != SHT_STRTAB)
-        return true;
-    if ((text->flags | table->flags) & (SHF_ALLOC | SHF_COMPRESSED))
+    if (!text || text->type != SHT_STRTAB || (text->flags | table->flags) & (SHF_ALLOC | SHF_COMPRESSED))
         return true;
     if (!(map_may_occur(rules, text->data) || map_may_occur(embedded, text->data) ||
           (image->changed && may_have_hashed_names(elf, table, text))))

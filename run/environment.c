@@ -90,9 +90,7 @@ static bool reroute_assignment(const struct role *roles, const char *root, const
 {
     size_t length = strcspn(*word, "=");
     const char *name = text_copy(*word, strcspn(*word, "=:")), *value = *word + length + 1;
-    if (!(*word)[length] || !strchr(value, '/'))
-        return true;
-    if (!text_among(name, tool_variables))
+    if (!(*word)[length] || !strchr(value, '/') || !text_among(name, tool_variables))
         return true;
     /* CMake wants a full path, and its driver gives it the real one back. */
     const char *command;
@@ -125,9 +123,7 @@ bool environment_prepare(const struct role *roles, const struct roots *roots, bo
                          strings *words)
 {
     const char *root = roots->source;
-    if (!put_links_on_path(roles, roots))
-        return false;
-    if (!launch_export(root))
+    if (!put_links_on_path(roles, roots) || !launch_export(root))
         return false;
     export_map(roots);
     return keeps_words || reroute(roles, root, words);

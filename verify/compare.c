@@ -87,9 +87,7 @@ void compare_explain(struct sides sides, struct difference *difference)
 {
     contrast_find(sides, has_leaks(&difference->leaks), &difference->others);
     /* A blanked run path is reason enough for other bytes. */
-    if (!difference->leaks.entries.count)
-        return;
-    if (difference->others.count != 1)
+    if (!difference->leaks.entries.count || difference->others.count != 1)
         return;
     if (text_among(difference->others.at[0].reason->kind, "data text"))
         difference->others.count = 0;
@@ -216,9 +214,7 @@ static void compare_profiles(const struct rebuild builds[2], const strings *name
     bool any = false;
     vec_each(name, names)
         any |= text_among(path_extension(*name), ".gcda .profraw .profdata");
-    if (!any)
-        return;
-    if (!diff_load(builds[0].stored, &first))
+    if (!any || !diff_load(builds[0].stored, &first))
         return;
     if (diff_load(builds[1].stored, &second))
         out->profile_changes = diff_recordings(&first, &second);

@@ -102,9 +102,7 @@ static void explain(struct walk walk, bool is_link, const struct span bytes[2], 
         if (walk.tally->differences > before)
             return;
         /* The audit also reads what lies between the members. */
-        if (difference->others.count != 1)
-            return;
-        if (!text_among(difference->others.at[0].reason->kind, "data text"))
+        if (difference->others.count != 1 || !text_among(difference->others.at[0].reason->kind, "data text"))
             return;
         difference->others.count = 0;
     }
@@ -184,9 +182,7 @@ static bool describe(const struct side *side, size_t number, struct description 
     else
         path = entry->path;
     uint64_t first = table_get(&side->first_names, identity_of(entry));
-    if (!path)
-        return fail_errno("%s", entry->path);
-    if (lstat(path, &out->status) != 0)
+    if (!path || lstat(path, &out->status) != 0)
         return fail_errno("%s", entry->path);
     out->owner = text_format("%u:%u", out->status.st_uid, out->status.st_gid);
     out->attributes = attributes_of(path);
@@ -292,9 +288,7 @@ static bool list(const char *path, struct side *side)
 static bool compare_trees(struct walk walk, const char *const paths[2])
 {
     struct side sides[2] = {0};
-    if (!list(paths[0], &sides[0]))
-        return false;
-    if (!list(paths[1], &sides[1]))
+    if (!list(paths[0], &sides[0]) || !list(paths[1], &sides[1]))
         return false;
     if (path_is_directory(paths[0]) != path_is_directory(paths[1]))
         return fail("one of %s and %s is a directory, and the other is not", paths[0], paths[1]);

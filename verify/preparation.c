@@ -105,9 +105,7 @@ static bool check_destinations(const struct rebuilder *rebuilder)
 bool preparation_make(struct rebuilder *rebuilder, const struct roots *roots, const char *top,
                       const strings *siblings)
 {
-    if (!find_original(&rebuilder->original, roots, top, siblings))
-        return false;
-    if (!check_destinations(rebuilder))
+    if (!find_original(&rebuilder->original, roots, top, siblings) || !check_destinations(rebuilder))
         return false;
     const char *scratch = file_temporary_directory();
     if (!scratch)

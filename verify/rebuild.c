@@ -224,9 +224,7 @@ bool rebuild_run(struct rebuilder *rebuilder, const struct rebuild *first, aspec
     vec_each(sibling, &original->siblings)
         map_add(&moved, *sibling, path_normal(path_join(place, path_relative(*sibling, original->root))),
                 NULL);
-    if (!file_make_directories(parent))
-        return false;
-    if (!copy_source(rebuilder, first, build, &moved))
+    if (!file_make_directories(parent) || !copy_source(rebuilder, first, build, &moved))
         return false;
     struct table copied = states_in(build->stored);
     struct command run = command_in(build, original, &rebuilder->command, &moved);

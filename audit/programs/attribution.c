@@ -28,11 +28,7 @@ void attribution_defines_in(const char *command, const char *root, defines *out)
         const char *path =
             memmem(value, strcspn(value, " \n") + strnlen(value + strcspn(value, " \n"), strlen(root)), root,
                    strlen(root));
-        if (value <= name || *value != '=')
-            continue;
-        if (!path)
-            continue;
-        if ((size_t)(path - value) >= strcspn(value, " \n"))
+        if (value <= name || *value != '=' || !path || (size_t)(path - value) >= strcspn(value, " \n"))
             continue;
         if (at == command || !isalnum((unsigned char)at[-1]))
             add_define(out, text_copy(name, (size_t)(value - name)), path);
@@ -101,9 +97,7 @@ static bool note_attribute(void *context, const struct dwarf_string *string)
 
 static bool note_attribute_until_done(void *context, const struct dwarf_string *string)
 {
-    if (!note_attribute(context, string))
-        return false;
-    return ((struct attribution *)context)->wanted;
+    return note_attribute(context, string) && ((struct attribution *)context)->wanted;
 }
 
 static void explain_debug_strings(struct elf *elf, located *found)
@@ -238,9 +232,7 @@ static defines mapped_macros(const struct elf *elf)
          cursor_more(&cursor);) {
         const char *text = cursor_string(&cursor), *path = strstr(text, "./");
         size_t name = strspn(text, NAME_BYTES), length = 2;
-        if (!name || text[name] != ' ')
-            continue;
-        if (!path || map_is_name_byte(path[-1]))
+        if (!name || text[name] != ' ' || !path || map_is_name_byte(path[-1]))
             continue;
         if (path[-1] == '/')
             continue;
@@ -283,11 +275,7 @@ static bool count_directory(void *context, const struct dwarf_string *string)
 static unsigned traits_of(struct elf *elf)
 {
     struct directories seen = {0};
-    if (elf_find(elf, ".go.buildinfo"))
-        return TRAIT_GO;
-    if (elf_find(elf, ".gopclntab"))
-        return TRAIT_GO;
-    if (elf_find(elf, "__gopclntab"))
+    if (elf_find(elf, ".go.buildinfo") || elf_find(elf, ".gopclntab") || elf_find(elf, "__gopclntab"))
         return TRAIT_GO;
     dwarf_query_strings(elf, false, count_directory, &seen);
     if (seen.relative && !seen.absolute)
@@ -318,11 +306,7 @@ void attribution_explain(struct elf *elf, located *found, const defines *known)
             explain_dynamic_string(elf, &each->finding);
         else if (each->finding.holder == HELD_IN_LOADED_DATA)
             each->finding.macro = macro_for(&each->finding, &all);
-        if (each->finding.holder != HELD_IN_LOADED_DATA)
-            continue;
-        if (each->finding.macro)
-            continue;
-        if (each->finding.attribute)
+        if (each->finding.holder != HELD_IN_LOADED_DATA || each->finding.macro || each->finding.attribute)
             continue;
         if (!looked++)
             mapped = mapped_macros(elf);

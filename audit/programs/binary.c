@@ -108,9 +108,7 @@ static bool is_bitcode(const struct section *section)
 
 static bool is_packed(const struct section *section)
 {
-    if (section->flags & SHF_COMPRESSED)
-        return true;
-    if (text_after(section->name, ".zdebug"))
+    if (section->flags & SHF_COMPRESSED || text_after(section->name, ".zdebug"))
         return true;
     return is_bitcode(section);
 }

@@ -39,9 +39,7 @@ static void read_header(const char *path, const char *name, const char *root, de
             continue;
         const char *whole = text_copy(line.data, line.size), *value = strstr(whole, root);
         strings words = strings_split(whole, "# \t(");
-        if (!value || words.count < 3)
-            continue;
-        if (!text_equal(words.at[0], "define"))
+        if (!value || words.count < 3 || !text_equal(words.at[0], "define"))
             continue;
         value = text_copy(value, strlen(root) + strcspn(value + strlen(root), "\"'\\) \r\n"));
         vec_push(out, (struct define){words.at[1], value, text_format("%s", name)});

@@ -112,9 +112,7 @@ bool baseline_read(const char *path, strings *keys)
 
 bool baseline_may_replace(const char *path)
 {
-    if (!file_head(path, 1).size)
-        return true;
-    if (baseline_read(path, &(strings){0}))
+    if (!file_head(path, 1).size || baseline_read(path, &(strings){0}))
         return true;
     return fail("%s exists and is not a baseline, so --write-baseline will not replace it", path);
 }

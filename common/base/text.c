@@ -284,9 +284,7 @@ static int by_text(const void *key, const void *element)
 
 bool strings_have_sorted(const strings *list, const char *text)
 {
-    if (!list->count)
-        return false;
-    return bsearch(text, list->at, list->count, sizeof *list->at, by_text);
+    return list->count && bsearch(text, list->at, list->count, sizeof *list->at, by_text);
 }
 
 const char *strings_join(const strings *list, const char *separator)

@@ -200,9 +200,7 @@ int file_in_memory(struct span bytes)
         return -1;
     }
     descriptor = file_inheritable(descriptor);
-    if (descriptor < 0)
-        return -1;
-    if (!file_write_descriptor(descriptor, bytes))
+    if (descriptor < 0 || !file_write_descriptor(descriptor, bytes))
         return -1;
     lseek(descriptor, 0, SEEK_SET);
     return descriptor;
@@ -270,11 +268,7 @@ const char *file_private_directory(const char *parent, const char *name, bool cr
     struct stat status;
     if (create)
         mkdir(path, 0700);
-    if (lstat(path, &status) != 0)
-        return NULL;
-    if (!S_ISDIR(status.st_mode))
-        return NULL;
-    if (status.st_uid != geteuid())
+    if (lstat(path, &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != geteuid())
         return NULL;
     if (status.st_mode & 022)
         return NULL;
@@ -320,9 +314,7 @@ const char *file_temporary_directory(void)
 static void remove_entry(int parent, const char *name)
 {
     struct stat status;
-    if (unlinkat(parent, name, 0) == 0)
-        return;
-    if (fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) != 0)
+    if (unlinkat(parent, name, 0) == 0 || fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) != 0)
         return;
     if (!S_ISDIR(status.st_mode))
         return;

@@ -47,9 +47,7 @@ struct identity namespace_real_identity(void)
 static bool root_is_no_mount_point(void)
 {
     struct buffer mounts = {0};
-    if (!file_read("/proc/self/mounts", &mounts))
-        return false;
-    return !strstr(buffer_string(&mounts), " / ");
+    return file_read("/proc/self/mounts", &mounts) && !strstr(buffer_string(&mounts), " / ");
 }
 
 static const char *cure_for(int cause)
@@ -178,9 +176,7 @@ static bool enter(int kinds, const struct identity *seen_as)
     struct identity real = namespace_real_identity();
     if (seen_as)
         return enter_with_one_identity(kinds, real, *seen_as);
-    if (!kinds)
-        return true;
-    if (unshare(kinds) == 0)
+    if (!kinds || unshare(kinds) == 0)
         return true;
     /* Without CAP_SYS_ADMIN, a user namespace gives the right to make the others. */
     if (real.user == 0)

@@ -126,11 +126,7 @@ bool path_is_directory(const char *path)
 bool path_same_file(const char *a, const char *b)
 {
     struct stat first, second;
-    if (stat(a, &first) != 0)
-        return false;
-    if (stat(b, &second) != 0)
-        return false;
-    if (first.st_dev != second.st_dev)
+    if (stat(a, &first) != 0 || stat(b, &second) != 0 || first.st_dev != second.st_dev)
         return false;
     return first.st_ino == second.st_ino;
 }

@@ -176,9 +176,7 @@ static bool make_terminal(int ends[2])
         return false;
     modes.c_oflag &= ~(tcflag_t)OPOST;
     ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-    if (openpty(&ends[0], &ends[1], NULL, &modes, &size) != 0)
-        return false;
-    if (fcntl(ends[0], F_SETFD, FD_CLOEXEC) != 0)
+    if (openpty(&ends[0], &ends[1], NULL, &modes, &size) != 0 || fcntl(ends[0], F_SETFD, FD_CLOEXEC) != 0)
         return false;
     return fcntl(ends[1], F_SETFD, FD_CLOEXEC) == 0;
 }
@@ -303,9 +301,7 @@ bool process_gather(const struct command *command, struct buffer *output, int *s
 bool process_is_executable(const char *path)
 {
     struct stat status;
-    if (stat(path, &status) != 0)
-        return false;
-    if (!S_ISREG(status.st_mode))
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return false;
     return access(path, X_OK) == 0;
 }

@@ -54,9 +54,7 @@ bool replace_copy_attributes(const char *model, int descriptor)
 static bool copy_attributes(const char *model, bool keep_owner, int descriptor)
 {
     struct stat old, new;
-    if (stat(model, &old) != 0)
-        return true;
-    if (fstat(descriptor, &new) != 0)
+    if (stat(model, &old) != 0 || fstat(descriptor, &new) != 0)
         return true;
     bool owner_differs = old.st_uid != new.st_uid || old.st_gid != new.st_gid;
     if (owner_differs && keep_owner && fchown(descriptor, old.st_uid, old.st_gid) != 0)
@@ -209,20 +207,14 @@ bool replace_commit_in_place(struct replacement *replacement)
     if (fchmod(replacement->descriptor, S_ISVTX | 0600) != 0)
         return fail_errno("%s", spare);
     replacement->path = spare;
-    if (!replace_commit(replacement, &(strings){0}))
-        return false;
-    return copy_spare(path, spare);
+    return replace_commit(replacement, &(strings){0}) && copy_spare(path, spare);
 }
 
 bool replace_finish(const char *path)
 {
     const char *spare = text_format("%s" REPLACE_SPARE, path);
     struct stat status;
-    if (!is_spare(spare))
-        return false;
-    if (lstat(path, &status) != 0)
-        return false;
-    if (!S_ISREG(status.st_mode))
+    if (!is_spare(spare) || lstat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return false;
     return copy_spare(path, spare);
 }

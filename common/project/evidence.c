@@ -52,9 +52,7 @@ const char *evidence_settings_directory(const char *start)
     /* A settings file is no guess, so it makes even the home directory a root, unless a project lies between.
      */
     const char *home = getenv("HOME");
-    if (!home || !path_inside(start, home))
-        return NULL;
-    if (!path_exists(path_join(home, SETTINGS_FILE)))
+    if (!home || !path_inside(start, home) || !path_exists(path_join(home, SETTINGS_FILE)))
         return NULL;
     if (evidence_project(start).directory)
         return NULL;
@@ -120,9 +118,7 @@ static struct record record_in(const char *directory)
     for (size_t i = 0; i < COUNT(record_files); i++) {
         const char *file = path_join(directory, record_files[i].file);
         struct span contents;
-        if (!path_exists(file))
-            continue;
-        if (!file_map(file, &contents))
+        if (!path_exists(file) || !file_map(file, &contents))
             continue;
         struct record record = {.build = directory, .why = record_files[i].file};
         const char *source = value_after(contents, record_files[i].lead, record_files[i].value);
@@ -182,9 +178,7 @@ struct record evidence_record(const char *start)
 static bool is_submodule(const char *directory)
 {
     struct span link = file_head(path_join(directory, ".git"), 256);
-    if (!span_starts(link, "gitdir: ../"))
-        return false;
-    if (!span_find(link, "/modules/"))
+    if (!span_starts(link, "gitdir: ../") || !span_find(link, "/modules/"))
         return false;
     return path_exists(path_join(directory, rest_of_line(link.data + strlen("gitdir: "))));
 }
@@ -258,11 +252,7 @@ bool evidence_is_temporary(const char *directory)
     if (!has_known_start && (random == name || strlen(random) < SHORTEST))
         return false;
     struct stat status;
-    if (strlen(name) <= SHORTEST)
-        return false;
-    if (stat(directory, &status) != 0)
-        return false;
-    if ((status.st_mode & 0777) != S_IRWXU)
+    if (strlen(name) <= SHORTEST || stat(directory, &status) != 0 || (status.st_mode & 0777) != S_IRWXU)
         return false;
     /* With such a mask, every new directory has that mode. */
     mode_t mask = umask(0);

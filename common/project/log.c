@@ -12,9 +12,7 @@ static bool create_with(const char *path, struct span line)
 {
     const char *draft = text_format("%s.rbcc-%d", path, getpid());
     struct stat status;
-    if (lstat(path, &status) == 0)
-        return false;
-    if (lstat(draft, &status) == 0)
+    if (lstat(path, &status) == 0 || lstat(draft, &status) == 0)
         return false;
     bool created = file_write(draft, line);
     if (created)

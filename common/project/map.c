@@ -130,9 +130,7 @@ const char *map_path(const map *rules, const char *path)
 
 bool map_is_name_byte(char byte)
 {
-    if (isalnum((unsigned char)byte))
-        return true;
-    if ((unsigned char)byte >= 0x80)
+    if (isalnum((unsigned char)byte) || (unsigned char)byte >= 0x80)
         return true;
     return byte && strchr("._-+~@", byte);
 }

@@ -117,9 +117,7 @@ static struct evidence guess_source_root(const struct search *search)
         here = evidence_project(path_normal(roots->working_directory));
     if (here.directory)
         here.directory = path_physical(here.directory);
-    if (is_checkout(here))
-        return here;
-    if (rule_for(roots, search->here))
+    if (is_checkout(here) || rule_for(roots, search->here))
         return here;
     /* Sources that lie in another project make this a build directory, even if it has a makefile. */
     size_t witnesses;
@@ -135,9 +133,7 @@ static struct evidence guess_source_root(const struct search *search)
         if (there.directory)
             return there;
     }
-    if (here.directory)
-        return here;
-    if (!evidence_may_be_root(search->here))
+    if (here.directory || !evidence_may_be_root(search->here))
         return here;
     return (struct evidence){search->here, "the working directory"};
 }
@@ -151,9 +147,7 @@ static void cover(struct roots *roots, const char *directory, const char *target
 /* A project around a root is named from that root, so its own name plays no part. */
 static bool cover_enclosing(struct roots *roots, const char *inner, struct evidence project)
 {
-    if (!project.directory || !inner)
-        return false;
-    if (!path_inside(inner, project.directory))
+    if (!project.directory || !inner || !path_inside(inner, project.directory))
         return false;
     if (is_fixed(roots, inner))
         return true;
@@ -167,9 +161,7 @@ static void cover_build_directory(const struct search *search)
 {
     struct roots *roots = search->roots;
     cover(roots, search->record.build, "./build", search->record.why);
-    if (rule_for(roots, search->here))
-        return;
-    if (!evidence_may_be_root(search->here))
+    if (rule_for(roots, search->here) || !evidence_may_be_root(search->here))
         return;
     /* A directory that is linked into the tree keeps the name that it has there. */
     if (rule_for(roots, roots->working_directory)) {
@@ -202,11 +194,7 @@ static void cover_other_projects(const struct search *search)
             project = common_ancestor(search->record.source, *directory);
         if (!cover_enclosing(search->roots, search->roots->source, project) && has_sources)
             cover(search->roots, project.directory, "./external", project.why);
-        if (has_sources)
-            continue;
-        if (!evidence_may_be_root(*directory))
-            continue;
-        if (!rule_for(search->roots, search->here))
+        if (has_sources || !evidence_may_be_root(*directory) || !rule_for(search->roots, search->here))
             continue;
         if (!(search->roots->source && path_inside(search->roots->source, *directory)))
             cover_enclosing(search->roots, search->here,
@@ -227,9 +215,7 @@ static void cover_rust_directories(struct roots *roots, const struct mentions *m
         const char *given = getenv(homes[i][0]),
                    *directory = given ? given : path_join(text_or(home, "/"), homes[i][1]);
         const char *physical = path_physical(directory);
-        if (!physical)
-            continue;
-        if (!evidence_may_be_root(physical))
+        if (!physical || !evidence_may_be_root(physical))
             continue;
         cover(roots, physical, homes[i][2], homes[i][0]);
         if (directory[0] == '/')
@@ -301,11 +287,7 @@ static void add_physical_names(map *rules)
 /* Covers a path that reaches a root through a symbolic link, by its outermost ancestor that does. */
 static void add_logical_name(struct roots *roots, const char *path)
 {
-    if (path[0] != '/')
-        return;
-    if (rule_for(roots, path))
-        return;
-    if (is_system_directory(path))
+    if (path[0] != '/' || rule_for(roots, path) || is_system_directory(path))
         return;
     const char *physical = path_physical(path), *name = NULL, *target = NULL;
     for (; physical && rule_for(roots, physical) && path[1]; physical = path_physical(path)) {
@@ -336,9 +318,7 @@ static void add_way_into_root(struct roots *roots, const char *path)
         if (!physical)
             return;
         const struct rule *rule = rule_for(roots, physical), *known = rule_for(roots, way);
-        if (!rule || !text_equal(rule->from, physical))
-            continue;
-        if (text_equal(rule->from, rule->to))
+        if (!rule || !text_equal(rule->from, physical) || text_equal(rule->from, rule->to))
             continue;
         if (!known || !text_equal(known->from, way))
             map_add(&roots->rules, way, rule->to, "the way from another directory to a root");
@@ -369,9 +349,7 @@ static void add_logical_names(struct roots *roots, const struct mentions *mentio
 static void add_recorded_map(struct roots *roots, const char *value)
 {
     map recorded = {0}, rules = {0};
-    if (!value)
-        return;
-    if (!map_decode(value, &recorded))
+    if (!value || !map_decode(value, &recorded))
         return;
     vec_each(rule, &recorded) {
         rule->why = "the map that CMakeCache.txt records";

@@ -152,9 +152,7 @@ static bool add_items(strings *list, const struct key *key, const char *value)
     const char *separators = ",";
     if (key->type == TYPE_NAMES)
         separators = ",; \t\r\n";
-    if (!check_typing(value))
-        return false;
-    if (!check_brackets(trimmed(value)))
+    if (!check_typing(value) || !check_brackets(trimmed(value)))
         return false;
     while (*(value += strspn(value, " \t\r\n,;"))) {
         size_t length = item_length(value, separators);
@@ -198,9 +196,7 @@ static bool parse_switch(const char *value, bool *on)
 
 static bool is_list(const struct key *key)
 {
-    if (key->type == TYPE_LIST)
-        return true;
-    if (key->type == TYPE_GLOBS)
+    if (key->type == TYPE_LIST || key->type == TYPE_GLOBS)
         return true;
     return key->type == TYPE_NAMES;
 }
@@ -268,9 +264,7 @@ static const char *value_in(const struct key *key, const char *rest)
 
 static bool read_line(struct settings *settings, const char *line)
 {
-    if (!*line || *line == '#')
-        return true;
-    if (*line == ';')
+    if (!*line || *line == '#' || *line == ';')
         return true;
     if (*line == '[')
         return fail("%s: this file has no sections", line);
@@ -343,9 +337,5 @@ bool settings_disabled(void)
     if (!value && channel_has(TERM_UNMAPPED)) /* The build has cleared its environment. */
         return true;
     bool on = false;
-    if (!value)
-        return false;
-    if (!parse_switch(value, &on))
-        return false;
-    return on;
+    return value && parse_switch(value, &on) && on;
 }

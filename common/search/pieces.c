@@ -7,9 +7,7 @@ enum { MOST_PIECE_TRIES = 16 };
 /* True if the byte before `at` ends x86-64's opcode for a move of eight immediate bytes. */
 static bool follows_movabs(struct span bytes, size_t at)
 {
-    if (at < 2)
-        return false;
-    if (((uint8_t)bytes.data[at - 2] & 0xfe) != 0x48)
+    if (at < 2 || ((uint8_t)bytes.data[at - 2] & 0xfe) != 0x48)
         return false;
     return ((uint8_t)bytes.data[at - 1] & 0xf8) == 0xb8;
 }

@@ -192,9 +192,7 @@ static bool is_telling_identifier(const char *root, struct span bytes, struct hi
 
 static bool follows_drive(struct span bytes, size_t at)
 {
-    if (at < 2 || bytes.data[at - 1] != ':')
-        return false;
-    if (!isalpha((unsigned char)bytes.data[at - 2]))
+    if (at < 2 || bytes.data[at - 1] != ':' || !isalpha((unsigned char)bytes.data[at - 2]))
         return false;
     return at == 2 || !is_identifier_byte(bytes.data[at - 3]);
 }
@@ -212,11 +210,7 @@ struct pass {
 /* In a program of Rust or Go, no byte ends a string, so any letter may follow a root. */
 static bool may_run_on(struct pass *pass, const struct hit *hit)
 {
-    if (!pass->wants_pieces)
-        return false;
-    if (hit->spelling != SPELLED_PLAINLY)
-        return false;
-    if (!strchr(hit->root + 1, '/'))
+    if (!pass->wants_pieces || hit->spelling != SPELLED_PLAINLY || !strchr(hit->root + 1, '/'))
         return false;
     if (!pass->knows_language)
         pass->joins_strings =
@@ -341,9 +335,7 @@ static bool match(struct pass *pass, const struct needle *needle, size_t at, str
     case NEEDLE_WIDE:
         return match_wide(needle, bytes, at, hit);
     case NEEDLE_PIECES:
-        if (!pass->wants_pieces)
-            return false;
-        return search_match_pieces(needle, bytes, at, hit, &pass->piece_tries);
+        return pass->wants_pieces && search_match_pieces(needle, bytes, at, hit, &pass->piece_tries);
     case NEEDLE_NAME_PART:
         return match_identifier(pass->search, needle, bytes, at, hit);
     case NEEDLE_MARK:

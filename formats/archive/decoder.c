@@ -115,9 +115,7 @@ static bool start_zstd(struct decoder *decoder, uint64_t memory)
     while (log < ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound && memory >> log > 1)
         log++;
     decoder->zstd = ZSTD_createDStream();
-    if (!decoder->zstd)
-        return false;
-    return !ZSTD_isError(ZSTD_DCtx_setParameter(decoder->zstd, ZSTD_d_windowLogMax, log));
+    return decoder->zstd && !ZSTD_isError(ZSTD_DCtx_setParameter(decoder->zstd, ZSTD_d_windowLogMax, log));
 }
 
 static bool start(struct decoder *decoder, uint64_t memory)

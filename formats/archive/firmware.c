@@ -84,14 +84,10 @@ static bool parse_record(struct span line, struct record *record)
     record->type = line.data[1] - '0';
     record->size = record->sum = 0;
     line = span_from(line, record->is_intel ? 1 : 2);
-    if (line.size % 2 || line.size / 2 > LONGEST_RECORD)
-        return false;
-    if (line.size < 8)
+    if (line.size % 2 || line.size / 2 > LONGEST_RECORD || line.size < 8)
         return false;
     for (size_t i = 0; i < line.size; i += 2) {
-        if (!isxdigit((unsigned char)line.data[i]))
-            return false;
-        if (!isxdigit((unsigned char)line.data[i + 1]))
+        if (!isxdigit((unsigned char)line.data[i]) || !isxdigit((unsigned char)line.data[i + 1]))
             return false;
         record->bytes[record->size] =
             (uint8_t)(digit_value(line.data[i]) << 4 | digit_value(line.data[i + 1]));
@@ -130,9 +126,7 @@ static bool starts_with_record(struct span head)
 static bool is_sound_record(struct span line)
 {
     struct record record;
-    if (!starts_record(line))
-        return false;
-    if (!parse_record(line, &record))
+    if (!starts_record(line) || !parse_record(line, &record))
         return false;
     return record.sum == (record.is_intel ? 0 : UINT8_MAX);
 }

@@ -28,11 +28,7 @@ struct span gzip_header(struct span file)
 
 bool gzip_open(struct gzip *gzip, struct span file, size_t most, bool (*is_wanted)(struct span head))
 {
-    if (!span_starts(file, "\x1f\x8b\x08"))
-        return false;
-    if (file.size > UINT_MAX)
-        return false;
-    if (file.size < FIXED_HEADER)
+    if (!span_starts(file, "\x1f\x8b\x08") || file.size > UINT_MAX || file.size < FIXED_HEADER)
         return false;
     if (file.data[FLAGS_AT] & HAS_EXTRA)
         return false;

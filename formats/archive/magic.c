@@ -13,9 +13,7 @@ static bool is_old_tar(struct span head)
     enum { SUM_AT = 148, SUM_SIZE = 8, BLOCK = 512 };
     unsigned long sum = 0;
     char digits[SUM_SIZE + 1] = "";
-    if (head.size < BLOCK)
-        return false;
-    if (strspn(memcpy(digits, head.data + SUM_AT, SUM_SIZE), " 01234567") < 6)
+    if (head.size < BLOCK || strspn(memcpy(digits, head.data + SUM_AT, SUM_SIZE), " 01234567") < 6)
         return false;
     for (size_t i = 0; i < BLOCK; i++)
         sum += i - SUM_AT < SUM_SIZE ? ' ' : (uint8_t)head.data[i];
@@ -31,9 +29,7 @@ static bool is_binary_cpio(struct span head)
 {
     struct cursor cursor = cursor_at(cursor_on(head, head.data[0] == 0x71), 20);
     uint64_t name_size = cursor_number(&cursor, 2);
-    if (!cursor_skip(&cursor, 4))
-        return false;
-    if (name_size <= 1)
+    if (!cursor_skip(&cursor, 4) || name_size <= 1)
         return false;
     return strlen(cursor_string(&cursor)) + 1 == name_size;
 }
@@ -85,9 +81,7 @@ static uint64_t number_at(struct span head, size_t offset, size_t size)
 
 static bool is_squashfs(struct span head)
 {
-    if (number_at(head, 28, 4) != 4)
-        return false;
-    if (number_at(head, 22, 2) > 20)
+    if (number_at(head, 28, 4) != 4 || number_at(head, 22, 2) > 20)
         return false;
     return number_at(head, 12, 4) == (uint64_t)1 << number_at(head, 22, 2);
 }
@@ -95,9 +89,7 @@ static bool is_squashfs(struct span head)
 static bool is_old_squashfs(struct span head)
 {
     uint64_t version = number_at(head, head.data[0] == 'h' ? 28 : 29, 1);
-    if (version < 1 || version > 3)
-        return false;
-    if (number_at(head, head.data[0] == 'h' ? 29 : 28, 1))
+    if (version < 1 || version > 3 || number_at(head, head.data[0] == 'h' ? 29 : 28, 1))
         return false;
     if (number_at(head, head.data[0] == 'h' ? 31 : 30, 1))
         return false;
@@ -163,11 +155,7 @@ static size_t zip_extent(const struct format *format, struct span bytes)
     enum { HEADER = 30, NEWEST_VERSION = 63, LAST_METHOD = 99 };
     size_t name_size = (size_t)number_at(bytes, 26, 2);
     (void)format;
-    if (number_at(bytes, 4, 1) > NEWEST_VERSION)
-        return 0;
-    if (number_at(bytes, 8, 2) > LAST_METHOD)
-        return 0;
-    if (!name_size)
+    if (number_at(bytes, 4, 1) > NEWEST_VERSION || number_at(bytes, 8, 2) > LAST_METHOD || !name_size)
         return 0;
     if (bytes.size < HEADER + name_size)
         return 0;
@@ -226,9 +214,7 @@ static size_t tried_extent(const struct format *format, struct span bytes)
         return 0;
     if (result == DECODED_MORE && !input.size && size >= CONVINCING_IF_CUT)
         return bytes.size;
-    if (size == sizeof out || result == DECODED_ALL)
-        return bytes.size;
-    if (result == DECODED_BAD_CHECKSUM)
+    if (size == sizeof out || result == DECODED_ALL || result == DECODED_BAD_CHECKSUM)
         return bytes.size;
     return 0;
 }
@@ -237,9 +223,7 @@ static size_t tried_extent(const struct format *format, struct span bytes)
 static bool is_any_lzma(struct span head)
 {
     enum { PROPERTIES = 9 * 5 * 5 };
-    if (!head.size || (uint8_t)head.data[0] >= PROPERTIES)
-        return false;
-    if (!is_lzma(head))
+    if (!head.size || (uint8_t)head.data[0] >= PROPERTIES || !is_lzma(head))
         return false;
     return tried_extent(&(struct format){.decoder = DECODER_LZMA}, head);
 }
@@ -262,11 +246,7 @@ static size_t lzip_extent(const struct format *format, struct span bytes)
     uint64_t dictionary = number_at(bytes, HEADER - 1, 1) & 31;
     struct buffer sample = {0};
     (void)format;
-    if (bytes.size <= HEADER)
-        return 0;
-    if (dictionary < SMALLEST_DICTIONARY)
-        return 0;
-    if (dictionary > LARGEST_DICTIONARY)
+    if (bytes.size <= HEADER || dictionary < SMALLEST_DICTIONARY || dictionary > LARGEST_DICTIONARY)
         return 0;
     buffer_add(&sample, alone, sizeof alone - 1);
     buffer_add(&sample, bytes.data + HEADER, smaller(bytes.size - HEADER, SAMPLE));

@@ -96,9 +96,7 @@ bool spool_view(struct spool *spool, struct span *bytes)
     flush(spool);
     file_unmap(spool->mapping);
     spool->mapping = (struct span){0};
-    if (spool->has_failed)
-        return false;
-    if (!file_map_descriptor(spool->descriptor, "a temporary file", &spool->mapping))
+    if (spool->has_failed || !file_map_descriptor(spool->descriptor, "a temporary file", &spool->mapping))
         return false;
     *bytes = spool->mapping;
     return true;

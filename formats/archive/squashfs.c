@@ -179,9 +179,7 @@ static bool visit_image(struct image *image)
     image->data = sqfs_data_reader_create(&image->file, super->block_size, image->compressor, 0);
     image->attributes = sqfs_xattr_reader_create(0);
     image->ids = sqfs_id_table_create(0);
-    if (!image->ids || !image->directories)
-        return fail("%s", damaged);
-    if (!image->data || !image->attributes)
+    if (!image->ids || !image->directories || !image->data || !image->attributes)
         return fail("%s", damaged);
     if (sqfs_id_table_read(image->ids, &image->file, super, image->compressor))
         return fail("%s", damaged);

@@ -74,9 +74,7 @@ bool tar_is(struct span bytes)
 {
     const struct tar_block *block = (const struct tar_block *)bytes.data;
     uint64_t stated;
-    if (bytes.size < TAR_BLOCK)
-        return false;
-    if (!NUMBER(block, checksum, &stated))
+    if (bytes.size < TAR_BLOCK || !NUMBER(block, checksum, &stated))
         return false;
     return stated == checksum_of(block);
 }
@@ -229,9 +227,7 @@ bool tar_take(struct span *rest, struct tar_member *member)
     struct span records = {0};
     uint64_t size;
     *member = (struct tar_member){0};
-    if (!take_headers(rest, member, &records, &size))
-        return false;
-    if (!read_records(records, member, &size))
+    if (!take_headers(rest, member, &records, &size) || !read_records(records, member, &size))
         return false;
     name_from_block(member);
     vec_each(record, &member->records)

@@ -42,9 +42,7 @@ static bool number_of(struct reader *reader, Dwarf_Die entry, Dwarf_Half which, 
     Dwarf_Attribute attribute;
     Dwarf_Unsigned number = 0;
     Dwarf_Block *block;
-    if (!entry)
-        return false;
-    if (!ASK(reader, dwarf_attr, entry, which, &attribute))
+    if (!entry || !ASK(reader, dwarf_attr, entry, which, &attribute))
         return false;
     bool found = ASK(reader, dwarf_formudata, attribute, &number);
     /* DWARF 2 gives a member's offset as an expression. */
@@ -71,9 +69,7 @@ static Dwarf_Die kept(struct reader *reader, bool found, const Dwarf_Die *entry)
 static bool has(struct reader *reader, Dwarf_Die entry, Dwarf_Half which)
 {
     Dwarf_Bool present = false;
-    if (!ASK(reader, dwarf_hasattr, entry, which, &present))
-        return false;
-    return present;
+    return ASK(reader, dwarf_hasattr, entry, which, &present) && present;
 }
 
 /* The entry that an attribute refers to, or NULL. */
@@ -119,9 +115,7 @@ static Dwarf_Die next_sibling(struct reader *reader, Dwarf_Die entry)
 static bool is_character(struct reader *reader, Dwarf_Die type)
 {
     size_t size;
-    if (tag_of(reader, type) != DW_TAG_base_type)
-        return false;
-    if (!number_of(reader, type, DW_AT_byte_size, &size))
+    if (tag_of(reader, type) != DW_TAG_base_type || !number_of(reader, type, DW_AT_byte_size, &size))
         return false;
     return size == 1;
 }

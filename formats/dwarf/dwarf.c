@@ -65,9 +65,7 @@ bool dwarf_section_has_text(const struct section *section)
 {
     enum part_kind kind;
     enum family family;
-    if (!classify(section, &kind, &family))
-        return false;
-    return kinds[kind].has_text;
+    return classify(section, &kind, &family) && kinds[kind].has_text;
 }
 
 static int by_kind(const void *a, const void *b)

@@ -93,9 +93,7 @@ static bool read_entry(const struct index *index, struct cursor *cursor, struct 
 {
     *entry = (struct entry){.start = cursor->at, .debug_entry_size = -1};
     entry->code = cursor_leb(cursor);
-    if (!entry->code)
-        return false;
-    if (!part_sound(index->part, cursor, index->format.start))
+    if (!entry->code || !part_sound(index->part, cursor, index->format.start))
         return false;
     struct cursor attributes = cursor_at(index->abbreviations, table_get(&index->by_code, entry->code));
     cursor->overrun |= !attributes.at;
@@ -132,9 +130,7 @@ static void move_entries(struct index *index, struct cursor cursor)
 {
     struct part *part = index->part;
     for (struct entry entry; read_entry(index, &cursor, &entry);) {
-        if (entry.debug_entry_size < 0)
-            continue;
-        if (entry.unit >= index->unit_count + index->type_count)
+        if (entry.debug_entry_size < 0 || entry.unit >= index->unit_count + index->type_count)
             continue;
         struct part *units = part_sibling(part, PART_INFO);
         struct cursor field =
@@ -225,9 +221,7 @@ static void renumber_abbreviations(struct index *index, const entries *all, cons
         buffer_byte(&table, count);
         buffer_add(&table, definition.data + start, definition.at - start);
     }
-    if (!count || count != index->code_count)
-        return;
-    if (table.size > cursor_rest(index->abbreviations).size)
+    if (!count || count != index->code_count || table.size > cursor_rest(index->abbreviations).size)
         return;
     memcpy(index->abbreviations.data + index->abbreviations.at, table.data, table.size);
     vec_each(entry, all)
@@ -318,9 +312,7 @@ void dwarf_walk_names(struct part *part)
     for (struct cursor cursor = part_cursor(part); cursor_more(&cursor) && !part->dwarf->failed;) {
         struct index index = {.part = part};
         struct cursor unit = part_take_unit(part, &cursor, &index.format);
-        if (!cursor_more(&unit))
-            continue;
-        if (!read_index(&index, unit))
+        if (!cursor_more(&unit) || !read_index(&index, unit))
             continue;
         size_t size = index.format.offset_size;
         bool editing = part->dwarf->pass == PASS_STRINGS;

@@ -82,9 +82,7 @@ bool dwarf_reindex_package(struct dwarf *dwarf, const struct table *renamed)
 {
     struct part *part = dwarf->first[FAMILY_SPLIT][PART_CU_INDEX];
     struct index index;
-    if (!part)
-        return !part;
-    if (!read_index(part, &index))
+    if (!part || !read_index(part, &index))
         return !part;
     uint64_t *ids = pool_alloc((size_t)index.rows + 1, sizeof *ids);
     uint8_t *id_slots = index.ids.data + index.ids.at, *row_slots = index.slot_rows.data + index.slot_rows.at;

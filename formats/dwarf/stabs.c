@@ -25,9 +25,7 @@ static uint64_t add_string(struct unit *unit, struct buffer *out, const char *te
 bool stabs_edit(struct elf *elf, struct dwarf_editor editor, bool *changed)
 {
     struct section *entries = elf_find(elf, ".stab"), *table = elf_find(elf, ".stabstr");
-    if (!entries || !table)
-        return true;
-    if ((entries->flags | table->flags) & (SHF_ALLOC | SHF_COMPRESSED))
+    if (!entries || !table || (entries->flags | table->flags) & (SHF_ALLOC | SHF_COMPRESSED))
         return true;
     struct unit unit = {0};
     struct buffer out = {0};

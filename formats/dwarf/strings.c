@@ -8,13 +8,7 @@ struct listener {
 
 static bool is_string(Dwarf_Half form)
 {
-    if (form == DW_FORM_string)
-        return true;
-    if (form == DW_FORM_strp)
-        return true;
-    if (form == DW_FORM_line_strp)
-        return true;
-    if (form == DW_FORM_strx)
+    if (form == DW_FORM_string || form == DW_FORM_strp || form == DW_FORM_line_strp || form == DW_FORM_strx)
         return true;
     if (form >= DW_FORM_strx1 && form <= DW_FORM_strx4)
         return true;

@@ -437,9 +437,7 @@ static void walk_unit(struct unit *unit)
                   format->version, type);
     if (!source || !format->address_size || format->address_size > 8)
         part_fail(part, format->start, "damaged unit header");
-    if (!part_sound(part, &cursor, format->start))
-        return;
-    if (!source)
+    if (!part_sound(part, &cursor, format->start) || !source)
         return;
 
     if (part->family == FAMILY_SPLIT)

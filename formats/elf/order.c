@@ -58,11 +58,7 @@ static size_t *order_sections(struct elf *elf)
     VEC(size_t) slots = {0};
     vec_each(section, &elf->sections) {
         size_t index = numbers[elf_index(elf, section)] = elf_index(elf, section);
-        if (!text_after(section->name, ".rodata.str"))
-            continue;
-        if (section->flags & SHF_GROUP)
-            continue;
-        if (!section->edited)
+        if (!text_after(section->name, ".rodata.str") || section->flags & SHF_GROUP || !section->edited)
             continue;
         vec_push(&moving, *section);
         vec_push(&slots, index);
@@ -116,11 +112,7 @@ void elf_order_object(struct elf *elf)
 {
     struct section *symbols = elf_find_type(elf, SHT_SYMTAB);
     size_t count = elf_symbol_count(elf, symbols), files = 0;
-    if (!count || !symbols->info)
-        return;
-    if (symbols->info > count)
-        return;
-    if (!elf_section(elf, symbols->link))
+    if (!count || !symbols->info || symbols->info > count || !elf_section(elf, symbols->link))
         return;
     vec_each(section, &elf->sections)
         if (section->link == elf_index(elf, symbols) && !reloc_is_table(section) &&

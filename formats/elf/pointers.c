@@ -93,9 +93,7 @@ static uint64_t target_of(const struct elf *elf, const struct machine *machine, 
     uint64_t addend = relocation.addend;
     if (implicit && readable)
         addend = word_at(elf, pointer->place);
-    if (relocation.type == machine->relative)
-        return addend;
-    if (relocation.type == machine->indirect)
+    if (relocation.type == machine->relative || relocation.type == machine->indirect)
         return addend;
     if (implicit && was_applied && readable)
         return addend;

@@ -62,11 +62,7 @@ references references_find(const struct elf *elf)
 {
     struct finder finder = {.elf = elf, .low = UINT64_MAX};
     vec_each(section, &elf->sections) {
-        if (!(section->flags & SHF_ALLOC))
-            continue;
-        if (section->flags & SHF_EXECINSTR)
-            continue;
-        if (section->type != SHT_PROGBITS)
+        if (!(section->flags & SHF_ALLOC) || section->flags & SHF_EXECINSTR || section->type != SHT_PROGBITS)
             continue;
         if (text_equal(section->name, ".interp"))
             continue;
@@ -77,9 +73,7 @@ references references_find(const struct elf *elf)
     }
     vec_each(section, &elf->sections) {
         bool is_data = (section->flags & (SHF_ALLOC | SHF_EXECINSTR)) == SHF_ALLOC;
-        if (elf->type != ET_EXEC || !is_data)
-            continue;
-        if (section->type != SHT_PROGBITS)
+        if (elf->type != ET_EXEC || !is_data || section->type != SHT_PROGBITS)
             continue;
         if (!text_after(section->name, ".eh_frame"))
             scan_words(&finder, section);

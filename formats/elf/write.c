@@ -99,9 +99,7 @@ static void rename_for_zdebug(struct elf *elf)
                 text_format(".%s%s", section->compression ? "z" : "", strstr(section->name, "debug_"));
     vec_each(section, &elf->sections) {
         const struct section *target = elf_section(elf, section->info);
-        if (!reloc_is_table(section) || !target)
-            continue;
-        if (!is_debug_section(target))
+        if (!reloc_is_table(section) || !target || !is_debug_section(target))
             continue;
         const char *prefix = ".rel";
         if (section->type == SHT_RELA)

@@ -43,11 +43,7 @@ static bool check_sibling(const struct fixed_path *fixed)
 {
     const char *sibling = sibling_of(fixed);
     struct stat status;
-    if (text_equal(sibling, fixed->tree))
-        return true;
-    if (lstat(sibling, &status) != 0)
-        return true;
-    if (mount_point_is_temporary(sibling))
+    if (text_equal(sibling, fixed->tree) || lstat(sibling, &status) != 0 || mount_point_is_temporary(sibling))
         return true;
     return refuse_to_hide(fixed, sibling);
 }
@@ -188,9 +184,7 @@ const char *fixed_path_outside(const struct fixed_path *fixed, const char *path)
 static void keep_git_trusting(const struct fixed_path *fixed)
 {
     struct stat status;
-    if (stat(fixed->place, &status) != 0)
-        return;
-    if (status.st_uid == geteuid())
+    if (stat(fixed->place, &status) != 0 || status.st_uid == geteuid())
         return;
     checkout_configure_git("safe.directory", fixed->place);
     checkout_overlook_owners();

@@ -32,9 +32,7 @@ bool mount_point_is_temporary(const char *path)
 static bool still_names(const char *path, int lock)
 {
     struct stat held, named;
-    if (fstat(lock, &held) != 0)
-        return false;
-    if (stat(path, &named) != 0)
+    if (fstat(lock, &held) != 0 || stat(path, &named) != 0)
         return false;
     return held.st_ino == named.st_ino;
 }
@@ -71,9 +69,7 @@ static enum mount_point_state hold_one(mount_points *held, const char *path)
         int lock = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
         if (lock < 0 && errno == ENOENT)
             continue;
-        if (lock < 0)
-            return failure_at(path);
-        if (flock(lock, LOCK_SH) != 0)
+        if (lock < 0 || flock(lock, LOCK_SH) != 0)
             return failure_at(path);
         if (still_names(path, lock)) {
             close(openat(lock, MARK, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0644));

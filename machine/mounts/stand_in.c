@@ -17,9 +17,7 @@ static bool show_entry(const char *source, const char *target)
         return true; /* It is gone, or is a mount that does not answer. */
     if (S_ISLNK(status.st_mode)) {
         char link[PATH_MAX] = "";
-        if (readlink(source, link, sizeof link - 1) < 0)
-            return fail_errno("%s", target);
-        if (symlink(link, target) != 0)
+        if (readlink(source, link, sizeof link - 1) < 0 || symlink(link, target) != 0)
             return fail_errno("%s", target);
         return true;
     }
@@ -68,17 +66,11 @@ static bool replace_system_root(const char *missing, const char *spare)
 {
     /* If the spare directory is itself an entry of /, it is covered just when that entry is to be shown. */
     const char *covered = namespace_hold(spare);
-    if (!covered)
+    if (!covered || !fill("/", spare, missing, covered))
         return false;
-    if (!fill("/", spare, missing, covered))
-        return false;
-    if (chdir(spare) != 0)
+    if (chdir(spare) != 0 || mount(".", "/", NULL, MS_MOVE, NULL) != 0)
         return fail_errno("cannot mount /");
-    if (mount(".", "/", NULL, MS_MOVE, NULL) != 0)
-        return fail_errno("cannot mount /");
-    if (chroot(".") != 0)
-        return fail_errno("cannot change the root directory");
-    if (chdir("/") != 0)
+    if (chroot(".") != 0 || chdir("/") != 0)
         return fail_errno("cannot change the root directory");
     return true;
 }
@@ -94,7 +86,5 @@ bool stand_in_provide(const char *directory, const char *spare)
     if (text_equal(existing, "/"))
         return replace_system_root(missing, spare);
     const char *original = namespace_hold(existing);
-    if (!original)
-        return false;
-    return stand_in_mount(original, existing, missing);
+    return original && stand_in_mount(original, existing, missing);
 }

@@ -75,9 +75,7 @@ static struct span without_frame_size(struct span bytes)
 static const struct format *compression_of(struct span bytes)
 {
     const struct format *format = format_of(without_frame_size(bytes));
-    if (!format || format->packing != PACKED_STREAM)
-        return NULL;
-    if (!text_among(format->name, "gzip xz zstd bzip2"))
+    if (!format || format->packing != PACKED_STREAM || !text_among(format->name, "gzip xz zstd bzip2"))
         return NULL;
     return format;
 }
@@ -223,9 +221,7 @@ static bool compress(const struct format *format, struct span model, struct spoo
 {
     uint64_t start = out->size;
     struct span plain, all;
-    if (!spool_view(repacked, &plain))
-        return false;
-    if (!encoder_write(format->decoder, model, plain, out))
+    if (!spool_view(repacked, &plain) || !encoder_write(format->decoder, model, plain, out))
         return false;
     if (!spool_view(out, &all))
         return false;

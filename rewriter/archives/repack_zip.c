@@ -118,9 +118,7 @@ static bool read_extras(struct span rest, bool keeps_names, struct extras *extra
 static bool extras_of(const struct zip_member *member, struct extras *extras)
 {
     *extras = (struct extras){0};
-    if (!read_extras(member->local_extra, false, extras))
-        return false;
-    return read_extras(member->record.extra, true, extras);
+    return read_extras(member->local_extra, false, extras) && read_extras(member->record.extra, true, extras);
 }
 
 static struct span normal_extras(struct span kept, const uint64_t ids[2], struct writer *writer)
@@ -331,9 +329,7 @@ bool repack_zip(struct span *rest, const struct norm *norm, struct spool *out)
 {
     struct writer writer = {out, spool_new(), .base = out->size};
     struct zip_members zip;
-    if (!zip_members_list(*rest, &zip))
-        return false;
-    if (!survey_extras(&zip, norm, &writer))
+    if (!zip_members_list(*rest, &zip) || !survey_extras(&zip, norm, &writer))
         return false;
     *rest = span_from(*rest, rest->size);
     writer.base += zip.end.base;

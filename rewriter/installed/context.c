@@ -62,30 +62,18 @@ static struct span without_indent(struct span line)
 static bool is_directive(struct span line, const char *name)
 {
     line = without_indent(line);
-    if (!span_starts(line, "#"))
-        return false;
-    return span_starts(without_indent(span_from(line, 1)), name);
+    return span_starts(line, "#") && span_starts(without_indent(span_from(line, 1)), name);
 }
 
 bool context_is_remark(const struct context *context, struct span before)
 {
     before = without_indent(before);
-    if (is_directive(before, "include"))
+    if (is_directive(before, "include") || is_directive(before, "define") || is_directive(before, "if"))
         return false;
-    if (is_directive(before, "define"))
-        return false;
-    if (is_directive(before, "if"))
-        return false;
-    if (is_directive(before, "line"))
-        return true;
-    if (span_starts(before, "# "))
-        return true;
-    if (span_starts(before, "#\t"))
+    if (is_directive(before, "line") || span_starts(before, "# ") || span_starts(before, "#\t"))
         return true;
     /* In a script, these may start a pattern or a path. */
-    if (context->is_script || before.size > REACH)
-        return false;
-    if (span_find(before, "*/"))
+    if (context->is_script || before.size > REACH || span_find(before, "*/"))
         return false;
     return span_starts(before, "/* ") || span_starts(before, "// ");
 }
@@ -98,13 +86,9 @@ static const char *assigned_name(struct span line)
     while (length < line.size && length < REACH && is_word_byte(line.data[length]))
         length++;
     struct span value = without_indent(span_from(line, length));
-    if (!length || value.size > REACH)
+    if (!length || value.size > REACH || !span_starts(value, "="))
         return NULL;
-    if (!span_starts(value, "="))
-        return NULL;
-    if (span_find(value, "`") || span_find(value, "("))
-        return NULL;
-    if (span_find(value, ";"))
+    if (span_find(value, "`") || span_find(value, "(") || span_find(value, ";"))
         return NULL;
     value = without_indent(span_from(value, 1));
     if (span_find(value, " ") && !span_starts(value, "\"") && !span_starts(value, "'"))
@@ -121,9 +105,7 @@ bool context_is_used(const struct context *context, struct span before)
         return false;
     /* A variable that the script never reads does nothing, unless other programs read it. */
     const char *name = assigned_name(before);
-    if (!name || text_ends(name, "PATH"))
-        return true;
-    if (context->text.size > LARGEST_SEARCHED)
+    if (!name || text_ends(name, "PATH") || context->text.size > LARGEST_SEARCHED)
         return true;
     return count_word(context->text, name, 2) > 1;
 }

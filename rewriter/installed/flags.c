@@ -178,11 +178,7 @@ static bool holds_flags(struct span line)
     while (start && !is_among(line.data[start - 1], ";&|`["))
         start--;
     line = span_from(line, start);
-    if (span_find(line, "find "))
-        return false;
-    if (span_find(line, "test "))
-        return false;
-    if (span_find(line, "chmod "))
+    if (span_find(line, "find ") || span_find(line, "test ") || span_find(line, "chmod "))
         return false;
     for (size_t i = 0; i < COUNT(compilers); i++)
         if (span_find(line, compilers[i]))
@@ -211,9 +207,7 @@ static bool ends_flag(struct span before, struct span after)
     if (next == '\\' && after.size > 1 && after.data[1] == '"')
         return true;
     if (is_among(next, "\"'`")) {
-        if (!(count_of(before, next) % 2))
-            return false;
-        return !(after.size > 1 && is_among(after.data[1], "/$"));
+        return (count_of(before, next) % 2) && !(after.size > 1 && is_among(after.data[1], "/$"));
     }
     if (next == ')')
         return count_of(before, '(') > count_of(before, ')');
@@ -250,11 +244,7 @@ static bool remove_quoted(struct line_edit *edit, struct span before, struct spa
     bool is_name = *word && !word[strspn(word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")];
     if (is_spaced && (is_compiler || (word[0] == '-' && isalpha((unsigned char)word[1]) && word[1] != 'X')))
         return close_gap(edit, outside, beyond);
-    if (is_name || text_ends(word, "="))
-        return close_gap(edit, before, after);
-    if (text_ends(word, ":"))
-        return close_gap(edit, before, after);
-    if (text_among(word, "=> echo return"))
+    if (is_name || text_ends(word, "=") || text_ends(word, ":") || text_among(word, "=> echo return"))
         return close_gap(edit, before, after);
     return false;
 }

@@ -41,9 +41,7 @@ static bool follow(const id_changes *changes, const char *link)
         return false;
     if (new_link == link)
         return true;
-    if (!file_make_directories(path_directory(new_link)))
-        return fail_errno("cannot move %s to %s", link, new_link);
-    if (rename(link, new_link) != 0)
+    if (!file_make_directories(path_directory(new_link)) || rename(link, new_link) != 0)
         return fail_errno("cannot move %s to %s", link, new_link);
     rmdir(path_directory(link));
     return true;

@@ -23,9 +23,7 @@ static const char *relative_in_root(const char *holder, const char *target, cons
 static const char *as_installed(const char *target, const map *rules)
 {
     const struct rule *rule = map_find(rules, span_of(target));
-    if (!rule || !rule->is_staging)
-        return NULL;
-    if (map_find(rules, span_of(path_normal(target))) != rule)
+    if (!rule || !rule->is_staging || map_find(rules, span_of(path_normal(target))) != rule)
         return NULL;
     return map_path(rules, target);
 }

@@ -97,9 +97,7 @@ static bool is_in_property(const struct editing *editing, struct span text, cons
 {
     enum { LONGEST_LIST = 1 << 14 };
     size_t start = text.size;
-    if (!editing->is_cmake || !start)
-        return false;
-    if (!strchr("\";", text.data[start - 1]))
+    if (!editing->is_cmake || !start || !strchr("\";", text.data[start - 1]))
         return false;
     while (start && text.size - start < LONGEST_LIST && text.data[start - 1] != '"')
         start--;
@@ -186,9 +184,7 @@ static bool edit_path(struct editing *editing, struct line_edit *edit, struct sp
         return name_library(edit);
     if (is_gone && is_in_property(editing, before, "_DIRECTORIES"))
         return flags_remove_item(edit, ';');
-    if (!needs_no_quoting(edit->rule->to))
-        return false;
-    if (!is_surely_a_path(editing, edit))
+    if (!needs_no_quoting(edit->rule->to) || !is_surely_a_path(editing, edit))
         return false;
     if (!is_gone && !may_cut_staging(editing, edit, line))
         return false;

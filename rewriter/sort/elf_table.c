@@ -52,16 +52,12 @@ elf_tables elf_tables_find(const struct elf *elf, const orders *rules)
             vec_push(&active, *order);
     for (size_t i = 0, count = elf_symbol_count(elf, symbols); i < count; i++) {
         struct symbol symbol = elf_symbol(elf, symbols, i);
-        if (ELF64_ST_TYPE(symbol.info) != STT_OBJECT)
-            continue;
-        if (!symbol.size)
+        if (ELF64_ST_TYPE(symbol.info) != STT_OBJECT || !symbol.size)
             continue;
         struct elf_table table = {source_name(elf_string(elf_section(elf, symbols->link), symbol.name)),
                                   .address = memory_symbol(elf, symbols, i), .size = symbol.size,
                                   .binding = ELF64_ST_BIND(symbol.info)};
-        if (!table.address)
-            continue;
-        if (memory_bytes(elf, table.address).size < table.size)
+        if (!table.address || memory_bytes(elf, table.address).size < table.size)
             continue;
         if ((table.order = orders_find(&active, table.name)))
             vec_push(&all, table);

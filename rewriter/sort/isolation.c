@@ -56,9 +56,7 @@ static bool check_clang(const struct elf *elf, const struct elf_table *table,
 static bool check_definition(const struct elf *elf, const struct elf_table *table,
                              const struct dwarf_array *definition, struct traces traces)
 {
-    if (strstr(definition->producer, " -flto"))
-        return fail("it took part in LTO");
-    if (strstr(definition->producer, "GIMPLE"))
+    if (strstr(definition->producer, " -flto") || strstr(definition->producer, "GIMPLE"))
         return fail("it took part in LTO");
     if (definition->unit_has_code)
         return fail("its unit holds code, which may have a copy of its rows");

@@ -86,11 +86,7 @@ size_t *order_rows(const struct order *order, const struct table_shape *shape, s
     for (size_t i = 0; i < count; i++)
         places[i] = i;
     qsort_r(places, count, sizeof *places, by_keys, &table);
-    if (order->rule.end != END_GUESSED)
-        return places;
-    if (count < shape->rows || !count)
-        return places;
-    if (places[count - 1] == count - 1)
+    if (order->rule.end != END_GUESSED || count < shape->rows || !count || places[count - 1] == count - 1)
         return places;
     size_t zero_keys = 0;
     bool is_zero = false;

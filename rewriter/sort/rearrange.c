@@ -129,9 +129,7 @@ static bool follow_use(struct contents *contents, struct use use, bool store)
     struct symbol symbol = elf_symbol(elf, contents->symbols, relocation.symbol);
     bool is_word = memory_is_word_type(elf, relocation.type), in_place = use.table->type == SHT_REL;
     bool by_section = ELF64_ST_TYPE(symbol.info) == STT_SECTION;
-    if (!subject)
-        return false;
-    if (!elf_load(elf, subject))
+    if (!subject || !elf_load(elf, subject))
         return false;
     if (by_section && in_place && !is_word)
         return false;
@@ -175,9 +173,7 @@ static bool follow_references(struct contents *contents, bool store)
         for (size_t i = 0; i < reloc_count(contents->elf, *table); i++) {
             struct relocation relocation = reloc_get(contents->elf, *table, i);
             const struct atom *atom = atom_at(contents, relocation.offset);
-            if (!atom || atom->text)
-                return false;
-            if (!memory_is_word_type(contents->elf, relocation.type))
+            if (!atom || atom->text || !memory_is_word_type(contents->elf, relocation.type))
                 return false;
         }
     return true;
@@ -265,9 +261,7 @@ static bool is_plain_data(const struct section *section)
     /* In a section of the program's own naming, the linker may join the variables into an array. */
     if (!text_after(section->name, ".rodata") && !text_after(section->name, ".data"))
         return false;
-    if (text_after(section->name, ".data.."))
-        return false;
-    if (section->alignment > LARGEST_ALIGNMENT)
+    if (text_after(section->name, ".data..") || section->alignment > LARGEST_ALIGNMENT)
         return false;
     if (section->flags & (SHF_EXECINSTR | SHF_GROUP))
         return false;
@@ -279,11 +273,7 @@ static bool rearrange_section(struct contents *contents, const elf_tables *table
 {
     const struct section *section = contents->section;
     struct buffer out = {0};
-    if (!section || !is_plain_data(section))
-        return false;
-    if (!find_variables(contents, tables))
-        return false;
-    if (!find_strings(contents))
+    if (!section || !is_plain_data(section) || !find_variables(contents, tables) || !find_strings(contents))
         return false;
     if (!follow_references(contents, false))
         return false;

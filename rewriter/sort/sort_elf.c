@@ -13,9 +13,7 @@ static bool check_reference(const struct elf *elf, const elf_tables *tables, uin
 {
     const struct elf_table *table = elf_tables_at(tables, target);
     const struct section *from = memory_section(elf, place);
-    if (!from || from->flags & SHF_EXECINSTR)
-        return true;
-    if (!table || !table->moves)
+    if (!from || from->flags & SHF_EXECINSTR || !table || !table->moves)
         return true;
     uint64_t offset = target - table->address, row = offset / table->row_size;
     if (row >= table->movable_rows)
@@ -88,9 +86,7 @@ static bool move_pointers(struct memory *memory, const elf_tables *tables)
         size_t offset = 0;
         if (table)
             offset = (size_t)(pointer->place - table->address);
-        if (!table || !table->moves)
-            continue;
-        if (offset / table->row_size >= table->movable_rows)
+        if (!table || !table->moves || offset / table->row_size >= table->movable_rows)
             continue;
         if (!pointer->is_word || offset % table->row_size + word > table->row_size ||
             (table->row_size % word && pointer->table->type == SHT_RELR))

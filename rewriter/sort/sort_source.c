@@ -255,9 +255,7 @@ bool sort_source(struct span text, const orders *rules, struct buffer *out, stru
     buffer_add(out, text.data, text.size);
     sorter.copy = out->data;
     sorter.constants = source_constants(&sorter.source);
-    if (!sort_all_rows(&sorter))
-        return false;
-    if (!check_uses(&sorter))
+    if (!sort_all_rows(&sorter) || !check_uses(&sorter))
         return false;
     vec_each(order, &active)
         if (order->rule.orders_tables && !order_tables(&sorter, order))

@@ -129,9 +129,7 @@ static struct table_shape shape_of(const struct c_source *source, const struct o
     c_fields fields = {0}, last = {0};
     for (size_t row = rows->count; row--;) {
         c_row_fields(source, rows->at[row], members, &fields);
-        if ((shape.blank[row] = is_blank(source, &fields)))
-            continue;
-        if (order->rule.end != END_GUESSED)
+        if ((shape.blank[row] = is_blank(source, &fields)) || order->rule.end != END_GUESSED)
             continue;
         if (last.count)
             note_habits(source, &fields, &others);
@@ -200,9 +198,7 @@ size_t *source_keys_order(const struct c_source *source, const struct constants 
         }
     }
     for (size_t i = 0; i < names->count; i++) {
-        if (seen[i] || !*movable)
-            continue;
-        if (order->rule.row_type)
+        if (seen[i] || !*movable || order->rule.row_type)
             continue;
         if (!strings_contain(members, names->at[i])) {
             error_set("no row has the field '%s'", names->at[i]);

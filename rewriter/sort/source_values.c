@@ -83,9 +83,7 @@ bool source_value(const struct c_source *source, const struct constants *constan
     if (tokens[value.first].kind == TOKEN_STRING)
         return string_value(source, value, key);
     bool negative = tokens[value.first].mark == '-';
-    if (value.first + negative + 1 != value.end)
-        return false;
-    if (!token_value(source, constants, value.end - 1, key))
+    if (value.first + negative + 1 != value.end || !token_value(source, constants, value.end - 1, key))
         return false;
     struct span last = c_token_text(source, value.end - 1);
     if (negative && tokens[value.end - 1].kind == TOKEN_NUMBER &&

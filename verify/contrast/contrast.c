@@ -48,9 +48,7 @@ static bool compare_members(struct inquiry inquiry, const struct unpacked archiv
     if (span_equal(contents[0], contents[1]))
         return false;
     /* An archive's index and its table of names only follow from the members. A hard link has no contents. */
-    if (text_among(one->name, "/ //") || *one->hard_link)
-        return false;
-    if (*two->hard_link)
+    if (text_among(one->name, "/ //") || *one->hard_link || *two->hard_link)
         return false;
     if (inquiry.sides->visit_member)
         inquiry.sides->visit_member(inquiry.sides->context, inquiry.member, one->is_link, contents);
@@ -125,9 +123,7 @@ static bool compare_archives(struct inquiry inquiry, const struct span bytes[2])
 {
     struct unpacked archives[2];
     size_t before = *inquiry.reasons;
-    if (++inquiry.depth > DEEPEST_ARCHIVE)
-        return false;
-    if (!members_unpack(bytes[0], &archives[0]))
+    if (++inquiry.depth > DEEPEST_ARCHIVE || !members_unpack(bytes[0], &archives[0]))
         return false;
     if (!members_unpack(bytes[1], &archives[1])) {
         members_free(&archives[0]);
@@ -154,9 +150,7 @@ static uint64_t source_time_in(struct span bytes)
 static void compare(struct inquiry inquiry, const struct span bytes[2])
 {
     size_t before = *inquiry.reasons;
-    if (programs_compare(&inquiry, bytes))
-        return;
-    if (compare_archives(inquiry, bytes))
+    if (programs_compare(&inquiry, bytes) || compare_archives(inquiry, bytes))
         return;
     inquiry_compare_headers(&inquiry, bytes);
     if (*inquiry.reasons > before) /* Checksums follow from it, so what else differs cannot be told. */

@@ -111,9 +111,7 @@ static void unpack_stream(struct unpacker *unpacker, struct stream *stream)
     bool has_opened = false;
     while (!walker->stopped && !stream->failure && walker->budget) {
         const struct format *format = magic_format(stream_fill(stream, MAGIC_HEAD));
-        if (!walker_can_open(format))
-            break;
-        if (unpacker->depth > DEEPEST_COMPRESSION)
+        if (!walker_can_open(format) || unpacker->depth > DEEPEST_COMPRESSION)
             break;
         if (format->packing == PACKED_RPM)
             unpacker->out->format = format->name;

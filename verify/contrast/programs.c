@@ -12,9 +12,7 @@ static const char consequences[] =
 static bool open_program(struct elf *elf, struct span bytes)
 {
     if (!foreign_is(bytes)) {
-        if (!elf_is(bytes))
-            return false;
-        return elf_open(elf, bytes);
+        return elf_is(bytes) && elf_open(elf, bytes);
     }
     foreign_open(elf, bytes);
     return elf->sections.count > 1;
@@ -53,9 +51,7 @@ static bool compare_tools(const struct inquiry *inquiry, struct elf elf[2])
 {
     strings tools[2] = {tools_of(&elf[0]), tools_of(&elf[1])};
     const char *one = strings_join(&tools[0], "; "), *two = strings_join(&tools[1], "; ");
-    if (!*one || !*two)
-        return false;
-    if (text_equal(one, two))
+    if (!*one || !*two || text_equal(one, two))
         return false;
     inquiry_add(inquiry, contrast_of(&reason_compiler, one, two));
     return true;
@@ -77,11 +73,7 @@ static void compare_sections(const struct inquiry *inquiry, struct elf elf[2], b
         struct section *one = &elf[0].sections.at[i], *two = &elf[1].sections.at[i];
         if (is_secondary(one) != secondary || cause_matches(consequences, one->name))
             continue;
-        if (text_after(one->name, ".gnu.lto_"))
-            continue;
-        if (!elf_load(&elf[0], one))
-            continue;
-        if (!elf_load(&elf[1], two))
+        if (text_after(one->name, ".gnu.lto_") || !elf_load(&elf[0], one) || !elf_load(&elf[1], two))
             continue;
         struct span contents[2] = {one->data, two->data};
         if (span_equal(one->data, two->data))
@@ -96,9 +88,7 @@ static void compare_sections(const struct inquiry *inquiry, struct elf elf[2], b
 bool programs_compare(const struct inquiry *inquiry, const struct span bytes[2])
 {
     struct elf elf[2];
-    if (!open_program(&elf[0], bytes[0]))
-        return false;
-    if (!open_program(&elf[1], bytes[1]))
+    if (!open_program(&elf[0], bytes[0]) || !open_program(&elf[1], bytes[1]))
         return false;
     if (compare_tools(inquiry, elf)) /* Then everything differs. */
         return true;

@@ -56,9 +56,7 @@ static const void *plan_call(const struct tool *tool)
     vec_each(word, &tool->arguments)
         response_expand(*word, false, &words);
     read_words(&words, plan, &mentions);
-    if (tool->is_nested || words.count < 1)
-        return plan;
-    if (strings_contain(&words, "--version"))
+    if (tool->is_nested || words.count < 1 || strings_contain(&words, "--version"))
         return plan;
     if (!exec_plan_find_roots(&plan->exec, &mentions, &applies))
         return NULL;

@@ -55,9 +55,7 @@ const char *ccache_namespace(const struct tool *tool)
     struct buffer said = {0};
     int status;
     strings_add_words(&command.words, "--get-config namespace");
-    if (!may_have_one)
-        return "";
-    if (!process_gather(&command, &said, &status))
+    if (!may_have_one || !process_gather(&command, &said, &status))
         return "";
     return text_copy(buffer_string(&said), strcspn(buffer_string(&said), "\n"));
 }

@@ -68,18 +68,14 @@ static bool carry_out_each(const struct call *call, const steps *all, struct pro
 {
     int failure = 0;
     vec_each(step, all) {
-        if (process_interrupted())
-            break;
-        if (WIFSIGNALED(failure))
+        if (process_interrupted() || WIFSIGNALED(failure))
             break;
         if (step->is_link && failure)
             break;
         struct tool tool = call->tool;
         tool.arguments = step->arguments;
         const struct planned_call *planned = plan_step(&tool, step->product);
-        if (!planned)
-            return false;
-        if (!carry_out(planned, progress))
+        if (!planned || !carry_out(planned, progress))
             return false;
         if (progress->status)
             failure = progress->status;

@@ -85,9 +85,7 @@ static bool records_paths(const struct call *call)
 static bool selects_by_path(const char *list)
 {
     struct buffer text = {0};
-    if (!watch_can_see(list))
-        return true;
-    if (!file_read(list, &text))
+    if (!watch_can_see(list) || !file_read(list, &text))
         return true;
     strings lines = strings_split(text.data, "\r\n");
     vec_each(line, &lines) {
@@ -116,9 +114,7 @@ static bool option_names_root(const struct call *call)
 {
     vec_each(argument, &call->line.arguments) {
         bool is_recorded = text_after(argument->text, "-f") || text_after(argument->text, "-m");
-        if (argument->meaning == MEANS_INPUT)
-            continue;
-        if (!is_recorded || prefixes_kinds_of(argument))
+        if (argument->meaning == MEANS_INPUT || !is_recorded || prefixes_kinds_of(argument))
             continue;
         if (map_may_occur(&call->roots.rules, span_of(argument->text)))
             return true;
@@ -138,13 +134,9 @@ static bool coverage_needs_real_names(const struct call *call)
 
 static bool needs_real_names(const struct call *call)
 {
-    if (wraps_messages(&call->line))
+    if (wraps_messages(&call->line) || foreign_profile_names_source(call))
         return true;
-    if (foreign_profile_names_source(call))
-        return true;
-    if (call->line.traits & TRAIT_REAL_NAMES)
-        return true;
-    if (call->line.languages & LANGUAGE_HEADER)
+    if (call->line.traits & TRAIT_REAL_NAMES || call->line.languages & LANGUAGE_HEADER)
         return true;
     bool output_exists = call->line.output && call->line.source_count && path_exists(call->line.output);
     vec_each(argument, &call->line.arguments) {
@@ -248,9 +240,7 @@ static void learn_first_object(const struct call *call, const char *path, struct
 {
     struct span bytes;
     struct elf elf;
-    if (!watch_can_see(path))
-        return;
-    if (!file_map(path, &bytes))
+    if (!watch_can_see(path) || !file_map(path, &bytes))
         return;
     const struct section *options = NULL;
     if (elf_is(bytes) && elf_open(&elf, bytes))
@@ -296,9 +286,7 @@ static void learn_sources(const struct call *call, struct facts *facts)
             facts->source_names_root |= source_copy_is_useful(call, argument);
     }
     struct move move;
-    if (!facts->lacks_macro_flag)
-        return;
-    if (!facts->mapped_input)
+    if (!facts->lacks_macro_flag || !facts->mapped_input)
         return;
     if (move_find(call, &move)) {
         facts->can_move = true;

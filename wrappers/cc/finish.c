@@ -120,9 +120,7 @@ bool finish_files(const struct invocation *invocation, const strings *files, str
         rewrite(invocation, files, shortfalls);
     vec_each(path, files) {
         struct span output;
-        if (!plan_has(plan, METHOD_CHECK))
-            continue;
-        if (!file_map(*path, &output))
+        if (!plan_has(plan, METHOD_CHECK) || !file_map(*path, &output))
             continue;
         check(invocation, output, shortfalls);
         file_unmap(output);

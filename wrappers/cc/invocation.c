@@ -40,9 +40,7 @@ static void map_defines(struct invocation *invocation)
     map_append(&rules, &call->macro.own);
     vec_each(argument, &invocation->line.arguments) {
         const char *value = argument->value;
-        if (argument->meaning != MEANS_DEFINE)
-            continue;
-        if (!globs_match(globs, text_copy(value, strcspn(value, "=("))))
+        if (argument->meaning != MEANS_DEFINE || !globs_match(globs, text_copy(value, strcspn(value, "=("))))
             continue;
         if (map_text(&rules, value) != value)
             argument->replacement = map_text(&rules, value);
@@ -149,9 +147,7 @@ static bool alias_outputs(struct invocation *invocation)
 {
     bool has_left = invocation->spelling.directory;
     vec_each(argument, &invocation->line.arguments) {
-        if (argument->meaning != MEANS_DEPENDENCY_FILE)
-            continue;
-        if (text_equal(argument->value, "-"))
+        if (argument->meaning != MEANS_DEPENDENCY_FILE || text_equal(argument->value, "-"))
             continue;
         if (!(argument->replacement = spelling_alias(&invocation->spelling, argument->value, has_left)))
             return false;
@@ -201,9 +197,7 @@ static bool apply_methods(struct invocation *invocation)
         invocation->spelling.fitted = &call->macro.all;
     else if (plan->facts.has_type_format)
         invocation->spelling.fitted = &call->debug.all;
-    if (!respell_inputs(invocation))
-        return false;
-    return respell_outputs(invocation);
+    return respell_inputs(invocation) && respell_outputs(invocation);
 }
 
 bool invocation_start(struct invocation *invocation, const struct call *call, const struct plan *plan)
@@ -234,11 +228,7 @@ static enum reach reach_of(const struct invocation *invocation)
     if (plan->omits_roots)
         return REACH_LOCAL;
     /* distcc does not bring a .dwo file back. */
-    if (plan_implies(plan, EFFECT_STAYS_LOCAL))
-        return REACH_LOCAL;
-    if (plan->facts.splits_dwarf)
-        return REACH_LOCAL;
-    if (plan->facts.uses_lto)
+    if (plan_implies(plan, EFFECT_STAYS_LOCAL) || plan->facts.splits_dwarf || plan->facts.uses_lto)
         return REACH_LOCAL;
     if (invocation->spelling.aliases.count)
         return REACH_PREPROCESSED;

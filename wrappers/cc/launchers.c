@@ -26,11 +26,7 @@ bool launchers_rebase(const struct call *call)
 {
     const char *base = getenv("CCACHE_BASEDIR"), *here = call->roots.working_directory;
     const struct rule *root = map_find(&call->roots.rules, span_of(here));
-    if (!base || base[0] != '/')
-        return false;
-    if (!call->debug.own.count)
-        return false;
-    if (!path_inside(here, base))
+    if (!base || base[0] != '/' || !call->debug.own.count || !path_inside(here, base))
         return false;
     /* ccache makes these relative, and the way from one root to another would name them. */
     vec_each(argument, &call->line.arguments) {
@@ -143,9 +139,7 @@ static bool reaches(const struct call *call, const char *launcher, enum reach re
         return reach == REACH_ANY;
     if (text_equal(name, "ccache"))
         return true;
-    if (reach != REACH_PREPROCESSED)
-        return false;
-    if (!launchers_cache(&call->tool))
+    if (reach != REACH_PREPROCESSED || !launchers_cache(&call->tool))
         return false;
     return text_among(name, "distcc icecc");
 }

@@ -36,9 +36,7 @@ static map from_working_directory(const struct call *call, const map *prefixes)
 static void add_neighbour(const char *here, const char *path, const map *prefixes, map *added)
 {
     const char *rest = text_after(path, here);
-    if (!rest || !*rest)
-        return;
-    if (*rest == '/')
+    if (!rest || !*rest || *rest == '/')
         return;
     const char *name = text_copy(path, strlen(here) + strcspn(rest, "/"));
     if (!map_find(added, span_of(name)) || text_equal(map_find(added, span_of(name))->from, here))
@@ -70,11 +68,7 @@ static void add_relative_directories(const struct call *call, map *prefixes)
 {
     vec_each(input, &call->line.arguments) {
         const char *path = input->value;
-        if (!names_an_input(input) || is_source(input))
-            continue;
-        if (strchr("/=$", *path))
-            continue;
-        if (call_maps(call, path))
+        if (!names_an_input(input) || is_source(input) || strchr("/=$", *path) || call_maps(call, path))
             continue;
         const char *from = "./";
         if (names_a_directory(input))
@@ -97,11 +91,7 @@ static bool climbs(const struct plan *plan)
 
 static bool is_told_directory(const struct plan *plan)
 {
-    if (!plan->records_root)
-        return false;
-    if (!plan->facts.takes_directory_name)
-        return false;
-    return !plan_has(plan, METHOD_HIDE_DIRECTORY);
+    return plan->records_root && plan->facts.takes_directory_name && !plan_has(plan, METHOD_HIDE_DIRECTORY);
 }
 
 static struct flags debug_flags(const struct spelling *spelling, const struct plan *plan)
@@ -160,9 +150,7 @@ static void add_macro_flags(const struct spelling *spelling, const struct plan *
     /* gfortran warns about the macro flag, but not about the one that implies it. */
     add_flags(call, plan, call->line.languages & LANGUAGE_FORTRAN ? "file" : "macro", &flags, before, after);
     /* A map implies -ffile-reproducible, which tidies every __FILE__. Only the caller's own may do that. */
-    if (!call_can(call, DROPS_LEADING_DOT))
-        return;
-    if (call->macro.own.count)
+    if (!call_can(call, DROPS_LEADING_DOT) || call->macro.own.count)
         return;
     if (call->macro.ours.count)
         vec_push(before, "-fno-file-reproducible");

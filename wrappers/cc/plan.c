@@ -65,11 +65,7 @@ static bool has_profile(const struct facts *facts)
 /* We know all that every option reads and writes. */
 static bool is_understood(const struct facts *facts)
 {
-    if (facts->has_unknown_option)
-        return false;
-    if (facts->has_by_products)
-        return false;
-    if (facts->needs_real_names)
+    if (facts->has_unknown_option || facts->has_by_products || facts->needs_real_names)
         return false;
     return !facts->covers && !has_profile(facts);
 }
@@ -88,9 +84,7 @@ static bool emulates_macro(const struct facts *facts)
 
 static bool names_lambdas(const struct facts *facts)
 {
-    if (!facts->makes_code || !facts->maps_macros)
-        return false;
-    return facts->is_clang && facts->in_cxx;
+    return facts->makes_code && facts->maps_macros && facts->is_clang && facts->in_cxx;
 }
 
 static const char *why_program_holds_names(const struct facts *facts)
@@ -159,23 +153,15 @@ static const char *obstacle_to_respelling(const struct facts *facts)
 static bool choose_exact_names(struct plan *plan, const char *reason)
 {
     const struct facts *facts = &plan->facts;
-    if (!emulates_macro(facts))
+    if (!emulates_macro(facts) || !facts->makes_code || !facts->can_move || !is_understood(facts))
         return false;
-    if (!facts->makes_code || !facts->can_move)
-        return false;
-    if (!is_understood(facts))
-        return false;
-    if (facts->source_names_root || facts->has_tables)
-        return false;
-    if (facts->has_type_format)
+    if (facts->source_names_root || facts->has_tables || facts->has_type_format)
         return false;
     if (facts->can_stay) {
         choose(plan, METHOD_MOVE, reason);
         return true;
     }
-    if (!can_repeat(facts) || facts->links)
-        return false;
-    if (facts->many_sources || facts->splits_dwarf)
+    if (!can_repeat(facts) || facts->links || facts->many_sources || facts->splits_dwarf)
         return false;
     choose(plan, METHOD_MOVE, reason);
     plan->leaves_directory = true;
@@ -237,9 +223,7 @@ static void choose_names(struct plan *plan)
 
 static const char *why_length_must_stay(const struct facts *facts)
 {
-    if (emulates_macro(facts))
-        return "the program may know the length of __FILE__";
-    if (facts->fortran_uses_file)
+    if (emulates_macro(facts) || facts->fortran_uses_file)
         return "the program may know the length of __FILE__";
     if (facts->has_macros && facts->lacks_builtin_map)
         return "the program may know the length of __builtin_FILE()";
@@ -275,9 +259,7 @@ static void choose_edits(struct plan *plan)
 static void choose_second_chance(struct plan *plan)
 {
     const struct facts *facts = &plan->facts;
-    if (facts->reads_stream || facts->writes_stream)
-        return;
-    if (facts->has_failed || facts->probe_failed)
+    if (facts->reads_stream || facts->writes_stream || facts->has_failed || facts->probe_failed)
         return;
     if (facts->is_tcc && plan_implies(plan, EFFECT_USES_ALIASES))
         doubt(plan, DOUBT_FAILURE, "tcc's #pragma once takes two names of a header for two headers");
@@ -319,9 +301,7 @@ static void choose_start_of_names(struct plan *plan)
         record_root(plan, "every debug name starts at the root, so that is the recorded directory");
         return;
     }
-    if (!facts->names_start_above || facts->lacks_debug_flag)
-        return;
-    if (facts->nested_maps)
+    if (!facts->names_start_above || facts->lacks_debug_flag || facts->nested_maps)
         return;
     if (facts->in_source_tree && !(all_from_root && is_hidden)) {
         if (facts->makes_code)
@@ -364,9 +344,7 @@ static void choose_command_line(struct plan *plan)
         choose(plan, METHOD_SEED, "gcc orders CTF and BTF by addresses in its own memory");
     if (plan->omits_roots)
         choose(plan, METHOD_OMIT_MAPS, "the command line is recorded");
-    if (!facts->absolute_output || facts->covers)
-        return;
-    if (plan->omits_roots)
+    if (!facts->absolute_output || facts->covers || plan->omits_roots)
         return;
     if (facts->splits_dwarf && facts->maps_debug && !has_profile(facts))
         choose(plan, METHOD_RELATIVE_OUTPUT, "no flag maps the name of the .dwo file");
@@ -385,9 +363,7 @@ static void choose_profiles(struct plan *plan)
         choose(plan, METHOD_PROFILE, "take the profile from RBCC_PROFILE");
     else if (facts->makes_code && facts->trains && !facts->uses_profile && !facts->is_probe)
         choose(plan, METHOD_PROFILE, "note the sources, for 'rbpath profile record'");
-    if (!facts->is_gcc || !facts->uses_profile)
-        return;
-    if (!facts->names_profile || facts->trains)
+    if (!facts->is_gcc || !facts->uses_profile || !facts->names_profile || facts->trains)
         return;
     plan->links_profile = facts->has_debug_info || facts->uses_lto || facts->has_recording;
     if (plan->links_profile)
@@ -421,9 +397,7 @@ static void choose_rewriting(struct plan *plan)
     const struct facts *facts = &plan->facts;
     if (facts->reports_remarks && facts->mapped_input)
         omit_debug_maps(plan, "clang finds the line of a remark by the source's debug name");
-    if (!facts->makes_elf || facts->writes_stream)
-        return;
-    if (facts->probe_failed)
+    if (!facts->makes_elf || facts->writes_stream || facts->probe_failed)
         return;
     if (facts->makes_code && facts->has_debug_info && !facts->lacks_debug_flag && !facts->uses_lto) {
         if (facts->reads_source_lines && plan_has(plan, METHOD_ALIAS))
@@ -452,21 +426,13 @@ static void choose_check(struct plan *plan)
 static const char *why_split(const struct plan *plan)
 {
     const struct facts *facts = &plan->facts;
-    if (!facts->makes_code)
-        return NULL;
-    if (facts->has_by_products)
-        return NULL;
-    if (facts->needs_real_names)
-        return NULL;
-    if (facts->splits_dwarf)
+    if (!facts->makes_code || facts->has_by_products || facts->needs_real_names || facts->splits_dwarf)
         return NULL;
     bool pads = plan_has(plan, METHOD_PAD) && plan_has(plan, METHOD_ALIAS) && plan->names_reach_program;
     bool for_exact_names = pads && is_understood(facts) && facts->mapped_input;
     if (!facts->links) {
         bool differs = plan->adds_seed || (for_exact_names && emulates_macro(facts));
-        if (!facts->many_sources || facts->has_linker_words)
-            return NULL;
-        if (!is_gcc_or_clang(facts))
+        if (!facts->many_sources || facts->has_linker_words || !is_gcc_or_clang(facts))
             return NULL;
         if (differs)
             return "each source needs options of its own";
@@ -476,9 +442,7 @@ static const char *why_split(const struct plan *plan)
         return NULL;
     if (facts->in_assembly && is_gcc_or_clang(facts))
         return "assemble first, or the linker records a temporary name";
-    if (facts->has_dependency_file || facts->records_switches)
-        return NULL;
-    if (facts->uses_lto)
+    if (facts->has_dependency_file || facts->records_switches || facts->uses_lto)
         return NULL;
     if (for_exact_names && why_program_holds_names(facts))
         return "compile first, so that names need no padding";

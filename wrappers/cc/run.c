@@ -42,9 +42,7 @@ bool run_by_exec(const struct call *call, const struct plan *plan)
 {
     struct invocation invocation;
     struct command command;
-    if (!invocation_start(&invocation, call, plan))
-        return false;
-    if (!invocation_command(&invocation, &command))
+    if (!invocation_start(&invocation, call, plan) || !invocation_command(&invocation, &command))
         return false;
     log_command(call, &command);
     return process_exec(&command);
@@ -195,9 +193,7 @@ static const char *objection(const struct run *run)
 {
     const struct invocation *invocation = &run->invocation;
     const struct plan *plan = invocation->plan;
-    if (process_interrupted())
-        return NULL;
-    if (!WIFEXITED(run->status))
+    if (process_interrupted() || !WIFEXITED(run->status))
         return NULL;
     if (run->counts_differ)
         return "the profile does not know the functions under these names";
@@ -238,9 +234,7 @@ static bool deliver(struct run *run, struct shortfalls *shortfalls)
         shortfalls_add(shortfalls, "tables not sorted: %s", invocation->unsorted);
     else if (plan->facts.has_tables && plan->obstacle && !plan->facts.covers)
         shortfalls_add(shortfalls, "tables not sorted: %s", plan->obstacle);
-    if (process_interrupted())
-        return true;
-    if (WIFSIGNALED(run->status))
+    if (process_interrupted() || WIFSIGNALED(run->status))
         return true;
     return finish_files(invocation, &run->written, shortfalls);
 }

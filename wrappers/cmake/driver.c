@@ -81,9 +81,7 @@ static bool configures(const strings *words)
         bool is_other_mode =
             text_among(*word, "-E -N --build --install --open --workflow --find-package --version "
                               "-version --system-information --list-presets -h -help -usage");
-        if (is_other_mode || text_after(*word, "-P"))
-            return false;
-        if (text_after(*word, "--help"))
+        if (is_other_mode || text_after(*word, "-P") || text_after(*word, "--help"))
             return false;
         if (text_after(*word, "--list-presets="))
             return false;
@@ -120,9 +118,7 @@ static void add_included(const char *file, const char *top, struct span text, st
             name = text_format("cmake/%s.cmake", name);
         else if (variable_end)
             name = variable_end + 1 + (variable_end[1] == '/');
-        if (!text_among(path_extension(name), ".cmake .json"))
-            continue;
-        if (places->count > MOST_PLACES)
+        if (!text_among(path_extension(name), ".cmake .json") || places->count > MOST_PLACES)
             continue;
         strings_add_once(places, path_normal(path_join(path_directory(file), name)));
         strings_add_once(places, path_normal(path_join(top, name)));
@@ -193,9 +189,7 @@ static const char *write_script(const struct tool *tool, const char *root)
         return NULL;
     /* A new date would make every build directory configure itself again. */
     const char *path = path_join(directory, SCRIPT);
-    if (span_equal(file_head(path, sizeof script), span_of(script)))
-        return path;
-    if (replace_file(path, span_of(script)))
+    if (span_equal(file_head(path, sizeof script), span_of(script)) || replace_file(path, span_of(script)))
         return path;
     return NULL;
 }

@@ -41,9 +41,7 @@ strings launch_unexport(void)
 static bool is_tool(const struct role *roles, const char *word)
 {
     const struct role *role = role_of_tool(roles, path_base(word));
-    if (!role || role->kind > KIND_LINKER)
-        return false;
-    if (!strchr(word, '/'))
+    if (!role || role->kind > KIND_LINKER || !strchr(word, '/'))
         return false;
     return process_is_executable(word);
 }

@@ -20,17 +20,13 @@ struct run_path {
 static bool is_edited_at_install(const char *word)
 {
     const char *value = text_after(word, OPTION);
-    if (!value || !text_ends(value, ":"))
-        return false;
-    return !strchr(value, ',');
+    return value && text_ends(value, ":") && !strchr(value, ',');
 }
 
 static bool names_a_root(const char *value)
 {
     struct roots roots;
-    if (settings_disabled())
-        return false;
-    if (!roots_find(&roots, &(struct mentions){0}))
+    if (settings_disabled() || !roots_find(&roots, &(struct mentions){0}))
         return false;
     return !roots.settings.disable && map_may_occur(&roots.rules, span_of(value));
 }
@@ -61,9 +57,7 @@ struct run_path *run_path_find(const strings *words)
         /* The linker also looks there for the libraries that other libraries need. */
         vec_push(&found->words, text_format("-Wl,-rpath-link,%s", found->real));
     }
-    if (!found->real || !found->output)
-        return NULL;
-    if (strlen(found->real) > strlen(found->placeholder))
+    if (!found->real || !found->output || strlen(found->real) > strlen(found->placeholder))
         return NULL;
     if (names_a_root(found->real))
         return found;
@@ -92,9 +86,7 @@ bool run_path_link(const struct run_path *found, int *status)
 {
     if (!process_run(&(struct command){path_self(), .words = found->words}, status))
         return false;
-    if (*status != 0)
-        return true;
-    if (write_real_path(found))
+    if (*status != 0 || write_real_path(found))
         return true;
     unlink(found->output);
     return fail_in("cannot write the run path");

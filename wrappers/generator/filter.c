@@ -122,11 +122,7 @@ static const struct site *site_of(struct span line, size_t *length)
 
 static bool may_hold_guard(struct span line)
 {
-    if (!span_starts(line, "#"))
-        return false;
-    if (!span_find(line, "YY_"))
-        return false;
-    return span_find(line, "_INCLUDED");
+    return span_starts(line, "#") && span_find(line, "YY_") && span_find(line, "_INCLUDED");
 }
 
 static int by_text(const void *a, const void *b)

@@ -133,9 +133,7 @@ static bool run_copy(struct generator_plan *plan, int *status)
     int shim = 0;
     if (is_bison)
         shim = m4_shim_install(&plan->command, plan->abilities.detail);
-    if (shim < 0)
-        return false;
-    if (!take_standard_input(plan))
+    if (shim < 0 || !take_standard_input(plan))
         return false;
     strings outputs;
     if (is_bison)

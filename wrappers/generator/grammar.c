@@ -188,9 +188,7 @@ static strings directives(const struct grammar *grammar, const char *mark, const
     strings values = {0};
     for (struct span rest = buffer_span(&grammar->text); rest.size;) {
         struct span whole = span_take_line(&rest);
-        if (!memchr(whole.data, mark[0], whole.size))
-            continue;
-        if (!memchr(whole.data, '"', whole.size))
+        if (!memchr(whole.data, mark[0], whole.size) || !memchr(whole.data, '"', whole.size))
             continue;
         const char *at = strcasestr(text_copy(whole.data, whole.size), mark);
         while (at && (at = strcasestr(at, key))) {

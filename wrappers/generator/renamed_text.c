@@ -60,14 +60,10 @@ static const char *map_identifiers(const char *line, const char *name, const cha
 /* C computes the length of a name that stands alone in an array, in a directive or in a comment. */
 static bool may_change_length(const struct renamer *tool, const char *line)
 {
-    if (!tool->measures_names || is_directive(line, "line"))
-        return true;
-    if (is_comment(line))
+    if (!tool->measures_names || is_directive(line, "line") || is_comment(line))
         return true;
     const char *open = strchr(line, '"'), *close = open ? strchr(open + 1, '"') : NULL;
-    if (!close || close - open > PATH_MAX)
-        return false;
-    if (!strchr("./", open[1]))
+    if (!close || close - open > PATH_MAX || !strchr("./", open[1]))
         return false;
     if (strstr(line, "[] = \"") && close[1] == ';')
         return true;
@@ -108,9 +104,7 @@ static const char *map_real_line(const struct renaming *renaming, const struct a
     const char *target = map_path(renaming->rules, root->name), *path = strstr(line, root->name);
     if (is_directive(line, "ifndef define endif") && !path)
         return map_identifiers(line, root->name, target);
-    if (!path)
-        return line;
-    if (map_find_in_text(renaming->rules, span_of(line), (size_t)(path - line)) == NULL)
+    if (!path || map_find_in_text(renaming->rules, span_of(line), (size_t)(path - line)) == NULL)
         return line;
     if (span_find(renaming->inputs,
                   text_copy(path, strlen(root->name) + strcspn(path + strlen(root->name), "\"\r\n"))))

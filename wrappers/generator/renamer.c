@@ -323,9 +323,7 @@ static bool run(const void *data, int *status)
     else
         command.captured = NULL;
     struct watch *watch = watch_start(&plan->outputs);
-    if ((command.output = file_in_memory(span_of(""))) < 0)
-        return false;
-    if (!process_run(&command, status))
+    if ((command.output = file_in_memory(span_of(""))) < 0 || !process_run(&command, status))
         return false;
     if (!file_read_back(command.output, &printed))
         return false;

@@ -195,9 +195,7 @@ static const void *plan_call(const struct tool *tool)
     if (!exec_plan_find_roots(plan, &(struct mentions){0}, &applies))
         return NULL;
     /* If go cannot even say its settings, the build fails too, and says why. */
-    if (!applies)
-        return plan;
-    if (!read_environment(&call))
+    if (!applies || !read_environment(&call))
         return plan;
     strings words = {0}, after = {0};
     strings_append(&words, &call.before);

@@ -47,9 +47,7 @@ static const char *with_links(const char *directory, const char *names)
 {
     strings each = strings_split(names, " ");
     vec_each(name, &each) {
-        if (!directory)
-            return NULL;
-        if (!link_to_wrapper(directory, *name))
+        if (!directory || !link_to_wrapper(directory, *name))
             return NULL;
     }
     return directory;
@@ -64,9 +62,7 @@ const char *links_pinned(const char *root, const char *real, const char *names)
 {
     const char *home = path_physical(path_directory(real)),
                *directory = home ? make_directory(root, home, true) : NULL;
-    if (!directory)
-        return NULL;
-    if (!replace_symlink(path_join(directory, TOOL_REAL_DIRECTORY), home))
+    if (!directory || !replace_symlink(path_join(directory, TOOL_REAL_DIRECTORY), home))
         return NULL;
     return with_links(directory, names);
 }
@@ -136,18 +132,12 @@ static bool mirror(const struct role *roles, const char *directory, const char *
 static const char *link_for_tool(const struct role *roles, const char *root, const char *path)
 {
     const char *name = path_base(path), *real = path_physical(path_directory(path));
-    if (name == path || !real)
-        return path;
-    if (!role_of_tool(roles, name))
-        return path;
-    if (!process_is_executable(path))
+    if (name == path || !real || !role_of_tool(roles, name) || !process_is_executable(path))
         return path;
     if (tool_is_wrapper(path))
         return path;
     const char *directory = links_pinned(root, path, name);
-    if (!directory)
-        return NULL;
-    if (!mirror(roles, directory, real))
+    if (!directory || !mirror(roles, directory, real))
         return NULL;
     if (!mirror(NULL, path_directory(directory), path_directory(real)))
         return NULL;

@@ -130,11 +130,7 @@ static bool locate(struct tool *tool, const char *name)
 static bool names_a_compiler(const struct tool *tool, const char *word)
 {
     const char *name = path_base(word);
-    if (!*name || strchr("-@", word[0]))
-        return false;
-    if (language_of_file(name))
-        return false;
-    if (strstr(name, ".so"))
+    if (!*name || strchr("-@", word[0]) || language_of_file(name) || strstr(name, ".so"))
         return false;
     if (text_among(path_extension(name), ".o .a .lo .obj .dll .dylib"))
         return false;

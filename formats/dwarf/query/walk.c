@@ -112,11 +112,7 @@ typedef Dwarf_Obj_Access_Interface interface;
 static void relocate(const struct elf *elf, const struct section *section)
 {
     vec_each(table, &elf->sections) {
-        if (elf->type != ET_REL)
-            continue;
-        if (table->type != SHT_RELA)
-            continue;
-        if (elf_section(elf, table->info) != section)
+        if (elf->type != ET_REL || table->type != SHT_RELA || elf_section(elf, table->info) != section)
             continue;
         for (size_t i = 0; i < reloc_count(elf, table); i++) {
             struct relocation relocation = reloc_get(elf, table, i);
@@ -138,21 +134,13 @@ static void choose_sections(struct elf *elf, struct object *object, const char *
     vec_push(&object->names, "");
     vec_each(section, &elf->sections) {
         const char *stem = strstr(section->name, "debug_");
-        if (!stem || section->flags & SHF_GROUP)
-            continue;
-        if (!section->stored.size)
-            continue;
-        if (!text_ends(stem, suffix))
+        if (!stem || section->flags & SHF_GROUP || !section->stored.size || !text_ends(stem, suffix))
             continue;
         const char *name = text_format(".%s", stem);
         stem += strlen("debug_");
         stem = text_copy(stem, strlen(stem) - strlen(suffix));
         bool is_wanted = text_among(stem, wanted) || (reach == REACH_LINE_TABLES && text_equal(stem, "line"));
-        if (!is_wanted)
-            continue;
-        if (strings_contain(&object->names, name))
-            continue;
-        if (!elf_load(elf, section))
+        if (!is_wanted || strings_contain(&object->names, name) || !elf_load(elf, section))
             continue;
         relocate(elf, section);
         vec_push(&object->sections, section);

@@ -37,9 +37,7 @@ static bool examine_paths(struct call *call)
 {
     struct mentions mentions = mentions_in(&call->line);
     sort_rules rules = {0};
-    if (!roots_find(&call->roots, &mentions))
-        return false;
-    if (!sort_rules_from(&call->roots.settings, &rules))
+    if (!roots_find(&call->roots, &mentions) || !sort_rules_from(&call->roots.settings, &rules))
         return false;
     vec_each(source, &mentions.sources) {
         if (roots_exclude(&call->roots, *source))

@@ -68,11 +68,7 @@ unsigned option_names_value_count(const char *word)
         return 3;
     if (text_among(word, "-sectobjectsymbols -segaddr"))
         return 2;
-    if (text_after(word, "-Xarch_"))
-        return 1;
-    if (text_after(word, "-Xoffload-"))
-        return 1;
-    if (text_after(word, "-Xopenmp-target"))
+    if (text_after(word, "-Xarch_") || text_after(word, "-Xoffload-") || text_after(word, "-Xopenmp-target"))
         return 1;
     return text_among(word, with_one_value);
 }

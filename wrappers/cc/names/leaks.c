@@ -133,11 +133,7 @@ const char *leaks_first(const struct call *call, struct span output, bool in_deb
         return NULL;
     }
     /* A precompiled file must name its sources. */
-    if (span_starts(output, "CPCH"))
-        return NULL;
-    if (span_starts(output, "gpch"))
-        return NULL;
-    if (!call->line.source_count)
+    if (span_starts(output, "CPCH") || span_starts(output, "gpch") || !call->line.source_count)
         return NULL;
     return in_program(call, output);
 }

@@ -75,11 +75,7 @@ struct span messages_restore(const struct spelling *spelling, struct span text)
 static bool is_callers_spelling(const struct call *call, const char *name)
 {
     vec_each(input, &call->line.arguments) {
-        if (!names_an_input(input))
-            continue;
-        if (input->value[0] == '/')
-            continue;
-        if (call_maps(call, input->value))
+        if (!names_an_input(input) || input->value[0] == '/' || call_maps(call, input->value))
             continue;
         const char *directory;
         if (names_a_directory(input))
@@ -150,9 +146,7 @@ static const char *restored_prerequisite(const struct spelling *spelling, const 
     size_t best_length = 0;
     vec_each(name, &spelling->relative_names) {
         const char *start = escaped(call, as_prerequisite(call, name->name)), *rest = text_after(word, start);
-        if (!rest || *word == '/')
-            continue;
-        if (strlen(start) < best_length)
+        if (!rest || *word == '/' || strlen(start) < best_length)
             continue;
         best = as_prerequisite(call, text_format("%s%s", escaped(call, name->original), rest));
         best_length = strlen(start);
@@ -183,11 +177,7 @@ static size_t word_length(const struct call *call, struct span text)
     size_t length = 0;
     while (length < text.size) {
         struct span rest = span_from(text, length);
-        if (span_starts(rest, "\\\n"))
-            break;
-        if (span_starts(rest, " \\\n"))
-            break;
-        if (rest.data[0] == '\n')
+        if (span_starts(rest, "\\\n") || span_starts(rest, " \\\n") || rest.data[0] == '\n')
             break;
         if (isspace((unsigned char)rest.data[0]) && (!is_one_a_line || !length))
             break;

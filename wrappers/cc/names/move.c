@@ -45,9 +45,7 @@ static bool maps_agree(const struct call *call, const char *directory, const cha
 {
     const map *kinds[] = {&call->macro.all, &call->debug.all};
     for (size_t i = 0; i < (call->line.traits & TRAIT_DEBUG ? 2U : 1U); i++) {
-        if (!text_equal(map_path(kinds[i], directory), name))
-            return false;
-        if (prefixes_differ_inside(kinds[i], directory))
+        if (!text_equal(map_path(kinds[i], directory), name) || prefixes_differ_inside(kinds[i], directory))
             return false;
         if (map_find(kinds[i], span_of(name)))
             return false;
@@ -59,11 +57,7 @@ static bool find_mapped(const struct call *call, const struct argument *input, s
 {
     const char *directory = directory_of(input);
     const struct rule *prefix = map_find(&call->macro.all, span_of(directory));
-    if (!prefix)
-        return false;
-    if (input->meaning == MEANS_INCLUDE_FILE)
-        return false;
-    if (!path_exists(input->value))
+    if (!prefix || input->meaning == MEANS_INCLUDE_FILE || !path_exists(input->value))
         return false;
     *mapped = (struct mapped){prefix->from, prefix->to, directory + strlen(prefix->from)};
     if (!text_ends(prefix->from, "/")) {
@@ -94,9 +88,7 @@ static bool mentions_embedding(const char *text)
 static bool embeds_files(const char *path)
 {
     struct buffer text = {0};
-    if (!watch_can_see(path))
-        return true;
-    if (!file_read(path, &text))
+    if (!watch_can_see(path) || !file_read(path, &text))
         return true;
     bool embeds = strlen(text.data) != text.size || mentions_embedding(text.data);
     pool_free(text.data);
@@ -130,13 +122,9 @@ static bool means_the_same_elsewhere(const struct argument *argument)
     const char *value = argument->value, *equals = strchr(argument->text, '=');
     switch (argument->meaning) {
     case MEANS_INPUT:
-        if (!(argument->language & (LANGUAGE_C | LANGUAGE_CXX)))
-            return false;
-        return !embeds_files(value);
+        return (argument->language & (LANGUAGE_C | LANGUAGE_CXX)) && !embeds_files(value);
     case MEANS_INCLUDE_FILE:
-        if (!path_exists(value))
-            return false;
-        if (path_exists(text_format("%s.gch", value)))
+        if (!path_exists(value) || path_exists(text_format("%s.gch", value)))
             return false;
         return !path_exists(text_format("%s.pch", value));
     case MEANS_DEPENDENCY_FILE: /* To gcc 7, this is a file's name. */
@@ -155,11 +143,7 @@ static bool means_the_same_elsewhere(const struct argument *argument)
 static bool can_leave(const struct call *call)
 {
     const struct cmdline *line = &call->line;
-    if (!call_can(call, CAN_MOVE))
-        return false;
-    if (call->tool.path[0] != '/')
-        return false;
-    if (!environment_allows_move())
+    if (!call_can(call, CAN_MOVE) || call->tool.path[0] != '/' || !environment_allows_move())
         return false;
     /* The dependency file, or its target, would be named after the -o that we add. */
     if (line->traits & TRAIT_DEPENDENCIES && line->stage == STAGE_COMPILE &&
@@ -184,9 +168,7 @@ bool move_find(const struct call *call, struct move *move)
     if (call_can(call, IS_TCC) && cmdline_last(&call->line, MEANS_INCLUDE_FILE))
         return false;
     vec_each(input, &call->line.arguments) {
-        if (!names_an_input(input))
-            continue;
-        if (!find_mapped(call, input, &mapped))
+        if (!names_an_input(input) || !find_mapped(call, input, &mapped))
             continue;
         *move =
             (struct move){mapped.directory, is_dot(mapped.target) && path_same_file(mapped.directory, ".")};
@@ -194,9 +176,7 @@ bool move_find(const struct call *call, struct move *move)
             return true;
     }
     const struct argument *source = cmdline_source(&call->line);
-    if (!source)
-        return false;
-    if (!find_mapped(call, source, &mapped))
+    if (!source || !find_mapped(call, source, &mapped))
         return false;
     *move = (struct move){is_dot(mapped.target) ? mapped.directory : NULL, false};
     return can_leave(call);
@@ -211,9 +191,7 @@ static bool link_into(const char *place, const struct mapped *mapped)
         real = path_join(real, name);
     }
     real = path_physical(real);
-    if (!real || !*name)
-        return false;
-    if (strchr(name, '/') || text_among(name, ". .."))
+    if (!real || !*name || strchr(name, '/') || text_among(name, ". .."))
         return false;
     const char *link = path_join(place, name);
     if (symlink(real, link) == 0)
@@ -278,9 +256,7 @@ static void make_variables_absolute(const char *here, strings *environment)
     vec_each(name, &names) {
         const char *rest = getenv(*name);
         strings items = {0};
-        if (!rest || !*rest)
-            continue;
-        if (!has_relative_item(rest))
+        if (!rest || !*rest || !has_relative_item(rest))
             continue;
         do {
             size_t length = strcspn(rest, ":");

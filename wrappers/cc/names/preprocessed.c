@@ -5,11 +5,7 @@
 /* With -dI, the output repeats each #include. */
 static bool names_a_file(struct span line)
 {
-    if (span_starts(line, "#line "))
-        return true;
-    if (span_starts(line, "#include"))
-        return true;
-    if (span_starts(line, "#pragma GCC pch"))
+    if (span_starts(line, "#line ") || span_starts(line, "#include") || span_starts(line, "#pragma GCC pch"))
         return true;
     if (!span_starts(line, "# ") || line.size <= 2)
         return false;

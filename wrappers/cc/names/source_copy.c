@@ -100,9 +100,7 @@ bool source_copy_is_useful(const struct call *call, const struct argument *sourc
     struct span text;
     struct directives found;
     bool useful = false;
-    if (!(source->language & (LANGUAGE_C | LANGUAGE_CXX)))
-        return false;
-    if (strings_contain(&call->excluded, source->value))
+    if (!(source->language & (LANGUAGE_C | LANGUAGE_CXX)) || strings_contain(&call->excluded, source->value))
         return false;
     if (!file_map(source->value, &text))
         return false;
@@ -119,9 +117,7 @@ bool source_copy_sort(struct spelling *spelling, const struct argument *source, 
     const struct roots *roots = &spelling->call->roots;
     const char *place = spelling_place(spelling);
     sort_rules all = {0};
-    if (!place)
-        return false;
-    if (!sort_rules_from(&roots->settings, &all))
+    if (!place || !sort_rules_from(&roots->settings, &all))
         return false;
     const char *copy = path_join(place, "sorted");
     strings words = strings_split("sort --for-wrapper -o", " ");
@@ -165,9 +161,7 @@ bool source_copy_substitute(struct spelling *spelling, struct argument *source, 
                *beside = spelling_open(spelling, *original ? original : ".", original);
     struct directives found;
     struct buffer copy = {0};
-    if (!place || !beside)
-        return false;
-    if (!read_directives(text, &found))
+    if (!place || !beside || !read_directives(text, &found))
         return false;
     if (!redirect(spelling, &found, beside, text, &copy))
         return false;
@@ -176,9 +170,7 @@ bool source_copy_substitute(struct spelling *spelling, struct argument *source, 
         vec_push(words, text_format("%s%s", call_can(spelling->call, IS_TCC) ? "-I" : "-iquote", beside));
     /* Deep enough that an #include of ../x.h finds nothing that others could have put there. */
     const char *directory = path_join(place, "1/2/3/4/5/6/7/8"), *path = path_join(directory, name);
-    if (!file_make_directories(directory))
-        return false;
-    if (!file_write(path, buffer_span(&copy)))
+    if (!file_make_directories(directory) || !file_write(path, buffer_span(&copy)))
         return false;
     struct stat status;
     if (stat(source->value, &status) == 0) /* For __TIMESTAMP__. */
@@ -192,9 +184,7 @@ bool source_copy_substitute(struct spelling *spelling, struct argument *source, 
 static bool is_preprocessed_fortran(const struct call *call, const struct argument *source)
 {
     const char *extension = path_extension(source->value);
-    if (source->named_language)
-        return true;
-    if (call->line.traits & TRAIT_UNKNOWN)
+    if (source->named_language || call->line.traits & TRAIT_UNKNOWN)
         return true;
     if (strings_contain(&call->line.words, "-cpp"))
         return true;
@@ -206,9 +196,7 @@ bool source_may_expand_file(const struct call *call, const struct argument *sour
     if (!is_preprocessed_fortran(call, source))
         return false;
     vec_each(argument, &call->line.arguments) {
-        if (argument->meaning == MEANS_INCLUDE_FILE)
-            return true;
-        if (strstr(argument->value, "FILE__"))
+        if (argument->meaning == MEANS_INCLUDE_FILE || strstr(argument->value, "FILE__"))
             return true;
     }
     struct span text;

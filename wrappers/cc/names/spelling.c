@@ -15,9 +15,7 @@ static size_t length_needed(const map *prefixes, const char *original)
     vec_each(prefix, prefixes) {
         const char *rest = text_after(prefix->from, original);
         bool is_excluded = text_equal(prefix->from, prefix->to);
-        if (!rest || *rest == '/')
-            continue;
-        if (is_excluded)
+        if (!rest || *rest == '/' || is_excluded)
             continue;
         if (room_for(prefix->to) > length + strlen(rest))
             length = room_for(prefix->to) - strlen(rest);

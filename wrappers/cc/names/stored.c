@@ -55,18 +55,12 @@ static bool resolve_old_alias(const map *roots, const char *text, struct site *s
     if (!number)
         return false;
     number += strspn(number, "/");
-    if (strspn(number, "0123456789") != 3 || number[0] != '1')
-        return false;
-    if (number[3] != '/')
+    if (strspn(number, "0123456789") != 3 || number[0] != '1' || number[3] != '/')
         return false;
     const char *file = text_copy(number + 4, strcspn(number + 4, ":;'"));
     for (size_t i = roots->count; i-- > 0;) {
         const char *path = text_format("%s%s", roots->at[i].from, file);
-        if (!text_ends(roots->at[i].from, "/"))
-            continue;
-        if (!path_exists(path))
-            continue;
-        if (path_is_directory(path))
+        if (!text_ends(roots->at[i].from, "/") || !path_exists(path) || path_is_directory(path))
             continue;
         site->from = text_copy(text, (size_t)(number + 4 - text));
         site->to = roots->at[i].to;

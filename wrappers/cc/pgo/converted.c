@@ -66,9 +66,7 @@ int converted_open(const struct call *call)
 {
     const char *cache = cache_directory(), *recorded = call->roots.settings.profile;
     struct span text;
-    if (!cache)
-        return -1;
-    if (!file_map(recorded, &text))
+    if (!cache || !file_map(recorded, &text))
         return -1;
     const char *path =
         text_format("%s/%s-%s" EXTENSION, cache, hash_name(text), hash_name(span_of(call->abilities.detail)));

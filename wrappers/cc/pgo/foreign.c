@@ -7,11 +7,7 @@
 
 static bool reads_own_profile(const struct call *call, unsigned family)
 {
-    if (!call_can(call, family))
-        return false;
-    if (!(call->line.traits & TRAIT_PROFILE_USE))
-        return false;
-    return !call->roots.settings.profile;
+    return call_can(call, family) && (call->line.traits & TRAIT_PROFILE_USE) && !call->roots.settings.profile;
 }
 
 static const char *clang_profile(const struct cmdline *line)
@@ -54,9 +50,7 @@ bool foreign_profile_names_source(const struct call *call)
 
 bool foreign_counts_exist(const struct call *call)
 {
-    if (!reads_own_profile(call, IS_GCC))
-        return false;
-    if (call->line.traits & TRAIT_PROFILE_GENERATE)
+    if (!reads_own_profile(call, IS_GCC) || call->line.traits & TRAIT_PROFILE_GENERATE)
         return false;
     profiled_sources sources = profiled_find(call);
     vec_each(source, &sources) {

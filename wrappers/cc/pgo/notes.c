@@ -31,9 +31,7 @@ bool notes_restore(const struct call *call)
         const char *path = text_format("%s.gcno", source->stem);
         struct buffer old = {0}, new = {0};
         /* Notes of a kind that is not known stay as the compiler wrote them. */
-        if (!file_read(path, &old))
-            continue;
-        if (!gcov_rename_sources(buffer_span(&old), real_name, call, &new))
+        if (!file_read(path, &old) || !gcov_rename_sources(buffer_span(&old), real_name, call, &new))
             continue;
         if (!span_equal(buffer_span(&old), buffer_span(&new)) && !replace_file(path, buffer_span(&new)))
             return false;

@@ -38,13 +38,9 @@ void pgo_add_options(const struct call *call, strings *words)
     if (!(line->languages & (LANGUAGE_C | LANGUAGE_CXX | LANGUAGE_PREPROCESSED | LANGUAGE_FORTRAN)))
         return;
     for (size_t i = 0; i < COUNT(options); i++) {
-        if (!call_can(call, options[i].family))
+        if (!call_can(call, options[i].family) || call->abilities.version < options[i].since)
             continue;
-        if (call->abilities.version < options[i].since)
-            continue;
-        if ((line->traits & options[i].all) != options[i].all)
-            continue;
-        if (line->traits & options[i].none)
+        if ((line->traits & options[i].all) != options[i].all || line->traits & options[i].none)
             continue;
         if (strstr(options[i].words, CLANG_NAMES) &&
             (names_static_functions(line) || foreign_profile_names_source(call)))

@@ -91,9 +91,7 @@ static bool get_notes(const struct call *call, notes_writer *write_notes, const 
                                     call->line.stage == STAGE_LINK ? " -Wl,--version" : "");
     if (!write_notes(context, quick, status))
         return false;
-    if (*status == 0)
-        return true;
-    if (process_interrupted())
+    if (*status == 0 || process_interrupted())
         return true;
     return write_notes(context, "-w -ftest-coverage", status);
 }
@@ -181,13 +179,9 @@ static bool counts_fit_notes(struct replay *replay, notes_writer *write_notes, c
         if (path_exists(path) && !gcc_read(path, gcov_read_counts, &counts[i]))
             return false;
     }
-    if (!set_aside(replay, ".gcda"))
+    if (!set_aside(replay, ".gcda") || !set_aside(replay, ".gcno"))
         return false;
-    if (!set_aside(replay, ".gcno"))
-        return false;
-    if (!get_notes(replay->call, write_notes, context, &status))
-        return false;
-    if (status != 0)
+    if (!get_notes(replay->call, write_notes, context, &status) || status != 0)
         return false;
     for (size_t i = 0; i < replay->sources.count; i++) {
         if (!gcc_read(text_format("%s.gcno", replay->sources.at[i].stem), gcov_read_notes, &notes))

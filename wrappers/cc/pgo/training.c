@@ -129,9 +129,7 @@ void training_end(struct training *training, bool compiled)
         close(training->headers);
     }
     vec_each(source, &training->sources) {
-        if (!compiled)
-            continue;
-        if (describe(call, source, buffer_string(&headers)))
+        if (!compiled || describe(call, source, buffer_string(&headers)))
             continue;
         unlink(text_format("%s" SOURCES_EXTENSION, source->stem));
         log_line(call->roots.settings.log, "no profile can be recorded for %s: %s", source->source,
