@@ -112,7 +112,7 @@ lint-includes:
 	@for layer in $(LAYERS); do \
 	    ! grep -rn '^#include "' $${layer%:*} | grep -Ev "\"($$(echo $$layer | tr :, '||'))/" || exit; \
 	done
-	@grep -r '^#include "' wrappers | sed -E 's/\.[ch]:#include "/ /; s/\.h"//' | tsort >/dev/null
+	@grep -r '^#include "' $(PARTS) cli | sed -E 's/\.[ch]:#include "/ /; s/\.h"//' | tsort >/dev/null
 	@grep -r '^#include "' wrappers | sed -E 's|/[^/]*:#include "| |; s|/[^/]*"||' | tsort >/dev/null
 
 lint-types/%:

@@ -16,7 +16,8 @@
 #define COMPILE_WITH_DEFINES COMPILE "; for a -D value, add RBCC_DEFINES"
 /* The wrapper comes first: a rewritten file is clean, but can keep a hash of the path. */
 #define COMPILE_OR_REWRITE "build with CC=rbcc, or run rbpath rewrite"
-#define RUST "build under rbpath run, from a clean target directory"
+#define RUST_MACROS "for env!(\"CARGO_MANIFEST_DIR\") and its kin, add --pin path"
+#define RUST "build under rbpath run, from a clean target directory; " RUST_MACROS
 #define REWRITE_TEXT "run rbpath rewrite --text"
 #define DEFINE_MACRO "set RBCC_DEFINES=MACRO, if it is passed with -D"
 #define UNKNOWN_STRING                                                                                       \
@@ -105,20 +106,22 @@ static const struct cause causes[] = {
     {"debug-info", "a path in the debug information", COMPILE, .section = DEBUG_SECTIONS " symbol?names",
      .traits = TRAIT_FOREIGN},
     {"debug-info", "a path in debug information that no wrapper saw", "run rbpath rewrite",
-     .section = DEBUG_SECTIONS, .traits = TRAIT_WRAPPED},
+     .section = DEBUG_SECTIONS, .traits = TRAIT_WRAPPED, .after_cure = TRAIT_REWRITTEN},
     {"recorded-flags", "a recorded compiler command line", COMPILE_OR_REWRITE,
-     .attribute = "DW_AT_producer DW_AT_APPLE_flags"},
+     .attribute = "DW_AT_producer DW_AT_APPLE_flags", .after_cure = TRAIT_REWRITTEN},
     {"recorded-flags", "a recorded compiler command line", COMPILE_OR_REWRITE,
-     .section = ".GCC.command.line .LLVM.command.line .comment"},
+     .section = ".GCC.command.line .LLVM.command.line .comment", .after_cure = TRAIT_REWRITTEN},
     {"debug-macro", "a macro's definition in the debug information",
      "run rbpath rewrite, or build with CC=rbcc and RBCC_DEFINES=MACRO", .section = DEBUG_SECTIONS,
-     .needs_macro = true},
+     .needs_macro = true, .after_cure = TRAIT_REWRITTEN},
     {"split-dwarf", "the name of a .dwo file", COMPILE_OR_REWRITE,
-     .attribute = "DW_AT_dwo_name DW_AT_GNU_dwo_name"},
-    {"debug-info", "a path in the debug information", COMPILE_OR_REWRITE, .section = DEBUG_SECTIONS},
-    {"file-symbol", "a source file's symbol", COMPILE_OR_REWRITE, .section = ".strtab"},
+     .attribute = "DW_AT_dwo_name DW_AT_GNU_dwo_name", .after_cure = TRAIT_REWRITTEN},
+    {"debug-info", "a path in the debug information", COMPILE_OR_REWRITE, .section = DEBUG_SECTIONS,
+     .after_cure = TRAIT_REWRITTEN},
+    {"file-symbol", "a source file's symbol", COMPILE_OR_REWRITE, .section = ".strtab",
+     .after_cure = TRAIT_REWRITTEN},
     {"dwz-link", "the name of a dwz file", "run rbpath rewrite, or give dwz the installed name with -M",
-     .section = ".gnu_debugaltlink"},
+     .section = ".gnu_debugaltlink", .after_cure = TRAIT_REWRITTEN},
     {"copied-string", "pieces of a path that code copies, as an inlined strcpy does", COMPILE_WITH_DEFINES,
      .spellings = 1 << SPELLED_IN_PIECES},
     {"lambda-name", "clang's name for a lambda or an unnamed type", "build with CXX=rbc++", LOADED,
@@ -142,8 +145,7 @@ static const struct cause causes[] = {
      LOADED, .text = SOURCES, .traits = TRAIT_MAPPED},
     {"file-macro", "the value of __FILE__", COMPILE, LOADED, .text = SOURCES " *.[ch]:* *.[ch]pp:* *.cc:*"},
     {"rust-location", "a Rust source location, or a string beside one",
-     "build under rbpath run; for env!(\"CARGO_MANIFEST_DIR\") and its kin, add --pin path", LOADED,
-     .text = "*.rs*"},
+     "build under rbpath run; " RUST_MACROS, LOADED, .text = "*.rs*"},
     {"loaded-string", "a string that a Go program uses",
      "if it comes from -ldflags -X, give that an installed path; else build under " FIXED, LOADED,
      .traits = TRAIT_GO},
@@ -155,7 +157,7 @@ static const struct cause causes[] = {
      LOADED},
     {"interpreter", "a #! line that leads into the builder's directories",
      "give the build the interpreter's installed path; in a staged tree, run rbpath rewrite --text --destdir",
-     IN_FILE, .text = "#!*"},
+     IN_FILE, .text = "#!*", .after_cure = TRAIT_TEXT_REWRITTEN},
     {"generated-source", "a path that bison wrote", "generate with BISON=rbbison, or under rbpath run",
      IN_FILE, .generator = "bison"},
     {"generated-source", "a path that flex wrote", "generate with FLEX=rbflex, or under rbpath run", IN_FILE,
@@ -164,15 +166,17 @@ static const struct cause causes[] = {
      .generator = "*"},
     {"generated-source", "a path that an unknown generator wrote",
      "build under rbpath run, which wraps the usual ones; else " REWRITE_TEXT, IN_FILE,
-     .text = "*#line?* *\\\\file?* digraph?* *<filename>* *Command-line:*"},
+     .text = "*#line?* *\\\\file?* digraph?* *<filename>* *Command-line:*",
+     .after_cure = TRAIT_TEXT_REWRITTEN},
     {"pkg-config", "a path in a pkg-config file", REWRITE_TEXT ", or write it from ${prefix}", IN_FILE,
-     .file = "*.pc"},
+     .file = "*.pc", .after_cure = TRAIT_TEXT_REWRITTEN},
     {"libtool", "a path in a libtool archive", REWRITE_TEXT ", or do not ship .la files", IN_FILE,
-     .file = "*.la *.lai"},
+     .file = "*.la *.lai", .after_cure = TRAIT_TEXT_REWRITTEN},
     {"cmake", "a path in a CMake file", REWRITE_TEXT ", or export with $<BUILD_INTERFACE:...>", IN_FILE,
-     .file = "*.cmake CMakeCache.txt"},
+     .file = "*.cmake CMakeCache.txt", .after_cure = TRAIT_TEXT_REWRITTEN},
     {"python-bytecode", "a source name in Python bytecode",
-     REWRITE_TEXT ", or compile with compileall -s BUILD_DIR", IN_FILE, .traits = TRAIT_PYTHON_SOURCE},
+     REWRITE_TEXT ", or compile with compileall -s BUILD_DIR", IN_FILE, .traits = TRAIT_PYTHON_SOURCE,
+     .after_cure = TRAIT_TEXT_REWRITTEN},
     {"python-bytecode", "a source name in Python bytecode", "compile with compileall -s BUILD_DIR", IN_FILE,
      .file = "*.pyc", .text = "*.py *.py[!a-zA-Z0-9_/]* *.py[a-zA-Z]"},
     {"python-constant", "a string of the Python source, in its bytecode",
@@ -181,7 +185,8 @@ static const struct cause causes[] = {
     {"coverage-notes", "a path in notes for gcov", "do not ship .gcno files", IN_FILE, .file = "*.gcno"},
     {.kind = "other",
      .description = "a path in a file, from a step that is not known",
-     .cure = "build under " FIXED "; if the file is text, rbpath rewrite --text serves too"},
+     .cure = "build under " FIXED "; if the file is text, rbpath rewrite --text serves too",
+     .after_cure = TRAIT_TEXT_REWRITTEN},
 };
 
 /* Those that rbpath run wraps, by what each says at the top of its output. */
@@ -283,11 +288,7 @@ const char *cause_cure(const struct cause *cause, const struct finding *finding)
         const char *mark, *value;
     } names[] = {{"MACRO", finding->macro}, {"HEADER", finding->header}, {"GENERATOR", finding->generator}};
     struct buffer out = {0};
-    bool needs_rewriter = strstr(cause->cure, "rbpath rewrite");
-    unsigned tried = TRAIT_REWRITTEN;
-    if (strstr(cause->cure, "rewrite --text"))
-        tried = TRAIT_TEXT_REWRITTEN;
-    if (needs_rewriter && finding->traits & tried && !(finding->traits & TRAIT_PACKED))
+    if (finding->traits & cause->after_cure && !(finding->traits & TRAIT_PACKED))
         return "it cannot be rewritten safely; build under " FIXED;
     for (const char *at = cause->cure; *at;) {
         size_t i = 0;
@@ -300,7 +301,7 @@ const char *cause_cure(const struct cause *cause, const struct finding *finding)
         buffer_text(&out, names[i].value);
         at += strlen(names[i].mark);
     }
-    if (needs_rewriter && finding->traits & TRAIT_PACKED)
+    if (cause->after_cure && finding->traits & TRAIT_PACKED)
         buffer_text(&out, "; a rewrite must come before the file is packed or compressed");
     return buffer_string(&out);
 }

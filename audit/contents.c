@@ -7,6 +7,7 @@
 #include "common/os/parallel.h"
 #include "common/os/path.h"
 #include "formats/archive/firmware.h"
+#include "formats/archive/opening.h"
 #include "formats/bitcode.h"
 #include "formats/foreign.h"
 #include "formats/pyc.h"

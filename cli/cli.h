@@ -4,7 +4,7 @@
 
 #include "common/base/error.h"
 #include "common/os/parallel.h"
-#include "rewriter/rewrite.h"
+#include "rewriter/options.h"
 
 #include <getopt.h>
 

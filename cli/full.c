@@ -6,6 +6,7 @@
 #include "rewriter/archives/for_packers.h"
 #include "rewriter/file_groups.h"
 #include "rewriter/references/references.h"
+#include "rewriter/rewrite.h"
 
 const struct subcommand *const cli_subcommands[] = {
     &run_subcommand,  &explain_subcommand, &rewrite_subcommand,
@@ -53,7 +54,7 @@ static enum outcome rewrite_archives(const struct rewrite_options *options, cons
 
 static struct guard *new_guard(const tree *files, bool only_looks)
 {
-    return references_guard(files, only_looks ? REFERENCES_ONLY_LOOK : REFERENCES_EDIT_NAMED);
+    return references_guard(files, &(strings){0}, only_looks ? REFERENCES_ONLY_LOOK : REFERENCES_EDIT_NAMED);
 }
 
 const struct full_parts cli_full = {results_are_clean, rewrite_archives, for_packers_pin, new_guard};

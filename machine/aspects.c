@@ -1,59 +1,46 @@
 #include "machine/aspects.h"
 
 #include "common/base/error.h"
-#include "machine/identity.h"
-#include "machine/pins.h"
-#include "machine/surroundings.h"
+#include "common/project/channel.h"
+#include "common/project/roots.h"
 #include "machine/values.h"
-#include "machine/variations.h"
 
 /* Pins are applied in this order. */
 const struct aspect_row aspects[ASPECT_COUNT] = {
-    [ASPECT_PATH] = {"path", ROOTS_PINNED_PLACE, .needs = NEEDS_MOUNTS, .holds = pins_path_holds,
-                     .pin = pins_pin_path},
+    [ASPECT_PATH] = {"path", ROOTS_PINNED_PLACE, .needs = NEEDS_MOUNTS},
     [ASPECT_CLOCK] = {"clock", "the epoch, in " EPOCH_VARIABLE ", date, __DATE__ and __TIME__",
-                      .needs = NEEDS_EPOCH | NEEDS_SUPERVISOR, .term = TERM_CLOCK, .can_vary = can_vary_clock,
-                      .vary = vary_clock},
+                      .needs = NEEDS_EPOCH | NEEDS_SUPERVISOR, .term = TERM_CLOCK},
     [ASPECT_DATES] = {"dates", "the epoch, in __TIMESTAMP__ and date -r",
                       .needs = NEEDS_EPOCH | NEEDS_SUPERVISOR, .term = TERM_DATES},
-    [ASPECT_HOME] = {"home", PINNED_HOME, .needs = NEEDS_MOUNTS, .variables = "HOME=" PINNED_HOME,
-                     .holds = identity_home_holds, .pin = identity_pin_home, .can_vary = can_vary_home,
-                     .vary = vary_home},
+    [ASPECT_HOME] = {"home", PINNED_HOME, .needs = NEEDS_MOUNTS, .variables = "HOME=" PINNED_HOME},
     [ASPECT_USER] = {"user", PINNED_USER ", 1000:1000", .needs = NEEDS_MOUNTS | NEEDS_IDENTITY,
-                     .variables = "USER=" PINNED_USER " LOGNAME=" PINNED_USER " USERNAME SUDO_USER MAIL",
-                     .holds = identity_user_holds, .pin = identity_pin_user,
-                     .can_vary = can_vary_in_namespace, .vary = vary_user},
+                     .variables = "USER=" PINNED_USER " LOGNAME=" PINNED_USER " USERNAME SUDO_USER MAIL"},
     [ASPECT_HOST] = {"host", PINNED_HOST, .needs = NEEDS_MOUNTS | NEEDS_HOST_NAME,
-                     .variables = "HOSTNAME=" PINNED_HOST, .term = TERM_HOST, .holds = identity_host_holds,
-                     .pin = identity_pin_host, .can_vary = can_vary_in_namespace, .vary = vary_host},
-    [ASPECT_UMASK] = {"umask", "022", .pin = surroundings_pin_umask},
-    [ASPECT_LOCALE] = {"locale", "C.UTF-8", .variables = "LANG=C.UTF-8 LC_ALL=C.UTF-8 LANGUAGE COLUMNS LINES",
-                       .pin = surroundings_pin_locale, .can_vary = can_vary_locale, .vary = vary_locale},
-    [ASPECT_TIMEZONE] = {"timezone", "UTC", .variables = "TZ=UTC", .term = TERM_TIMEZONE,
-                         .vary = vary_timezone},
+                     .variables = "HOSTNAME=" PINNED_HOST, .term = TERM_HOST},
+    [ASPECT_UMASK] = {"umask", "022"},
+    [ASPECT_LOCALE] = {"locale", "C.UTF-8",
+                       .variables = "LANG=C.UTF-8 LC_ALL=C.UTF-8 LANGUAGE COLUMNS LINES"},
+    [ASPECT_TIMEZONE] = {"timezone", "UTC", .variables = "TZ=UTC", .term = TERM_TIMEZONE},
     [ASPECT_ORDER] = {"order", "directories that list in byte order", .needs = NEEDS_SUPERVISOR,
-                      .term = TERM_ORDER, .can_vary = can_vary_order},
+                      .term = TERM_ORDER},
     [ASPECT_KERNEL] = {"kernel", PINNED_RELEASE " " PINNED_VERSION, .needs = NEEDS_SUPERVISOR,
-                       .term = TERM_KERNEL, .can_vary = can_vary_kernel},
+                       .term = TERM_KERNEL},
     [ASPECT_SEEDS] = {"seeds", "Python's and Perl's hash seeds at 0",
-                      .variables = "PYTHONHASHSEED=0 PERL_HASH_SEED=0 PERL_PERTURB_KEYS", .vary = vary_seeds},
+                      .variables = "PYTHONHASHSEED=0 PERL_HASH_SEED=0 PERL_PERTURB_KEYS"},
     [ASPECT_GIT] = {"git", "short hashes of 7 digits, and git's own defaults for what it prints",
-                    .variables = "GIT_DIFF_OPTS GIT_EXTERNAL_DIFF GIT_NOTES_REF", .pin = surroundings_pin_git,
-                    .vary = vary_git},
-    [ASPECT_CPUS] = {"cpus", "one processor", .is_extra = true, .variables = "OMP_NUM_THREADS",
-                     .pin = surroundings_pin_cpus, .can_vary = can_vary_cpus},
+                    .variables = "GIT_DIFF_OPTS GIT_EXTERNAL_DIFF GIT_NOTES_REF"},
+    [ASPECT_CPUS] = {"cpus", "one processor", .is_extra = true, .variables = "OMP_NUM_THREADS"},
     [ASPECT_ARCHIVES] = {"archives", "the epoch, no builder and no umask, in what is packed",
                          .needs = NEEDS_EPOCH | NEEDS_SUPERVISOR, .term = TERM_ARCHIVES,
                          .varied_by = 1U << ASPECT_DATES | 1U << ASPECT_USER | 1U << ASPECT_UMASK},
     [ASPECT_SOURCE] = {"source", "a clean copy of the commit", .is_extra = true,
                        .needs = NEEDS_EPOCH | NEEDS_SUPERVISOR,
                        .variables = "GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE CCACHE_DISABLE=1 SCCACHE_RECACHE=1",
-                       .term = TERM_CLEAN_COPY, .pin = pins_pin_source,
-                       .varied_by = 1U << ASPECT_DATES | 1U << ASPECT_UMASK},
+                       .term = TERM_CLEAN_COPY, .varied_by = 1U << ASPECT_DATES | 1U << ASPECT_UMASK},
     [ASPECT_FROZEN_CLOCK] = {"frozen-clock", "the epoch, in every call of the C library", .is_extra = true,
                              .needs = NEEDS_EPOCH,
                              .variables = "FAKETIME_FMT NO_FAKE_STAT=1 FAKE_UTIME=0 DONT_FAKE_MONOTONIC=1",
-                             .pin = surroundings_freeze_clock, .varied_by = 1U << ASPECT_CLOCK},
+                             .varied_by = 1U << ASPECT_CLOCK},
 };
 
 strings aspects_names(aspect_set set)

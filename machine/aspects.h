@@ -1,5 +1,5 @@
 /* An aspect is one thing that a build can learn about its machine. `rbpath run --pin` holds it still, and
- * `rbpath verify --vary` changes it, so one table says how to do both. */
+ * `rbpath verify --vary` changes it, and this table describes it for both. */
 #ifndef RBCC_MACHINE_ASPECTS_H
 #define RBCC_MACHINE_ASPECTS_H
 
@@ -38,9 +38,6 @@ enum need {
     NEEDS_EPOCH = 1 << 4,
 };
 
-struct pins;
-struct variations;
-
 struct aspect_row {
     const char *name;
     const char *value; /* What a pinned build sees. Releases are rebuilt years later, so it never changes. */
@@ -50,13 +47,9 @@ struct aspect_row {
     unsigned needs;
     const char *variables; /* Words of the form NAME=VALUE, or NAME to remove one. */
     uint32_t term;         /* What it asks of the supervisor and the wrappers. */
-    bool (*holds)(const struct pins *pins);
-    bool (*pin)(struct pins *pins); /* In the process that becomes the build, inside its namespaces. */
 
     /* How it is varied. */
     aspect_set varied_by; /* For a pin that has no variation of its own: those that it cancels. */
-    bool (*can_vary)(struct variations *machine, enum aspect aspect);
-    void (*vary)(const struct variations *machine, struct command *command);
 };
 
 extern const struct aspect_row aspects[ASPECT_COUNT];

@@ -2,7 +2,7 @@
 #ifndef RBCC_MACHINE_IDENTITY_H
 #define RBCC_MACHINE_IDENTITY_H
 
-#include "machine/pins.h"
+#include "machine/pin_state.h"
 
 bool identity_home_holds(const struct pins *pins);
 bool identity_user_holds(const struct pins *pins);

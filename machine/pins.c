@@ -39,12 +39,12 @@ bool pins_refuse(const struct pins *pins, aspect_set refused)
                 pins_option_without(pins, refused));
 }
 
-bool pins_path_holds(const struct pins *pins)
+static bool path_holds(const struct pins *pins)
 {
     return !fixed_path_moves(&pins->path);
 }
 
-bool pins_pin_path(struct pins *pins)
+static bool pin_path(struct pins *pins)
 {
     bool mounts_copy = pins->copy && fixed_path_moves(&pins->path);
     if (mounts_copy && !clean_copy_mount_history(pins->copy))
@@ -56,7 +56,7 @@ bool pins_pin_path(struct pins *pins)
 }
 
 /* A cache that is warm would hide the tools that filled it. */
-bool pins_pin_source(struct pins *pins)
+static bool pin_source(struct pins *pins)
 {
     if (*pins->terms.cache)
         setenv("GOCACHE", path_join(pins->terms.cache, "go"), 1);
@@ -64,6 +64,23 @@ bool pins_pin_source(struct pins *pins)
         return true;
     return namespace_bind(pins->place, pins->copy->original);
 }
+
+/* What the variables in the table of aspects do not do. Either function may be NULL. */
+static const struct {
+    bool (*holds)(const struct pins *pins);
+    bool (*pin)(struct pins *pins); /* In the process that becomes the build, inside its namespaces. */
+} ways[ASPECT_COUNT] = {
+    [ASPECT_PATH] = {path_holds, pin_path},
+    [ASPECT_HOME] = {identity_home_holds, identity_pin_home},
+    [ASPECT_USER] = {identity_user_holds, identity_pin_user},
+    [ASPECT_HOST] = {identity_host_holds, identity_pin_host},
+    [ASPECT_UMASK] = {NULL, surroundings_pin_umask},
+    [ASPECT_LOCALE] = {NULL, surroundings_pin_locale},
+    [ASPECT_GIT] = {NULL, surroundings_pin_git},
+    [ASPECT_CPUS] = {NULL, surroundings_pin_cpus},
+    [ASPECT_SOURCE] = {NULL, pin_source},
+    [ASPECT_FROZEN_CLOCK] = {NULL, surroundings_freeze_clock},
+};
 
 static bool is_builder(void)
 {
@@ -170,7 +187,7 @@ bool pins_plan(struct pins *pins, const struct roots *roots)
         !fixed_path_plan(&pins->path, roots, pins->place, pins->copy ? pins->copy->original : NULL))
         return pins_refuse(pins, 1U << ASPECT_PATH);
     for (enum aspect each = 0; each < ASPECT_COUNT; each++)
-        if (pins_have(pins, each) && aspects[each].holds && !aspects[each].holds(pins))
+        if (pins_have(pins, each) && ways[each].holds && !ways[each].holds(pins))
             pins->unmet |= 1U << each;
     pins->has_no_mounts = goes_without_mounts(pins);
     if (!plan_identity(pins))
@@ -241,12 +258,11 @@ bool pins_apply(struct pins *pins)
     if (makes_mounts(pins) && !enter_namespaces(pins))
         return false;
     for (enum aspect each = 0; each < ASPECT_COUNT; each++) {
-        const struct aspect_row *row = &aspects[each];
         if (!pins_have(pins, each))
             continue;
-        if (row->pin && !row->pin(pins))
+        if (ways[each].pin && !ways[each].pin(pins))
             return pins_refuse(pins, 1U << each);
-        change_variables(text_or(row->variables, ""));
+        change_variables(text_or(aspects[each].variables, ""));
     }
     if (pins_have(pins, ASPECT_CLOCK))
         setenv(EPOCH_VARIABLE, text_format("%" PRId64, pins->epoch.seconds), 1);

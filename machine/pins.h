@@ -2,37 +2,7 @@
 #ifndef RBCC_MACHINE_PINS_H
 #define RBCC_MACHINE_PINS_H
 
-#include "common/os/namespace.h"
-#include "common/project/epoch.h"
-#include "machine/aspects.h"
-#include "machine/mounts/fixed_path.h"
-#include "machine/pinned_files.h"
-#include "machine/source/clean_copy.h"
-
-struct pins {
-    /* The caller sets these. */
-    aspect_set set;
-    struct epoch epoch;
-    const char *place;
-    const struct clean_copy *copy; /* That the build runs in; or NULL. */
-    bool notes_files;
-
-    aspect_set unmet;   /* Those that do not hold yet, and need a namespace or the supervisor in its stead. */
-    bool has_no_mounts; /* The system gives no namespace, and these pins can do without one. */
-    const char *root;
-    const char *real_home;      /* Physical; NULL if there is none. */
-    struct identity tree_owner; /* If root builds another user's tree; else zeros. */
-    struct fixed_path path;
-    pinned_files files;
-    mount_points held;
-    struct terms terms;
-    strings last_variables; /* To be set at the build's exec, since they would disturb our own process. */
-};
-
-static inline bool pins_have(const struct pins *pins, enum aspect aspect)
-{
-    return aspects_have(pins->set, aspect);
-}
+#include "machine/pin_state.h"
 
 /* The settings' pins, edited by `words`. */
 bool pins_choose(const struct settings *settings, const strings *words, aspect_set *set);
@@ -55,10 +25,5 @@ bool pins_refuse(const struct pins *pins, aspect_set refused);
 const char *pins_option_without(const struct pins *pins, aspect_set left_out);
 /* The name outside the namespaces of a path that the build saw. */
 const char *pins_outside(const struct pins *pins, const char *path);
-
-/* The table's functions. */
-bool pins_path_holds(const struct pins *pins);
-bool pins_pin_path(struct pins *pins);
-bool pins_pin_source(struct pins *pins);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef RBCC_MACHINE_SURROUNDINGS_H
 #define RBCC_MACHINE_SURROUNDINGS_H
 
-#include "machine/pins.h"
+#include "machine/pin_state.h"
 
 bool surroundings_pin_umask(struct pins *pins);
 bool surroundings_pin_locale(struct pins *pins);

@@ -69,12 +69,12 @@ static bool gather(const struct variations *machine, enum aspect aspect, const c
     return false;
 }
 
-bool can_vary_in_namespace(struct variations *machine, enum aspect aspect)
+static bool can_vary_in_namespace(struct variations *machine, enum aspect aspect)
 {
     return gather(machine, aspect, "true", &(struct buffer){0});
 }
 
-bool can_vary_clock(struct variations *machine, enum aspect aspect)
+static bool can_vary_clock(struct variations *machine, enum aspect aspect)
 {
     enum { YEAR = 366 * 24 * 3600 };
     struct buffer said = {0};
@@ -90,7 +90,7 @@ bool can_vary_clock(struct variations *machine, enum aspect aspect)
 }
 
 /* The build still finds its tools and their settings there. */
-bool can_vary_home(struct variations *machine, enum aspect aspect)
+static bool can_vary_home(struct variations *machine, enum aspect aspect)
 {
     const char *real = getenv("HOME");
     strings names = {0};
@@ -118,7 +118,7 @@ static const char *present_locale(void)
 }
 
 /* C against a language's, since those sort differently. Without one installed, one is compiled. */
-bool can_vary_locale(struct variations *machine, enum aspect aspect)
+static bool can_vary_locale(struct variations *machine, enum aspect aspect)
 {
     struct buffer said = {0};
     int status = 0;
@@ -170,7 +170,7 @@ static bool has_memory_for(uint64_t source_size)
 }
 
 /* A disk's file system lists the same names in the same order, but one in memory goes by their age. */
-bool can_vary_order(struct variations *machine, enum aspect aspect)
+static bool can_vary_order(struct variations *machine, enum aspect aspect)
 {
     char *directory = text_format("/dev/shm/rbcc.XXXXXX");
     if (channel_has(TERM_ORDER))
@@ -184,7 +184,7 @@ bool can_vary_order(struct variations *machine, enum aspect aspect)
 }
 
 /* The kernel then gives a release of 2.6, as it does for old programs. */
-bool can_vary_kernel(struct variations *machine, enum aspect aspect)
+static bool can_vary_kernel(struct variations *machine, enum aspect aspect)
 {
     struct buffer said = {0};
     struct utsname names;
@@ -196,24 +196,12 @@ bool can_vary_kernel(struct variations *machine, enum aspect aspect)
     return true;
 }
 
-bool can_vary_cpus(struct variations *machine, enum aspect aspect)
+static bool can_vary_cpus(struct variations *machine, enum aspect aspect)
 {
     cpu_set_t allowed;
     if (sched_getaffinity(0, sizeof allowed, &allowed) != 0 || CPU_COUNT(&allowed) < 2)
         return fail("there is only one processor");
     return can_vary_in_namespace(machine, aspect);
-}
-
-void variations_prepare(struct variations *machine, aspect_set wanted)
-{
-    for (enum aspect each = 0; each < ASPECT_COUNT; each++) {
-        if (!aspects_have(wanted, each))
-            continue;
-        if (!aspects[each].can_vary || aspects[each].can_vary(machine, each))
-            machine->possible |= 1U << each;
-        else
-            machine->obstacles[each] = text_format("%s", error_text());
-    }
 }
 
 void variations_release(const struct variations *machine)
@@ -228,7 +216,7 @@ static void set_variable(struct command *command, const char *name, const char *
 }
 
 /* Files keep their real dates, or make would find every one as old as the next. */
-void vary_clock(const struct variations *machine, struct command *command)
+static void vary_clock(const struct variations *machine, struct command *command)
 {
     strings words = {0};
     vec_push(&words, machine->faketime);
@@ -239,24 +227,24 @@ void vary_clock(const struct variations *machine, struct command *command)
     strings_add_words(&command->environment, "NO_FAKE_STAT=1 FAKE_UTIME=0 DONT_FAKE_MONOTONIC=1");
 }
 
-void vary_home(const struct variations *machine, struct command *command)
+static void vary_home(const struct variations *machine, struct command *command)
 {
     set_variable(command, "HOME", machine->home);
 }
 
-void vary_user(const struct variations *machine, struct command *command)
+static void vary_user(const struct variations *machine, struct command *command)
 {
     (void)machine;
     strings_add_words(&command->environment, "USER=" VARIED_USER " LOGNAME=" VARIED_USER);
 }
 
-void vary_host(const struct variations *machine, struct command *command)
+static void vary_host(const struct variations *machine, struct command *command)
 {
     (void)machine;
     set_variable(command, "HOSTNAME", VARIED_HOST);
 }
 
-void vary_locale(const struct variations *machine, struct command *command)
+static void vary_locale(const struct variations *machine, struct command *command)
 {
     set_variable(command, "LANG", machine->locale);
     set_variable(command, "LC_ALL", machine->locale);
@@ -264,7 +252,7 @@ void vary_locale(const struct variations *machine, struct command *command)
         set_variable(command, "LOCPATH", machine->locale_directory);
 }
 
-void vary_timezone(const struct variations *machine, struct command *command)
+static void vary_timezone(const struct variations *machine, struct command *command)
 {
     const char *zone = "EAST-13:45";
     (void)machine;
@@ -273,17 +261,47 @@ void vary_timezone(const struct variations *machine, struct command *command)
     set_variable(command, "TZ", zone);
 }
 
-void vary_seeds(const struct variations *machine, struct command *command)
+static void vary_seeds(const struct variations *machine, struct command *command)
 {
     (void)machine;
     strings_add_words(&command->environment, "PYTHONHASHSEED=2 PERL_HASH_SEED=2");
 }
 
-void vary_git(const struct variations *machine, struct command *command)
+static void vary_git(const struct variations *machine, struct command *command)
 {
     strings changes = checkout_git_setting("core.abbrev", "13");
     (void)machine;
     strings_append(&command->environment, &changes);
+}
+
+/* Either function may be NULL. */
+static const struct {
+    bool (*can_vary)(struct variations *machine, enum aspect aspect);
+    void (*vary)(const struct variations *machine, struct command *command);
+} ways[ASPECT_COUNT] = {
+    [ASPECT_CLOCK] = {can_vary_clock, vary_clock},
+    [ASPECT_HOME] = {can_vary_home, vary_home},
+    [ASPECT_USER] = {can_vary_in_namespace, vary_user},
+    [ASPECT_HOST] = {can_vary_in_namespace, vary_host},
+    [ASPECT_LOCALE] = {can_vary_locale, vary_locale},
+    [ASPECT_TIMEZONE] = {NULL, vary_timezone},
+    [ASPECT_ORDER] = {can_vary_order, NULL},
+    [ASPECT_KERNEL] = {can_vary_kernel, NULL},
+    [ASPECT_SEEDS] = {NULL, vary_seeds},
+    [ASPECT_GIT] = {NULL, vary_git},
+    [ASPECT_CPUS] = {can_vary_cpus, NULL},
+};
+
+void variations_prepare(struct variations *machine, aspect_set wanted)
+{
+    for (enum aspect each = 0; each < ASPECT_COUNT; each++) {
+        if (!aspects_have(wanted, each))
+            continue;
+        if (!ways[each].can_vary || ways[each].can_vary(machine, each))
+            machine->possible |= 1U << each;
+        else
+            machine->obstacles[each] = text_format("%s", error_text());
+    }
 }
 
 void variations_apply(const struct variations *machine, aspect_set set, const char *stored, const char *place,
@@ -299,6 +317,6 @@ void variations_apply(const struct variations *machine, aspect_set set, const ch
     if (aspects_have(machine->possible, ASPECT_SEEDS))
         strings_add_words(&command->environment, "PYTHONHASHSEED=1 PERL_HASH_SEED=1 PERL_PERTURB_KEYS=0");
     for (enum aspect each = 0; each < ASPECT_COUNT; each++)
-        if (aspects_have(set, each) && aspects[each].vary)
-            aspects[each].vary(machine, command);
+        if (aspects_have(set, each) && ways[each].vary)
+            ways[each].vary(machine, command);
 }

@@ -32,11 +32,4 @@ void variations_release(const struct variations *machine);
 void variations_apply(const struct variations *machine, aspect_set set, const char *stored, const char *place,
                       struct command *command);
 
-/* The table's functions. */
-typedef bool variation_trial(struct variations *machine, enum aspect aspect);
-typedef void variation_step(const struct variations *machine, struct command *command);
-variation_trial can_vary_clock, can_vary_home, can_vary_in_namespace, can_vary_locale, can_vary_order,
-    can_vary_kernel, can_vary_cpus;
-variation_step vary_clock, vary_home, vary_user, vary_host, vary_locale, vary_timezone, vary_seeds, vary_git;
-
 #endif

@@ -215,9 +215,7 @@ bool llvm_read(const strings *paths, struct recording *recording)
     vec_push(&arguments, name);
     vec_each(path, paths)
         vec_push(&arguments, text_format("--weighted-input=1,%s", *path));
-    bool done = merge(find_profdata(recording, NULL), &arguments);
-    if (done)
-        done = file_read(name, &text);
+    bool done = merge(find_profdata(recording, NULL), &arguments) && file_read(name, &text);
     close(output);
     return done && llvm_parse_text(buffer_span(&text), recording);
 }

@@ -87,8 +87,9 @@ static void explain_failed_proof(const struct publication *all, const struct roo
               "as ~/.cargo or "
               "~/go/pkg/mod, in " TOOL_DIRECTORIES_VARIABLE "\n",
               stderr);
-    fputs("rbpath: the network, a variable that is not recorded, the real clock or a random number would do "
-          "this too\n",
+    fputs("rbpath: the network, /sys, the real clock or a random number would do this too; so would a "
+          "variable that is "
+          "not recorded, which you can give in the command, as in '-- env VERSION=1.2 make'\n",
           stderr);
 }
 
@@ -134,7 +135,8 @@ static bool prove(struct publication *all)
 static bool write_all(struct publication *all)
 {
     const struct run *run = &all->run;
-    if (!record_artifacts(&all->release, run) || !record_tools(&all->release, run, &all->others) ||
+    if (!record_artifacts(&all->release, run) ||
+        !record_tools(&all->release, run, &(struct toolset){0}, &all->others) ||
         (all->tools && !prove(all)) || (run->pins.copy && !artifacts_deliver(run)))
         return false;
     if (all->tools && !replace_commit(&all->archive, &(strings){0}))

@@ -4,6 +4,7 @@
 #include "common/os/process.h"
 #include "common/project/link_directory.h"
 #include "machine/values.h"
+#include "release/release.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
@@ -31,8 +32,9 @@ static const char recorded_variables[] =
     "RBCC_POSTLINK RBCC_PROFILE RBCC_SORT RUSTC RUSTFLAGS RUSTUP_HOME RUSTUP_TOOLCHAIN STRIP TAR_OPTIONS "
     "XZ_DEFAULTS "
     "XZ_OPT YACC ZIPOPT ZSTD_CLEVEL";
-static const char *const secret_names[] = {"*token", "*secret",      "*password", "*passwd", "*passphrase",
-                                           "*key",   "*credentials", "*_auth",    "*_pass"};
+static const char *const secret_names[] = {"*token",      "*secret",     "*password",    "*passwd",
+                                           "*passphrase", "*key",        "*credentials", "*_auth",
+                                           "*_pass",      "*token[_-]*", "*secret[_-]*", "*password[_-]*"};
 
 static bool names_secret(const char *name)
 {
@@ -63,7 +65,8 @@ static const char *without_passwords_in_urls(const char *text)
     for (const char *user = text; (user = strstr(user, "://"));) {
         user += strlen("://");
         const char *colon = user + strcspn(user, ":@/ "), *host = user + strcspn(user, "@/ ");
-        if (*colon == ':' && *host == '@')
+        bool is_web = text_ends(text_copy(text, (size_t)(user - text)), "https://");
+        if ((*colon == ':' || is_web) && *host == '@')
             return text_format("%.*s" WITHHELD "%s", (int)(user - text), text,
                                without_passwords_in_urls(host));
     }
@@ -84,7 +87,7 @@ static const char *without_secrets(const char *text, bool follows_secret_option)
     return without_passwords_in_urls(cut_at_secret(text));
 }
 
-static map builders_directories(const struct roots *roots)
+static map builders_directories(const struct roots *roots, const char *root_name)
 {
     const char *const others[][2] = {
         {path_directory(roots->source), ".."}, {getenv("TMPDIR"), "$TMPDIR"}, {getenv("HOME"), "$HOME"}};
@@ -97,8 +100,13 @@ static map builders_directories(const struct roots *roots)
     }
     vec_each(rule, &roots->rules)
         if (rule->from[0] == '/' && path_same_file(rule->from, roots->source))
-            map_add(&rules, rule->from, ".", NULL);
-    map_add(&rules, roots->source, ".", NULL);
+            map_add(&rules, rule->from, root_name, NULL);
+    /* Tools outside the home are packed under their own names. */
+    strings tools = strings_split(text_or(getenv(TOOL_DIRECTORIES_VARIABLE), ""), ",:");
+    vec_each(directory, &tools)
+        if (**directory == '/' && !path_inside(*directory, text_or(getenv("HOME"), "/")))
+            map_add(&rules, path_normal(*directory), path_normal(*directory), NULL);
+    map_add(&rules, roots->source, root_name, NULL);
     map_sort_stably(&rules);
     return rules;
 }
@@ -110,7 +118,7 @@ static const char *without_builder(const map *rules, const char *text, bool foll
 
 strings published_command(const struct roots *roots, const strings *command)
 {
-    map rules = builders_directories(roots);
+    map rules = builders_directories(roots, ".");
     strings words = {0};
     vec_each(word, command) {
         bool follows_secret =
@@ -133,7 +141,7 @@ static const char *without_jobs(const char *flags)
 strings published_variables(const struct roots *roots)
 {
     strings names = strings_split(recorded_variables, " "), variables = {0};
-    map rules = builders_directories(roots);
+    map rules = builders_directories(roots, PUBLISHED_ROOT);
     vec_each(name, &names) {
         const char *value = getenv(*name);
         if (value && text_ends(*name, "MAKEFLAGS") && !*(value = without_jobs(value)))
@@ -144,13 +152,15 @@ strings published_variables(const struct roots *roots)
     return variables;
 }
 
-strings published_for_root(const strings *variables)
+strings published_for_root(const strings *variables, const char *root)
 {
     strings usable = {0};
     vec_each(variable, variables) {
         const char *name = text_copy(*variable, strcspn(*variable, "="));
         if (strchr(*variable, '=') && (text_among(name, recorded_variables) || text_equal(name, "PATH")))
-            vec_push(&usable, span_replace(span_of(*variable), "$HOME", PINNED_HOME).data);
+            vec_push(&usable, span_replace(span_replace(span_of(*variable), "$HOME", PINNED_HOME),
+                                           PUBLISHED_ROOT, root)
+                                  .data);
     }
     return usable;
 }

@@ -5,10 +5,13 @@
 
 #include "common/project/roots.h"
 
+/* In a variable, this stands for the source root, which the build may name from any directory. */
+#define PUBLISHED_ROOT "$ROOT"
+
 strings published_command(const struct roots *roots, const strings *command);
 /* Those of this process that are on the allow-list, as NAME=VALUE. */
 strings published_variables(const struct roots *roots);
 /* A record's variables, for the inside of the tools' root. Any that is not on the list is dropped. */
-strings published_for_root(const strings *variables);
+strings published_for_root(const strings *variables, const char *root);
 
 #endif

@@ -62,6 +62,7 @@ static void record_checkout(struct release *release, const struct run *run)
     release->address = git_address(checkout);
     release->tags = git_nearest_tags(checkout);
     release->edits = copy->written.edits;
+    release->unfetched = copy->written.absent;
     release->is_clean =
         copy->commit ? !release->edits.count
                      : git_run_in(checkout, "status --porcelain -uno", NULL, &changes) && !changes.size;
@@ -84,10 +85,11 @@ bool record_source(struct release *release, const struct run *run)
     return true;
 }
 
-bool record_tools(struct release *release, const struct run *run, strings *others)
+bool record_tools(struct release *release, const struct run *run, const struct toolset *known,
+                  strings *others)
 {
     const char *search_path;
-    if (!tools_gather(run, &release->tools, &search_path, others))
+    if (!tools_gather(run, known, &release->tools, &search_path, others))
         return false;
     vec_push(&release->variables, text_format("PATH=%s", search_path));
     return true;

@@ -12,6 +12,8 @@ enum { RELEASE_VERSION = 2 };
 /* Where rbcc's own programs are listed and packed, wherever the builder has them. */
 #define RELEASE_OWN_DIRECTORY "/usr/local/bin"
 
+#define TOOL_DIRECTORIES_VARIABLE "RBCC_TOOL_DIRS"
+
 /* The likeliest to change a release come first. */
 enum tool_use { USE_STARTED, USE_READ, USE_TESTED, USE_BY_RBCC, USES };
 
@@ -23,7 +25,7 @@ struct release_file {
     const char *package, *version; /* Either may be NULL. */
     uint64_t size;
     enum tool_use use;
-    bool is_executable, is_packed;
+    bool is_executable, is_read_only, is_packed;
 };
 
 struct release_link {
@@ -58,6 +60,7 @@ struct release {
     const char *commit, *address; /* NULL outside a checkout. */
     bool is_clean;
     strings edits;
+    strings unfetched; /* Submodules and large files. */
     tags tags;
 };
 

@@ -110,6 +110,18 @@ static bool is_in_frame(const struct root_build *build, const char *name)
            path_inside(name, path_directory(build->release->place));
 }
 
+/* Two tools may have the same bytes and other modes, so only the first is a link into the stock. */
+static bool place_tool(const char *stocked, const char *path)
+{
+    struct stat status;
+    struct span bytes = {0};
+    if (stat(stocked, &status) == 0 && status.st_nlink == 1)
+        return link(stocked, path) == 0;
+    bool done = file_map(stocked, &bytes) && file_write(path, bytes);
+    file_unmap(bytes);
+    return done;
+}
+
 /* A file that the build only tested for may stay empty. */
 static bool make_entry(struct root_build *build, const struct stock *stock, const struct layout_entry *entry)
 {
@@ -121,7 +133,7 @@ static bool make_entry(struct root_build *build, const struct stock *stock, cons
     if (S_ISLNK(entry->mode))
         return symlink(entry->target, path) == 0 || fail_errno("%s", entry->name);
     if (S_ISDIR(entry->mode) ? !file_make_directories(path)
-        : stocked            ? link(stocked, path) != 0
+        : stocked            ? !place_tool(stocked, path)
                              : !file_write(path, span_of("")))
         return fail_errno("%s", entry->name);
     chmod(path, entry->mode & ALLPERMS);
@@ -187,9 +199,9 @@ static bool enter(const void *context)
     return setenv("PWD", here, 1) == 0;
 }
 
-static strings variables_inside(const struct release *release)
+static strings variables_inside(const struct release *release, const char *root)
 {
-    strings changes = {0}, recorded = published_for_root(&release->variables);
+    strings changes = {0}, recorded = published_for_root(&release->variables, root);
     for (char **variable = environ; *variable; variable++)
         if (!text_after(*variable, "ASAN_OPTIONS="))
             vec_push(&changes, text_copy(*variable, strcspn(*variable, "=")));
@@ -208,7 +220,7 @@ bool root_run(const struct root_build *build, int *status)
     const struct release *release = build->release;
     const char *root = path_join(release->place, path_inside(build->copy->root, build->copy->tree));
     struct command command = {.words = strings_split(RELEASE_OWN_DIRECTORY "/rbpath run", " "),
-                              .environment = variables_inside(release),
+                              .environment = variables_inside(release, root),
                               .prepare = enter,
                               .context = build,
                               .input = file_in_memory(span_of("")),

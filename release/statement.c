@@ -56,6 +56,8 @@ static json_t *tool_notes(const struct release_file *tool)
     json_t *notes =
         json_pack("{ss sI sb sb}", "use", statement_uses[tool->use], "size", (json_int_t)tool->size,
                   "executable", tool->is_executable, "packed", tool->is_packed);
+    if (tool->is_read_only)
+        json_object_set_new(notes, "readOnly", json_true());
     set_text(notes, "package", tool->package);
     set_text(notes, "version", tool->version);
     return notes;
@@ -70,9 +72,10 @@ static json_t *source_json(const struct release *release)
         json_object_set_new(object, "annotated", json_boolean(tag->is_annotated));
         json_array_append_new(all, object);
     }
-    json_t *source = json_pack("{ss s{ss} s{sb so so}}", "name", "source", "digest", "gitCommit",
-                               release->commit, "annotations", "clean", release->is_clean, "edited",
-                               names_json(&release->edits), "tags", all);
+    json_t *source =
+        json_pack("{ss s{ss} s{sb so so so}}", "name", "source", "digest", "gitCommit", release->commit,
+                  "annotations", "clean", release->is_clean, "edited", names_json(&release->edits),
+                  "unfetched", names_json(&release->unfetched), "tags", all);
     set_text(source, "uri", release->address);
     return source;
 }

@@ -73,6 +73,7 @@ static bool read_file(json_t *object, struct release_file *file)
                                   string_in(notes, "version"),
                                   .size = (uint64_t)json_integer_value(json_object_get(notes, "size")),
                                   .is_executable = json_is_true(json_object_get(notes, "executable")),
+                                  .is_read_only = json_is_true(json_object_get(notes, "readOnly")),
                                   .is_packed = json_is_true(json_object_get(notes, "packed"))};
     for (enum tool_use use = 0; use < USES; use++)
         if (text_equal(text_or(string_in(notes, "use"), ""), statement_uses[use]))
@@ -120,6 +121,7 @@ static bool read_source(json_t *source, const char *commit, struct release *rele
     release->address = string_in(source, "uri");
     release->is_clean = json_is_true(json_object_get(notes, "clean"));
     release->edits = names_in(notes, "edited");
+    release->unfetched = names_in(notes, "unfetched");
     json_array_foreach(json_object_get(notes, "tags"), i, item) {
         struct tag tag = {bytes_in(item, "name", item), text_or(string_in(item, "gitCommit"), ""),
                           json_is_true(json_object_get(item, "annotated"))};

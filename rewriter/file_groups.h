@@ -3,7 +3,7 @@
 #define RBCC_FILE_GROUPS_H
 
 #include "common/os/tree.h"
-#include "rewriter/rewrite.h"
+#include "rewriter/options.h"
 
 #include <time.h>
 

@@ -4,7 +4,7 @@
 
 #include "formats/ar.h"
 #include "formats/dwarf/dwarf.h"
-#include "rewriter/rewrite.h"
+#include "rewriter/options.h"
 
 struct image {
     struct elf elf;

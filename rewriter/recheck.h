@@ -3,7 +3,7 @@
 #ifndef RBCC_RECHECK_H
 #define RBCC_RECHECK_H
 
-#include "rewriter/rewrite.h"
+#include "rewriter/options.h"
 
 /* Both are writable, and spoilt. */
 bool recheck_file(const char *path, struct span old, struct span new, const struct rewrite_options *options);

@@ -65,32 +65,34 @@ static void settle(struct subject *subject, const struct batch_file *file,
     subject->new_id = strdup(build_ids_text(file->new_id));
 }
 
+static bool map_all(const subjects *group, struct batch_file *files, size_t *culprit)
+{
+    for (*culprit = 0; *culprit < group->count; ++*culprit) {
+        const struct subject *subject = &group->at[*culprit];
+        files[*culprit].path = subject->path;
+        if (subject->error)
+            return fail("%s", subject->error);
+        if (!file_map(subject->path, &files[*culprit].bytes))
+            return false;
+    }
+    *culprit = group->count - 1;
+    return true;
+}
+
 static bool rewrite_together(const subjects *group, struct rewrite_options *options, struct report *report,
                              size_t *culprit)
 {
     struct batch_file *files = pool_alloc(group->count, sizeof *files);
-    bool done = true;
+    bool done = map_all(group, files, culprit) && batch_rewrite(files, group->count, options, culprit) &&
+                store_group(group, files, options, culprit);
     for (size_t i = 0; done && i < group->count; i++) {
-        const struct subject *subject = &group->at[ *culprit = i];
-        files[i].path = subject->path;
-        if (subject->error)
-            done = fail("%s", subject->error);
-        else
-            done = file_map(subject->path, &files[i].bytes);
-    }
-    if (done)
-        done = batch_rewrite(files, group->count, options, culprit);
-    if (done)
-        done = store_group(group, files, options, culprit);
-    for (size_t i = 0; i < group->count; i++) {
-        if (done && options->sort.count)
+        if (options->sort.count)
             describe_sorting(&files[i], options, group->at[i].is_named && !options->rules.count, report);
-        if (done)
-            describe(&files[i], options, report);
-        if (done)
-            settle(&group->at[i], &files[i], options);
-        file_unmap(files[i].bytes);
+        describe(&files[i], options, report);
+        settle(&group->at[i], &files[i], options);
     }
+    for (size_t i = 0; i < group->count; i++)
+        file_unmap(files[i].bytes);
     return done;
 }
 
@@ -127,19 +129,14 @@ static bool rewrite_other_file(struct subject *subject, const struct rewrite_opt
                                struct report *report)
 {
     struct batch_file file = {.path = subject->path};
-    if (!file_map(file.path, &file.bytes))
-        return false;
-    bool done = true;
     if (subject->is_named && !options->text && !options->takes_any_file)
-        done = refuse_named(subject, options);
-    else if (options->text)
-        done = installed_rewrite(&file, options);
-    if (done)
-        done = store_group(&(subjects){subject, 1, 1}, &file, options, &(size_t){0});
-    if (done)
+        return refuse_named(subject, options);
+    bool done = file_map(file.path, &file.bytes) && (!options->text || installed_rewrite(&file, options)) &&
+                store_group(&(subjects){subject, 1, 1}, &file, options, &(size_t){0});
+    if (done) {
         describe(&file, options, report);
-    if (done)
         settle(subject, &file, options);
+    }
     file_unmap(file.bytes);
     return done;
 }

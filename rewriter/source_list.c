@@ -48,9 +48,8 @@ static void add_sources(const char *path, const map *rules, struct buffer *names
 
 bool source_list_write(const char *list, const strings *files, const map *rules)
 {
-    struct buffer names = {0}, out = {0};
+    struct buffer names = buffer_new(), out = {0};
     strings sorted = {0};
-    buffer_extend(&names, 0); /* It starts here, so that it outlives the scope of each file. */
     vec_each(path, files)
         add_sources(*path, rules, &names);
     for (size_t at = 0; at < names.size; at += strlen(names.data + at) + 1)

@@ -7,7 +7,6 @@
 
 #include <fcntl.h>
 #include <stdio.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -46,7 +45,7 @@ static bool prepare(struct replacement *replacement, const struct subject *subje
     if (!replace_prepare(replacement, output ? output : file->path, file->path, &file->contents))
         return false;
     /* Its pages would otherwise count beside those of the two files that are compared. */
-    madvise((void *)file->bytes.data, file->bytes.size, MADV_DONTNEED);
+    file_forget_pages(file->bytes);
     if (subject->kind != SUBJECT_ELF)
         return true;
     return passes_recheck(file->path, replacement->descriptor, options);

@@ -1,10 +1,12 @@
 #include "run/artifacts.h"
 
+#include "common/base/checksum.h"
 #include "common/base/error.h"
 #include "common/os/file.h"
 #include "common/os/path.h"
 #include "common/os/replace.h"
 #include "common/project/globs.h"
+#include "formats/archive/opening.h"
 #include "machine/values.h"
 #include "rewriter/archives/archives.h"
 
@@ -49,6 +51,32 @@ static void refuse(const char *why)
     events_add(events, EVENT_UNPINNED_ARCHIVE, span_replace(span_of(why), text_format("%s/", root), "").data);
 }
 
+/* The build may have noted a digest in any small text file that it wrote. */
+static strings new_notes(const struct run *run)
+{
+    enum { LARGEST = 1 << 16 };
+    strings notes = {0};
+    tree entries = {0};
+    tree_add(&entries, run->roots.source);
+    vec_each(entry, &entries) {
+        if (!S_ISREG(entry->mode) || !file_changed_since(run->start, entry->times[1]) ||
+            strstr(entry->path, "/.git/"))
+            continue;
+        struct pool_scope *scope = pool_open();
+        struct span text = file_head(entry->path, LARGEST);
+        bool is_note = text.size < LARGEST && strlen(text.data) == text.size;
+        vec_each(digest, &run->events.of[EVENT_CHANGED_STREAM])
+            if (is_note && strcasestr(text.data, *digest))
+                refuse(text_format("%s has the sum of what a compressor has pinned since; pack into a file, "
+                                   "and take the sum of that",
+                                   entry->path));
+        pool_close(scope);
+        if (is_note)
+            vec_push(&notes, entry->path);
+    }
+    return notes;
+}
+
 void artifacts_pin(const struct run *run)
 {
     static const struct pinning pinning = {.has_archive = has_archive};
@@ -70,6 +98,11 @@ void artifacts_pin(const struct run *run)
     vec_each(path, &run->artifacts)
         if (artifacts_is_new(run, *path) && !path_link_target(*path))
             tree_add(&entries, *path);
+    bool has_archives = run->events.of[EVENT_CHANGED_STREAM].count;
+    vec_each(entry, &entries)
+        has_archives = has_archives || walker_can_open(magic_format(file_head(entry->path, MAGIC_HEAD)));
+    if (has_archives && root)
+        options.holders = new_notes(run);
     if (entries.count)
         archives_rewrite(&options, &entries);
     process_reset_signals();
@@ -100,6 +133,12 @@ struct delivery {
 
 typedef VEC(struct delivery) deliveries;
 
+static bool is_same(const char *one, const char *two)
+{
+    return text_equal(text_or(checksum_of_file(CHECKSUM_SHA256, one), "1"),
+                      text_or(checksum_of_file(CHECKSUM_SHA256, two), "2"));
+}
+
 /* A symbolic link that stands at the target is replaced, never written through. */
 static bool stage(const struct run *run, const char *path, deliveries *all)
 {
@@ -107,6 +146,8 @@ static bool stage(const struct run *run, const char *path, deliveries *all)
         clean_copy_original_of(&run->copy, path), path_link_target(path), {.descriptor = -1}};
     struct replacement *replacement = &delivery.replacement;
     struct stat status;
+    if (!delivery.link && artifacts_is_new(run, delivery.target) && !is_same(path, delivery.target))
+        return fail("%s has changed while the build ran", delivery.target);
     if (!make_directories(run, path_directory(delivery.target)))
         return false;
     if (path_is_directory(delivery.target) && !path_link_target(delivery.target))

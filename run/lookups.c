@@ -74,8 +74,13 @@ static void judge_path(const struct judge *judge, enum event_kind kind, const ch
     const char *copied = pins_outside(&run->pins, path_normal(path_join(judge->seen, rest)));
     if (kind == EVENT_LISTED)
         judge_listing(judge, original);
+    else if (!path_exists(path_directory(copied)) && (!path_exists(original) || is_expected(run, original)))
+        judge_missing(run, path_directory(original));
     else if (!path_exists(copied))
         judge_missing(run, original);
+    else if (kind == EVENT_OPENED && strings_contain(&copy->written.absent, path_normal(rest)) &&
+             !path_is_directory(copied))
+        events_add(&run->events, EVENT_UNFETCHED, shown(run, original));
     else if (kind != EVENT_TESTED && !copy->commit && path_inside(copied, copy->tree) &&
              !artifacts_is_new(run, copied) && looks_built(copied))
         events_add(&run->events, EVENT_OLD_PRODUCT, shown(run, original));

@@ -200,7 +200,9 @@ int run_judge(const struct run *run, int status)
     if (run->pins.set && WIFEXITED(status) && status != 0)
         fprintf(stderr,
                 "rbpath: the build failed under pins; if it works without one of them, add --pin -WORD to "
-                "leave that out%s\n",
+                "leave that out%s%s\n",
+                run->pins.copy ? "; with --pin -source it has the checkout's own files, branches and remotes"
+                               : "",
                 run->pins.terms.asked & TERM_WAS_ROOT
                     ? "; it is not root here, so for that use fakeroot or --pin -user"
                     : "");

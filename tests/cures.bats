@@ -299,3 +299,15 @@ both_cure() {
         passes "${pair#*:}"
     done
 }
+
+@test "rust-location: a library that names its own directory" {
+    need rustc
+    put lib.rs 'pub const HOME: &str = env!("CARGO_MANIFEST_DIR");'
+    # shellcheck disable=SC2016 # For the inner shell.
+    local build='CARGO_MANIFEST_DIR=$PWD rustc --crate-type lib lib.rs'
+    rbpath run -- sh -c "$build"
+    run -1 rbpath audit --root "$ROOT" liblib.rlib
+    contains "$output" 'add --pin path'
+    rbpath run --pin path -- sh -c "$build"
+    rbpath audit --root "$ROOT" liblib.rlib
+}

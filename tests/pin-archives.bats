@@ -135,3 +135,42 @@ repeats() {
     pinned true
     cmp was x.tar
 }
+
+@test "an update takes a file that is older than the epoch" {
+    need zip
+    put v1/f old
+    put v2/f new
+    touch -d 2020-01-01 v1/f
+    touch -d 2021-01-01 v2/f
+    equal "$(pinned 'zip -qj o.zip v1/f; zip -quj o.zip v2/f; unzip -p o.zip f
+        tar cf o.tar -C v1 f; tar uf o.tar -C v2 f; tar xf o.tar; cat f' 2>&1 | xargs)" 'new new'
+    equal "$(TZ=UTC0 tar tvf o.tar | awk '{print $4}' | uniq) $(zipinfo -T o.zip | grep -c ' 20231114')" '2023-11-14 1'
+}
+
+@test "an archive that the build only passes on keeps its bytes" {
+    put d/file text
+    touch -d 2020-01-01 d d/file
+    tar --owner=upstream:1000 -cf up.tar d
+    cp up.tar was
+    equal "$(pinned 'cat up.tar | xz | xz -d | cmp - was; cp up.tar c.tar; gzip c.tar; gzip -dc c.tar.gz | cmp - was
+        chmod 444 up.tar; gzip -c up.tar >o.gz; xz <up.tar >o.xz' 2>&1)" ''
+    cmp up.tar was
+}
+
+@test "a sum that the build has noted stays true, or is named" {
+    need /usr/bin/python3
+    put d/file text
+    pinned '/usr/bin/python3 -m tarfile -c x.tar d; sha256sum x.tar >x.tar.sha256; xz <x.tar >x.tar.xz'
+    equal "$(xz -d <x.tar.xz | sha256sum | cut -c-64)" "$(cut -c-64 x.tar.sha256)"
+    rbpath run --pin all --artifact 'dist/*' -- sh -ec 'mkdir dist meta; /usr/bin/python3 -m tarfile -c dist/x.tgz d; cd meta; sha256sum ../dist/x.tgz >SUMS'
+    (cd meta && sha256sum -c SUMS)
+    run -0 pinned 'mkfifo copy; sha256sum <copy >sum & tar c d | tee copy | gzip >y.tgz; wait'
+    contains "$output" 'sum has the sum of what a compressor has pinned since'
+}
+
+@test "a member that is renamed as it is unpacked gets its true date" {
+    put s/in.c text
+    touch -d @1750000000 s/in.c
+    pinned 'mkdir o; tar cf s.tar -T /dev/null; tar rf s.tar s; tar xf s.tar -C o --transform s/in.c/out.c/' 2>said
+    equal "$(stat -c %Y o/s/out.c)$(<said)" 1750000000
+}

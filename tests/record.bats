@@ -54,7 +54,7 @@ edited() {
     DEPLOY_TOKEN=hunter2hunter2 OTHER=unlisted CFLAGS="-I$ROOT/x -I$HOME/y" rbpath run --record "$RECORD" -- \
         sh "$ROOT/build" API_KEY=abc123 --password swordfish 'A_TOKEN="quoted one"' https://me:pw@example.org/ x-hunter2hunter2 2>/dev/null
     for text in "$WORK" hunter2 unlisted abc123 swordfish quoted me:pw; do lacks "$text" "$RECORD"; done
-    in_record '.predicate.buildDefinition.externalParameters | .command[1], (.variables[] | select(startswith("CFLAGS")))' './build CFLAGS=-I./x -I$HOME/y'
+    in_record '.predicate.buildDefinition.externalParameters | .command[1], (.variables[] | select(startswith("CFLAGS")))' './build CFLAGS=-I$ROOT/x -I$HOME/y'
 }
 
 @test "a difference names the tool, the source and the command first, and explains the released file" {

@@ -195,3 +195,22 @@ is_left() {
     clean a linked/a
     equal "$(git -C linked rev-parse --show-toplevel)" "$ROOT/linked"
 }
+
+@test "an index in a sibling directory, a comment, and a sum or signature of the inner tar protect a file" {
+    put a 1
+    mkdir -p repo/pool/x repo/dists/s
+    tar -czf repo/pool/x/x.tar.gz a
+    local sum
+    sum=$(sha256sum <repo/pool/x/x.tar.gz | cut -c-64)
+    put repo/dists/s/Packages 'Package: x' "SHA256: $sum"
+    refuses 'Packages holds its digest' rbpath rewrite --archives repo/pool
+    rm repo/dists/s/Packages
+    cd repo/pool/x
+    put SUMS "# was $sum" "$sum  x.tar.gz"
+    refuses 'SUMS holds its digest' rbpath rewrite --archives .
+    put SUMS "$(gzip -d <x.tar.gz | sha256sum | cut -c-64)  x.tar"
+    refuses 'SUMS has the sum of the tar file inside it' rbpath rewrite --archives .
+    rm SUMS
+    touch x.tar x.tar.sign
+    refuses 'x.tar.sign' rbpath rewrite --archives x.tar.gz
+}

@@ -191,3 +191,36 @@ as_container() {
     chown -R 4321:4321 "$ROOT"
     equal "$(pinned 'id -un; echo more >>a; tar -cf a.tar a; tar --numeric-owner -tvf a.tar | cut -d" " -f2' | xargs)" 'builder 0/0'
 }
+
+@test "an edit that git's status does not show is taken along, and so is a filter's work" {
+    need git
+    git config --global filter.r.clean 'tr a-z n-za-m'
+    git config --global filter.r.smudge 'tr a-z n-za-m'
+    put .gitattributes 'locked filter=r'
+    put locked hello
+    put marked old
+    commit_all
+    git update-index --assume-unchanged marked
+    put marked new
+    run -0 rbpath run --pin source --artifact out -- sh -c 'cat locked marked >out'
+    contains "$output" 'takes along what is not committed'
+    equal "$(xargs <out)" 'hello new'
+}
+
+@test "an artifact does not replace what was written in the checkout meanwhile" {
+    need git
+    commit_all
+    mkfifo "$WORK/tmp/started" "$WORK/tmp/edited"
+    { read -r _ <"$WORK/tmp/started" && echo mine >out && echo >"$WORK/tmp/edited"; } 3>&- &
+    run -2 rbpath run --pin source --artifact out -- sh -c 'echo >$0/started; read -r _ <$0/edited; echo built >out' "$WORK/tmp"
+    contains "$output" 'out has changed while the build ran'
+    equal "$(<out)" mine
+}
+
+@test "an untracked directory that the build writes into is named" {
+    need git
+    commit_all
+    mkdir obj
+    run -1 rbpath run --pin source --artifact out -- sh -c 'touch obj/o'
+    contains "$output" $'that the clean copy lacks:\n  obj\n'
+}

@@ -212,3 +212,24 @@ await() {
     run -1 pinned 'install -o root su y'
     contains "$output" 'use fakeroot or --pin -user'
 }
+
+@test "a loop that polls until a deadline ends" {
+    run -0 pinned 'end=$(($(date +%s) + 1)); until grep -q ready .rbcc.conf || [ $(date +%s) -ge $end ]; do sleep 0.05; done'
+    contains "$output" 'waited for date to advance'
+}
+
+@test "a date in the tree is named, and so is each way to ask for a file's seconds" {
+    cp "$(type -P date)" .
+    contains "$(pinned ./date 2>&1)" 'these ran without pins: date'
+    contains "$(pinned 'date -r .rbcc.conf +%-s' 2>&1)" "'date -r' gave the true date"
+    equal "$(pinned 'date --debug -r .rbcc.conf +%Y')" 2023
+}
+
+@test "a repository that the build makes works after the run" {
+    need git
+    commit_all
+    pinned 'git clone -q --shared . ../borrower; git init -q --separate-git-dir=$PWD/store sub'
+    git -C ../borrower fetch -q
+    git -C ../borrower log --oneline
+    git -C sub status
+}

@@ -151,3 +151,34 @@ elsewhere() {
     refuses "'docker import'" "$WORK/jail" rbpath run --record r.json --tools t.tar -- touch out
     [[ ! -e out ]]
 }
+
+@test "the root has each tool's own mode, listed links, and the variables that name the tree" {
+    need git
+    script ~/kit/bin/gen 'echo made'
+    install -D -m 444 ~/kit/bin/gen ~/kit/share/gen
+    ln -s gen ~/kit/share/link
+    script scripts/own 'cat "$PERL5LIB/own"'
+    commit_all
+    RBCC_TOOL_DIRS=~/kit PATH=$PWD/scripts:$PATH PERL5LIB=$PWD/scripts rbpath run --pin all --artifact out --record ../r.json --tools ../tools.tar -- \
+        sh -ec '{ cd /; own; cd ~/kit; bin/gen; cat share/gen; stat -c %a share/gen; find share -type l; } >out'
+    equal "$(tail -n 2 out | xargs)" '444 share/link'
+}
+
+@test "a tool's settings, a key after a certificate, and a secret in a flag stay out" {
+    put ~/kit/config.toml 'token = "sesame-1"'
+    put ~/kit/.pgpass sesame-2
+    put ~/kit/deep/both.pem "$(seq 200)" '-----BEGIN PRIVATE KEY-----' sesame-3
+    RBCC_TOOL_DIRS=~/kit CFLAGS=-DAPI_SECRET_ID=sesame-4 GOFLAGS=https://sesame-5@example.org/ rbpath run --pin all --artifact out \
+        --record ../r.json --tools ../tools.tar -- sh -c 'cat ~/kit/config.toml ~/kit/.pgpass ~/kit/deep/both.pem >/dev/null 2>&1; touch out'
+    lacks sesame- ../r.json ../tools.tar
+}
+
+@test "verify needs no RBCC_TOOL_DIRS to see that a directory of tools has another entry" {
+    put ~/kit/plug/one data
+    local build='cat ~/kit/plug/one >out; ls ~/kit/plug >>out'
+    RBCC_TOOL_DIRS=~/kit rbpath run --pin all --artifact out --record ../r.json -- sh -c "$build"
+    put ~/kit/plug/two data
+    run -1 rbpath verify --against ../r.json -- sh -c "$build"
+    contains "$output" 'listing: only this build saw: /home/builder/kit/plug/two'
+    [[ $output != *'used only'* ]]
+}

@@ -4,7 +4,7 @@
 #define RBCC_VERIFY_COPY_H
 
 #include "common/project/map.h"
-#include "verify/rebuild.h"
+#include "verify/builds.h"
 
 /* Makes it in `build->stored`. `first` is the build that this one varies, or NULL. `moved` leads from the
  * original to the place where the build will see the copy. */

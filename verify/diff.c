@@ -7,6 +7,7 @@
 #include "common/os/file.h"
 #include "common/os/path.h"
 #include "formats/archive/magic.h"
+#include "formats/archive/opening.h"
 #include "verify/contrast/members.h"
 #include "verify/contrast/pairing.h"
 #include "verify/summary.h"

@@ -10,7 +10,7 @@ static const char *cure_of(const struct difference *difference, const struct con
     if (difference->is_file_systems ||
         (difference->is_unsteady && text_among(contrast->reason->kind, "text data")))
         return text_format("none is known; the likely cause is %s", hints_last_cause(difference));
-    if (difference->guilty && !reasons_is_packing(contrast->reason))
+    if (difference->guilty && !contrast->reason->is_packing)
         return text_format("build under rbpath run --pin %s", aspects_text(difference->guilty, ","));
     return contrast->reason->cure;
 }

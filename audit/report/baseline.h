@@ -3,7 +3,7 @@
 #ifndef RBCC_BASELINE_H
 #define RBCC_BASELINE_H
 
-#include "audit/scan.h"
+#include "audit/options.h"
 
 /* The line that stands for a finding. */
 const char *baseline_key(const struct audit_options *options, const char *file, const char *member,

@@ -206,6 +206,13 @@ void buffer_format(struct buffer *buffer, const char *format, ...)
     pool_free(text);
 }
 
+struct buffer buffer_new(void)
+{
+    struct buffer buffer = {0};
+    buffer_truncate(&buffer, 0);
+    return buffer;
+}
+
 void buffer_truncate(struct buffer *buffer, size_t size)
 {
     buffer->size = size;

@@ -95,6 +95,8 @@ void buffer_add(struct buffer *buffer, const void *data, size_t size);
 void buffer_text(struct buffer *buffer, const char *text);
 void buffer_byte(struct buffer *buffer, int byte);
 void buffer_format(struct buffer *buffer, const char *format, ...) PRINTF(2);
+/* An empty buffer that belongs to the present scope, whichever inner scope first adds to it. */
+struct buffer buffer_new(void);
 void buffer_truncate(struct buffer *buffer, size_t size);
 
 static inline const char *buffer_string(const struct buffer *buffer)

@@ -108,10 +108,10 @@ bool replace_prepare(struct replacement *replacement, const char *path, const ch
         replacement->temporary = name_beside(replacement->path);
         replacement->descriptor = open(replacement->temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     }
-    bool done = replacement->descriptor >= 0 || fail_errno("cannot write in its directory");
-    if (done)
-        done = write_pieces(replacement->descriptor, contents);
-    if (done && copy_attributes(model, path_same_file(path, model), replacement->descriptor))
+    if (replacement->descriptor < 0)
+        error_set_errno("cannot write in its directory");
+    else if (write_pieces(replacement->descriptor, contents) &&
+             copy_attributes(model, path_same_file(path, model), replacement->descriptor))
         return true;
     replace_abandon(replacement);
     return fail_in("%s", path);
@@ -125,18 +125,24 @@ static bool give_name(const char *existing, const char *path)
     return move_over(temporary, path);
 }
 
-bool replace_commit(struct replacement *replacement, const strings *links)
+static bool take_names(const struct replacement *replacement, const strings *links)
 {
     /* Network file systems report a full disk when a descriptor is closed. */
-    bool done = close(dup(replacement->descriptor)) == 0 || fail_errno("%s: cannot write", replacement->path);
-    if (done && replacement->temporary)
-        done = move_over(replacement->temporary, replacement->path);
-    else if (done)
-        done = give_name(text_format("/proc/self/fd/%d", replacement->descriptor), replacement->path);
-    vec_each(link, links) {
-        if (done)
-            done = give_name(replacement->path, *link);
-    }
+    if (close(dup(replacement->descriptor)) != 0)
+        return fail_errno("%s: cannot write", replacement->path);
+    if (replacement->temporary
+            ? !move_over(replacement->temporary, replacement->path)
+            : !give_name(text_format("/proc/self/fd/%d", replacement->descriptor), replacement->path))
+        return false;
+    vec_each(link, links)
+        if (!give_name(replacement->path, *link))
+            return false;
+    return true;
+}
+
+bool replace_commit(struct replacement *replacement, const strings *links)
+{
+    bool done = take_names(replacement, links);
     replace_abandon(replacement);
     return done;
 }

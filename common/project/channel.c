@@ -3,7 +3,6 @@
 #include "common/base/error.h"
 #include "common/base/hash.h"
 #include "common/os/path.h"
-#include "common/project/epoch.h"
 
 #include <errno.h>
 #include <inttypes.h>

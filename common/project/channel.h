@@ -9,6 +9,8 @@
 #include <linux/limits.h>
 #include <time.h>
 
+#define EPOCH_VARIABLE "SOURCE_DATE_EPOCH"
+
 /* The call is an ioctl on this descriptor, which no real one can be. It changes whenever the structures
  * below do, so that two versions of rbcc never misread each other. */
 enum { CHANNEL_DESCRIPTOR = -0x726201 };
@@ -27,6 +29,7 @@ enum event_kind {
     EVENT_LISTED,
 
     EVENT_PINNED_ARCHIVE, /* The hash of an archive that is pinned, before any compression. */
+    EVENT_CHANGED_STREAM, /* The SHA-256 that an archive had in a pipe, before a compressor pinned it. */
 
     /* What the user is told. run/verdict.c has the words for each. */
     EVENT_UNREACHED,
@@ -35,6 +38,8 @@ enum event_kind {
     EVENT_FILE_DATE,
     EVENT_UNPINNED_ARCHIVE,
     EVENT_LOST_MODES,
+    EVENT_TOOL_IN_TREE,
+    EVENT_UNFETCHED,
     EVENT_ENDED,
     EVENT_WAS_WRITING,
     EVENT_CUT_SHORT,
@@ -103,6 +108,9 @@ enum program_kind {
     PROGRAM_PACKAGER = 1 << 5,    /* It packs with a library, and takes the epoch from options. */
     PROGRAM_READS_CLOCK = 1 << 6, /* Its clock is stopped at the epoch. */
 };
+
+/* The bits of enum program_kind for a program of that name. */
+typedef uint32_t program_classifier(const char *name);
 
 /* What a packer was asked for, and what therefore stays as it is. */
 enum wish {

@@ -95,9 +95,9 @@ static enum tracking search_index(struct span bytes, size_t hash_size, const cha
 {
     if (bytes.size < INDEX_HEADER || !span_starts(bytes, "DIRC"))
         return TRACKS_IT;
-    struct index index = {span_from(bytes, INDEX_HEADER), big_endian(bytes.data + 4), hash_size, {0}};
+    struct index index = {span_from(bytes, INDEX_HEADER), big_endian(bytes.data + 4), hash_size,
+                          buffer_new()};
     uint32_t count = big_endian(bytes.data + 8);
-    buffer_extend(&index.name, 0);
     for (uint32_t i = 0; i < count; i++) {
         if (!read_entry(&index))
             return TRACKS_IT;

@@ -4,7 +4,6 @@
 #include "common/os/file.h"
 #include "common/os/path.h"
 #include "common/os/process.h"
-#include "common/project/channel.h"
 #include "common/project/checkout.h"
 #include "common/project/evidence.h"
 

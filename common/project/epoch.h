@@ -3,10 +3,9 @@
 #define RBCC_COMMON_PROJECT_EPOCH_H
 
 #include "common/base/text.h"
+#include "common/project/channel.h"
 
 #include <stdint.h>
-
-#define EPOCH_VARIABLE "SOURCE_DATE_EPOCH"
 
 struct epoch {
     int64_t seconds;

@@ -3,8 +3,8 @@
 #ifndef RBCC_SEARCH_NEEDLES_H
 #define RBCC_SEARCH_NEEDLES_H
 
+#include "common/search/hit.h"
 #include "common/search/prefilter.h"
-#include "common/search/search.h"
 
 enum { PIECE = 8 };
 

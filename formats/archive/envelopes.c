@@ -1,6 +1,7 @@
 /* Formats that are only a header before something else. */
 #include "common/base/error.h"
 #include "formats/archive/openers.h"
+#include "formats/archive/opening.h"
 #include "formats/compress.h"
 #include "formats/cursor.h"
 

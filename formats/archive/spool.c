@@ -9,9 +9,7 @@ enum { STEP = 1 << 18 };
 
 struct spool spool_new(void)
 {
-    struct spool spool = {.descriptor = -1};
-    buffer_text(&spool.held, ""); /* It starts here, so that it outlives inner scopes. */
-    return spool;
+    return (struct spool){.held = buffer_new(), .descriptor = -1};
 }
 
 static void write_out(struct spool *spool, struct span bytes)

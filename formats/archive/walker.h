@@ -48,10 +48,6 @@ struct walker {
     bool stopped;    /* The visitor wants no more. */
 };
 
-/* False for a format that holds no members, such as a program, or that cannot be opened. */
-bool walker_can_open(const struct format *format);
-/* Leaves the stream at whatever follows the container, or at its end if nothing more can be read. */
-void walker_open(struct walker *walker, struct stream *stream, const struct format *format);
 /* Counts expanded bytes. False once they are past the limit. */
 bool walker_spend(struct walker *walker, uint64_t size);
 /* The rest of the stream, in memory or mapped. Empty, after a report of damage, if that fails. */

@@ -1,3 +1,5 @@
+#include "formats/dwarf/dwarf.h"
+
 #include "formats/dwarf/parts.h"
 #include "formats/elf/reloc.h"
 

@@ -3,7 +3,7 @@
 #define RBCC_DWARF_PARTS_H
 
 #include "common/base/error.h"
-#include "formats/dwarf/dwarf.h"
+#include "formats/dwarf/editor.h"
 
 #include <inttypes.h>
 

@@ -70,6 +70,45 @@ static bool make_repository(struct part *part)
            file_write(path_join(git, "shallow"), buffer_span(&shallow));
 }
 
+static strings names_from(const struct part *part, const char *words, const char *last)
+{
+    struct buffer said = {0};
+    strings names = {0};
+    git_run_in(part->original, words, &(strings){&last, last != NULL, 1}, &said);
+    for (size_t at = 0; at < said.size; at += strlen(said.data + at) + 1)
+        vec_push(&names, said.data + at);
+    return names;
+}
+
+static void add_if_unlike(const struct part *part, const char *name, strings *names)
+{
+    const char *digest = checksum_of_file(CHECKSUM_SHA256, path_join(part->original.top, name));
+    const char *committed = checksum_of_file(CHECKSUM_SHA256, path_join(part->fresh.top, name));
+    if (digest && committed && !text_equal(digest, committed))
+        strings_add_once(names, name);
+}
+
+/* git's status is blind to a file that is marked as unchanged, and to what a filter such as git-crypt makes
+ * of one. */
+static void add_hidden_edits(const struct part *part, strings *names)
+{
+    strings marked = names_from(part, "ls-files -z -v", NULL);
+    strings filters =
+        names_from(part, "config -z --name-only --get-regexp ^filter\\..*\\.(smudge|process)$", NULL);
+    vec_each(line, &marked)
+        if (**line != 'H')
+            add_if_unlike(part, *line + strlen("H "), names);
+    vec_each(key, &filters) {
+        const char *filter = path_with_extension(text_after(*key, "filter."), "");
+        if (text_equal(filter, "lfs"))
+            continue;
+        strings filtered = names_from(part, "--no-literal-pathspecs ls-files -z --",
+                                      text_format(":(attr:filter=%s)", filter));
+        vec_each(name, &filtered)
+            add_if_unlike(part, *name, names);
+    }
+}
+
 /* The original is asked with its owner's settings, so that other line ends in a checkout are no edit. */
 static bool list_edits(const struct part *part, strings *names)
 {
@@ -80,6 +119,7 @@ static bool list_edits(const struct part *part, strings *names)
         return false;
     for (size_t at = 0; at < said.size; at += strlen(said.data + at) + 1)
         vec_push(names, said.data + at + STATE_LETTERS);
+    add_hidden_edits(part, names);
     return true;
 }
 

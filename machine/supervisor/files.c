@@ -165,8 +165,10 @@ void answer_new_dates(struct stop *stop)
     const char *path = named_file(tracee, tracee->row, 0);
     struct statx status;
     uint64_t true_date, pinned;
-    if (!path || !look_at(tracee_view(tracee, path), &status) ||
-        !requests_recall_member(channel_member_key(path, status.stx_size), &true_date, &pinned))
+    if (!path || !look_at(tracee_view(tracee, path), &status))
+        return;
+    if (!requests_recall_member(channel_member_key(path, status.stx_size), &true_date, &pinned) &&
+        !requests_recall_member(channel_member_key("", status.stx_size), &true_date, &pinned))
         return;
     if ((uint64_t)status.stx_mtime.tv_sec * CHANNEL_SECOND + status.stx_mtime.tv_nsec < pinned)
         return;

@@ -115,6 +115,8 @@ static void list(const struct listing *listing)
     } else if (position == SNAPSHOT_END) {
         tracee_answer(tracee, 0);
     } else if (position) { /* An error is safer than a listing that lacks entries. */
+        runs_tell(tracee->run, EVENT_UNREACHED,
+                  text_format("a listing that %s took over from another process", tracee->image->name));
         tracee_answer(tracee, -ESTALE);
     } else if (errno != ENOENT) { /* The kernel lists it, and goes on from positions of its own. */
         runs_tell(tracee->run, EVENT_UNREACHED,

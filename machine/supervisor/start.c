@@ -9,7 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { IDLE_STARTS_OF_A_WAIT = 20 };
+enum { IDLE_STARTS_OF_A_WAIT = 20, POLLS_OF_A_WAIT = 10 };
 
 static const char shells[] = "sh dash bash ash ksh ksh93 mksh zsh yash posh";
 static const char programs_of_many_names[] = "busybox toybox coreutils";
@@ -57,10 +57,13 @@ static uint64_t find_note(struct tracee *tracee, uint64_t kind)
     return 0;
 }
 
-static const char *first_word(struct tracee *tracee)
+static const char *argument_of(struct tracee *tracee, size_t number)
 {
     uint64_t top = registers_get(&tracee->entry, REGISTER_STACK);
-    return text_or(tracee_text(tracee, word_at(tracee, top + tracee->entry.processor->word)), "");
+    if (number >= word_at(tracee, top))
+        return "";
+    return text_or(tracee_text(tracee, word_at(tracee, top + (number + 1) * tracee->entry.processor->word)),
+                   "");
 }
 
 /* The path that was given to exec: a link to the program, or a script that it interprets. */
@@ -112,25 +115,36 @@ void start_answer_clock(struct tracee *tracee, struct registers *registers)
     }
 }
 
-/* A loop that waits for date to advance would never end. */
-static void notice_waiting(struct tracee *tracee, const char *name)
+static void let_clock_run(struct tracee *tracee, const char *name)
 {
     struct image *shell = tracee->image;
     struct timespec now;
-    if (text_equal(shell->name, "rbcc") || tracee->exchanged_kind)
-        return;
-    bool is_idle = text_among(shell->name, shells) && text_among(name, "date sleep");
-    shell->idle_starts = is_idle ? shell->idle_starts + 1 : 0;
-    tracee->seconds_waited = 0;
-    if (shell->idle_starts < IDLE_STARTS_OF_A_WAIT || !runs_ask(tracee->run, TERM_CLOCK))
-        return;
     syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
     int64_t milliseconds = now.tv_sec * 1000 + now.tv_nsec / 1000000;
-    if (shell->idle_starts == IDLE_STARTS_OF_A_WAIT)
+    if (!shell->waiting_since)
         shell->waiting_since = milliseconds;
     tracee->seconds_waited = (milliseconds - shell->waiting_since) / 1000;
     if (tracee->seconds_waited && text_equal(name, "date"))
         runs_tell(tracee->run, EVENT_WAITED, shell->name);
+}
+
+/* A loop that waits for date to advance would never end. */
+static void notice_waiting(struct tracee *tracee, const char *name)
+{
+    struct image *shell = tracee->image;
+    if (text_equal(shell->name, "rbcc") || tracee->exchanged_kind)
+        return;
+    bool is_idle = text_among(shell->name, shells) && text_among(name, "date sleep");
+    shell->idle_starts = is_idle ? shell->idle_starts + 1 : 0;
+    if (is_idle) {
+        shell->polls += shell->has_asked_date && text_equal(name, "sleep");
+        shell->has_asked_date = text_equal(name, "date");
+    }
+    tracee->seconds_waited = 0;
+    if (shell->idle_starts < IDLE_STARTS_OF_A_WAIT && shell->polls < POLLS_OF_A_WAIT)
+        shell->waiting_since = 0;
+    else if (is_idle && runs_ask(tracee->run, TERM_CLOCK))
+        let_clock_run(tracee, name);
 }
 
 static void forget_exchange(struct tracee *tracee)
@@ -202,7 +216,8 @@ static uint32_t kinds_to_exchange(const struct tracee *tracee)
         kinds |= PROGRAM_COMPILER | PROGRAM_DATE;
     if (runs_ask(tracee->run, TERM_ARCHIVES))
         kinds |= PROGRAM_PACKER | PROGRAM_COMPRESSOR | PROGRAM_PACKAGER;
-    if (runs_ask(tracee->run, TERM_GIT_AT_HOME))
+    if (runs_ask(tracee->run, TERM_GIT_AT_HOME) ||
+        (runs_ask(tracee->run, TERM_MOVED) && !runs_ask(tracee->run, TERM_CLEAN_COPY)))
         kinds |= PROGRAM_GIT;
     return kinds & ~tracee->standing.served;
 }
@@ -224,8 +239,8 @@ static void note_program(struct tracee *tracee, const char *program)
     runs_tell(tracee->run, EVENT_STARTED, program);
     runs_tell(tracee->run, EVENT_STARTED, text_or(path_as_given(tracee), program));
     /* For a script, this is its interpreter under the name that the script gives. */
-    if (*first_word(tracee) == '/')
-        runs_tell(tracee->run, EVENT_TESTED, first_word(tracee));
+    if (*argument_of(tracee, 0) == '/')
+        runs_tell(tracee->run, EVENT_TESTED, argument_of(tracee, 0));
 }
 
 /* A program that cannot be read still shows its name. */
@@ -247,7 +262,7 @@ static const char *name_of(struct tracee *tracee, const char *file)
     bool has_many = text_among(file, programs_of_many_names);
     if (!has_many && !strchr(file, '.'))
         return file;
-    const char *called = path_base(first_word(tracee));
+    const char *called = path_base(argument_of(tracee, 0));
     return has_many || text_after(file, text_format("%s.", called)) ? called : file;
 }
 
@@ -274,8 +289,15 @@ void start_examine(struct tracee *tracee, program_classifier *classify)
     if (text_equal(name, "dpkg-deb"))
         tracee->standing.wishes |= WISH_PIPE_IS_FILE;
     uint32_t kind = is_exchange ? 0 : classify(name);
-    if (!kind || is_builds_own(tracee, program))
+    if (text_among(name, programs_of_many_names) && text_equal(argument_of(tracee, 1), "date"))
+        kind = PROGRAM_READS_CLOCK;
+    if (!kind)
         return;
+    if (is_builds_own(tracee, program)) {
+        if (kind & kinds_to_exchange(tracee) & (PROGRAM_DATE | PROGRAM_PACKER))
+            runs_tell(tracee->run, EVENT_TOOL_IN_TREE, path_inside(program, tracee->run->terms.root));
+        return;
+    }
     if (kind & kinds_to_exchange(tracee))
         plan_exchange(tracee, kind, program);
     else if (kind & PROGRAM_READS_CLOCK && runs_ask(tracee->run, TERM_CLOCK))

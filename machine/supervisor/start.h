@@ -2,7 +2,6 @@
 #ifndef RBCC_MACHINE_SUPERVISOR_START_H
 #define RBCC_MACHINE_SUPERVISOR_START_H
 
-#include "machine/supervisor/supervisor.h"
 #include "machine/supervisor/tracee.h"
 
 /* Notes the program, and exchanges it for rbcc or stops its clock if its kind calls for that. */

@@ -8,9 +8,6 @@
 
 #include <sys/types.h>
 
-/* The bits of enum program_kind for a program of that name. */
-typedef uint32_t program_classifier(const char *name);
-
 /* Starts to trace a child, and all that it will start. False, with errno set, if the system forbids that. */
 bool supervisor_attach(pid_t child);
 /* Deals with what waitpid has said of any process. */

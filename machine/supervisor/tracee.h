@@ -10,8 +10,10 @@
 struct image {
     size_t users;
     char name[TERMS_NAME];
-    unsigned idle_starts;  /* How often in a row it has started nothing but date and sleep. */
-    int64_t waiting_since; /* In milliseconds. */
+    unsigned idle_starts; /* How often in a row it has started nothing but date and sleep. */
+    unsigned polls;       /* How often it has slept after asking for the date. */
+    bool has_asked_date;
+    int64_t waiting_since; /* In milliseconds; or 0. */
     bool has_stopped_clock, checks_leaks;
 };
 

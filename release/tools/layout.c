@@ -41,8 +41,10 @@ layout layout_of(const struct toolset *tools, bool only_packed)
         add(&builder, always[i]);
     vec_each(tool, &tools->files)
         if (tool->is_packed || !only_packed)
-            add(&builder,
-                (struct layout_entry){tool->name, S_IFREG | (tool->is_executable ? 0755 : 0644), tool, NULL});
+            add(&builder, (struct layout_entry){tool->name,
+                                                S_IFREG | (tool->is_executable ? 0555 : 0444) |
+                                                    (tool->is_read_only ? 0 : S_IWUSR),
+                                                tool, NULL});
     vec_each(link, &tools->links)
         add(&builder, (struct layout_entry){link->name, S_IFLNK | 0777, .target = link->target});
     vec_each(name, &tools->directories)

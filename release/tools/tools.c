@@ -8,6 +8,7 @@
 #include "common/os/path.h"
 #include "common/project/link_directory.h"
 #include "machine/values.h"
+#include "release/published.h"
 #include "release/tools/packages.h"
 #include "release/tools/used.h"
 
@@ -26,12 +27,15 @@ static const char commonplace[] =
     "/etc/ld.so.cache /etc/passwd /etc/group /etc/nsswitch.conf /etc/hosts /etc/hostname "
     "/etc/localtime /etc/locale.alias";
 
+enum { SECRET_HEAD = 1 << 15 };
+
 struct gathering {
     struct used used;
     struct toolset *tools;
     struct owners owners;
-    strings system, named; /* Directories. The second are the user's own choice. */
-    strings paths;         /* Of the tools' files. */
+    strings system, named;     /* Directories. The second are the user's own choice. */
+    strings known_directories; /* That the record which is being checked lists elsewhere. */
+    strings paths;             /* Of the tools' files. */
     strings *others;
 };
 
@@ -61,14 +65,39 @@ static bool is_among_tools(const struct gathering *all, const char *name)
     return lies_in(&all->named, name) || (lies_in(&all->system, name) && !is_in_home(all, name));
 }
 
+/* A program's source may spell a key's first line too, but not as a line of its own. */
+static bool holds_private_key(struct span text)
+{
+    while (text.size) {
+        struct span line = span_take_line(&text);
+        if (span_starts(line, "-----BEGIN") && span_find(line, "PRIVATE KEY"))
+            return true;
+    }
+    return false;
+}
+
 static bool may_be_secret(const char *path)
 {
     strings patterns = strings_split(secret_names, " ");
     vec_each(pattern, &patterns)
         if (fnmatch(*pattern, path_base(path), 0) == 0)
             return true;
-    struct span head = file_head(path, 256);
-    return span_find(head, "-----BEGIN") && span_find(head, "PRIVATE KEY");
+    struct pool_scope *scope = pool_open();
+    struct span head = file_head(path, SECRET_HEAD);
+    bool is_key = strlen(head.data) == head.size && holds_private_key(head);
+    pool_close(scope);
+    return is_key;
+}
+
+/* A tool keeps its user's settings at the top of its directory, and what it has downloaded further down. */
+static bool is_private_setting(const struct gathering *all, const char *name, const char *path,
+                               const struct stat *status)
+{
+    if (!strings_contain(&all->named, path_directory(name)) || !status->st_size)
+        return false;
+    const char *head = file_head(path, SECRET_HEAD).data;
+    return *path_base(name) == '.' || !(status->st_mode & S_IROTH) ||
+           (!(status->st_mode & S_IXUSR) && (strcasestr(head, "token") || strcasestr(head, "password")));
 }
 
 static bool is_as_installed(const struct used_file *file, const struct owner *owner)
@@ -84,17 +113,18 @@ static bool is_public(const struct gathering *all, const struct used_file *file,
     bool all_may_read = file->status.st_mode & S_IROTH;
     if (owner && all_may_read && (is_among_tools(all, file->name) || is_as_installed(file, owner)))
         return true;
-    if (!is_among_tools(all, file->name) || may_be_secret(file->path))
+    if (!is_among_tools(all, file->name) || may_be_secret(file->path) ||
+        is_private_setting(all, file->name, file->path, &file->status))
         return false;
     return lies_in(&all->named, file->name) || (all_may_read && *path_base(file->name) != '.');
 }
 
 static bool is_code(const struct used_file *file)
 {
-    if (*path_base(file->name) == '.')
+    if (*path_base(file->name) == '.' || file->use == USE_TESTED || may_be_secret(file->path))
         return false;
-    return file->use == USE_STARTED || (file->use != USE_TESTED && strstr(path_base(file->name), ".so") &&
-                                        span_starts(file_head(file->path, SELFMAG), ELFMAG));
+    return file->use == USE_STARTED ||
+           (strstr(path_base(file->name), ".so") && span_starts(file_head(file->path, SELFMAG), ELFMAG));
 }
 
 static void add_way(struct gathering *all, const struct used_file *file)
@@ -111,6 +141,7 @@ static void add_tool(struct gathering *all, struct release_file tool, const char
 {
     tool.size = (uint64_t)status->st_size;
     tool.is_executable = status->st_mode & S_IXUSR;
+    tool.is_read_only = !(status->st_mode & S_IWUSR);
     vec_push(&all->tools->files, tool);
     vec_push(&all->paths, path);
 }
@@ -146,7 +177,7 @@ static void add_file(struct gathering *all, const struct used_file *file)
 static void add_directory(struct gathering *all, const struct used_file *directory)
 {
     strings names = {0};
-    if (!is_among_tools(all, directory->name))
+    if (!is_among_tools(all, directory->name) && !strings_contain(&all->known_directories, directory->name))
         return;
     add_way(all, directory);
     vec_push(&all->tools->directories, directory->name);
@@ -161,8 +192,14 @@ static void add_directory(struct gathering *all, const struct used_file *directo
         if (S_ISREG(status.st_mode) && lies_in(&all->named, directory->name) &&
             may_be_secret(path_join(directory->path, *name)))
             continue;
-        vec_push(S_ISDIR(status.st_mode) ? &all->tools->directories : &all->tools->names,
-                 path_join(directory->name, *name));
+        const char *target =
+            S_ISLNK(status.st_mode) ? path_link_target(path_join(directory->path, *name)) : NULL;
+        if (target)
+            vec_push(&all->tools->links, (struct release_link){path_join(directory->name, *name),
+                                                               used_name_of(&all->used, target)});
+        else
+            vec_push(S_ISDIR(status.st_mode) ? &all->tools->directories : &all->tools->names,
+                     path_join(directory->name, *name));
     }
 }
 
@@ -279,10 +316,14 @@ static bool holds_tool(const struct toolset *tools, const char *directory)
 static const char *used_part_of_path(struct gathering *all)
 {
     strings directories = process_path_directories(), kept = {0};
+    const char *original = all->used.run->original.source;
     vec_each(directory, &directories) {
         const char *physical = path_physical(*directory);
         if (**directory != '/') {
             vec_push(&kept, *directory);
+        } else if (physical && path_inside(physical, original) &&
+                   !path_same_file(physical, path_directory(path_self()))) {
+            vec_push(&kept, path_join(PUBLISHED_ROOT, path_inside(physical, original)));
         } else if (physical && holds_tool(all->tools, used_name_of(&all->used, physical))) {
             vec_push(&kept, used_name_of(&all->used, *directory));
             used_add(&all->used, *directory, USE_TESTED, false);
@@ -318,13 +359,26 @@ static int home_first(const void *one, const void *two)
     return order ? order : by_name(one, two);
 }
 
-bool tools_gather(const struct run *run, struct toolset *tools, const char **search_path, strings *others)
+/* The check of a record needs no RBCC_TOOL_DIRS to know that record's tools. */
+static void name_known(struct gathering *all, const struct toolset *known)
+{
+    vec_each(tool, &known->files)
+        if (tool->is_packed && !is_among_tools(all, tool->name))
+            vec_push(&all->named, tool->name);
+    vec_each(directory, &known->directories)
+        if (!is_among_tools(all, *directory))
+            vec_push(&all->known_directories, *directory);
+}
+
+bool tools_gather(const struct run *run, const struct toolset *known, struct toolset *tools,
+                  const char **search_path, strings *others)
 {
     struct gathering all = {
         .tools = tools, .system = strings_split(system_directories, " "), .others = others};
     strings asked = {0};
     used_find(&all.used, run);
     all.named = named_directories(&all.used);
+    name_known(&all, known);
     vec_each(file, &all.used.files)
         if (counts(&all, file) && !is_in_home(&all, file->name))
             vec_push(&asked, file->path);

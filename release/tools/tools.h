@@ -6,11 +6,11 @@
 #include "release/release.h"
 #include "run/state.h"
 
-#define TOOL_DIRECTORIES_VARIABLE "RBCC_TOOL_DIRS"
-
-/* `search_path` is the part of PATH in which the build found anything. `others` receives the files that it
- * read and that are not packed, the home's first. */
-bool tools_gather(const struct run *run, struct toolset *tools, const char **search_path, strings *others);
+/* `known` are those of a record that is being checked, or none. `search_path` is the part of PATH in which
+ * the build found anything. `others` receives the files that it read and that are not packed, the home's
+ * first. */
+bool tools_gather(const struct run *run, const struct toolset *known, struct toolset *tools,
+                  const char **search_path, strings *others);
 /* Where this machine would have the tool of that name. */
 const char *tools_path_here(const char *name);
 

@@ -252,7 +252,8 @@ static enum references_mode references_mode_of(const struct archives_options *op
 
 enum outcome archives_rewrite(const struct archives_options *options, const tree *files)
 {
-    struct job job = {.options = options, .guard = references_guard(files, references_mode_of(options))};
+    struct job job = {.options = options,
+                      .guard = references_guard(files, &options->holders, references_mode_of(options))};
     /* An archive and the lists of its sum change together, even when a signal comes between them. */
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGPIPE, SIG_IGN);

@@ -16,6 +16,7 @@ struct archives_options {
     uint32_t wishes;                /* Bits of enum wish. */
     unsigned builder;               /* The number of the builder's user and group, if that is not our own. */
     unsigned tree_owner;            /* The number of the source's owner, if that is not the builder's. */
+    strings holders;                /* Files that may hold a digest, besides those around the archives. */
     bool is_lenient;                /* A file of another kind is left as it is, even if it was named. */
     bool trusts_owners_beside_root; /* See struct norm. */
     const struct pinning *pinning;  /* NULL outside a pinned run. */

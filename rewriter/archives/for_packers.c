@@ -1,5 +1,6 @@
 #include "rewriter/archives/for_packers.h"
 
+#include "common/base/checksum.h"
 #include "common/base/error.h"
 #include "rewriter/archives/archives.h"
 
@@ -19,6 +20,8 @@ static void note_member(const char *name, uint64_t size, uint64_t true_date)
     if (channel_has(TERM_CLEAN_COPY))
         return;
     dates.at[dates.count++] = (struct note){channel_member_key(name, size), true_date};
+    /* A member that is renamed as it is unpacked is known by its size alone. */
+    dates.at[dates.count++] = (struct note){channel_member_key("", size), true_date};
     if (dates.count == NOTES_AT_ONCE)
         send_dates();
 }
@@ -62,6 +65,9 @@ enum outcome for_packers_pin(const char *name, bool is_stream)
         refuse(text_format("%s: %s", name, error_text()));
         return OUTCOME_ERROR;
     }
+    if (is_changed && !(greeting->standing.served & PROGRAM_PACKER) && lseek(STDIN_FILENO, 0, SEEK_SET) == 0)
+        channel_tell(EVENT_CHANGED_STREAM,
+                     text_or(checksum_of_descriptor(CHECKSUM_SHA256, STDIN_FILENO), "none"));
     send_dates();
     return is_changed ? OUTCOME_FINDINGS : outcome;
 }

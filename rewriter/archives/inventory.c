@@ -4,6 +4,7 @@
 #include "common/base/hash.h"
 #include "common/base/table.h"
 #include "formats/ar.h"
+#include "formats/archive/opening.h"
 #include "formats/archive/walker.h"
 #include "formats/archive/zip.h"
 #include "formats/cursor.h"

@@ -3,7 +3,7 @@
 #define RBCC_INSTALLED_REFERENCES_H
 
 #include "common/os/replace.h"
-#include "rewriter/rewrite.h"
+#include "rewriter/options.h"
 
 /* A target for the link that leads to the same file once installed, and names no root; or else the old one.
  */

@@ -210,8 +210,7 @@ static bool follows_expansion(struct span before)
 
 static struct span edit_paths(struct editing *editing, struct span line)
 {
-    struct line_edit edit = {.rest = line};
-    buffer_extend(&edit.done, 0);
+    struct line_edit edit = {.rest = line, .done = buffer_new()};
     while (edit.rest.size) {
         size_t at = line.size - edit.rest.size;
         edit.rule = map_find_in_text(&editing->rules, line, at);

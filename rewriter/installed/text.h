@@ -2,7 +2,7 @@
 #ifndef RBCC_INSTALLED_TEXT_H
 #define RBCC_INSTALLED_TEXT_H
 
-#include "rewriter/rewrite.h"
+#include "rewriter/options.h"
 
 /* True for text in which no offset, length or signature is known to depend on the bytes. */
 bool installed_is_text(struct span bytes);

@@ -14,7 +14,7 @@
 /* A file is read whole if it is no larger than its head, or is text of a modest size, or has a digest in its
  * head. */
 enum { HEAD = 64 << 10, LARGEST_TEXT = 1 << 20, LARGEST_INDEX = 64 << 20 };
-enum { SHORTEST_SUM = 8, SHORTEST_DIGEST = 22, KEY_DIGITS = 16, LEVELS_ABOVE = 2 };
+enum { SHORTEST_SUM = 8, SHORTEST_DIGEST = 22, KEY_DIGITS = 16, LEVELS_ABOVE = 2, MOST_IN_SIBLINGS = 1000 };
 
 static bool is_new(struct table *seen, const char *path)
 {
@@ -24,29 +24,60 @@ static bool is_new(struct table *seen, const char *path)
     return !was_seen;
 }
 
-strings neighbours_list(const tree *files)
+struct gathering {
+    struct table seen; /* By inode. */
+    strings paths;
+    strings directories; /* Among those. */
+};
+
+static void add_path(struct gathering *all, const char *path)
 {
-    struct table seen = {0}, listed = {0};
-    strings paths = {0};
+    struct stat status;
+    if (lstat(path, &status) != 0 || table_get(&all->seen, status.st_ino + 1))
+        return;
+    table_put(&all->seen, status.st_ino + 1, 1);
+    vec_push(&all->paths, path);
+    if (S_ISDIR(status.st_mode) && *path_base(path) != '.')
+        vec_push(&all->directories, path);
+}
+
+static void add_entries(struct gathering *all, const char *directory)
+{
+    strings names = {0};
+    file_list(directory, &names);
+    vec_each(name, &names)
+        add_path(all, path_join(directory, *name));
+}
+
+/* A repository keeps its index in a directory beside that of its packages, as apt does. */
+static void add_siblings(struct gathering *all, const char *parent)
+{
+    size_t next = all->directories.count, most = all->paths.count + MOST_IN_SIBLINGS;
+    add_entries(all, parent);
+    while (next < all->directories.count && all->paths.count < most)
+        add_entries(all, all->directories.at[next++]);
+}
+
+strings neighbours_list(const tree *files, const strings *more)
+{
+    struct gathering all = {0};
+    struct table listed = {0};
     vec_each(file, files) {
-        vec_push(&paths, file->path);
-        table_put(&seen, file->inode + 1, 1);
+        vec_push(&all.paths, file->path);
+        table_put(&all.seen, file->inode + 1, 1);
     }
     vec_each(file, files) {
         const char *directory = file->named ? path_physical(path_directory(file->path)) : NULL;
         for (int level = 0; directory && level <= LEVELS_ABOVE && is_new(&listed, directory); level++) {
-            strings names = {0};
-            struct stat status;
             if ((level || S_ISDIR(file->mode)) && !evidence_may_be_root(directory))
                 break;
-            file_list(directory, &names);
-            vec_each(name, &names)
-                if (lstat(path_join(directory, *name), &status) == 0 && !table_get(&seen, status.st_ino + 1))
-                    vec_push(&paths, path_join(directory, *name));
+            (!level && S_ISDIR(file->mode) ? add_siblings : add_entries)(&all, directory);
             directory = path_directory(directory);
         }
     }
-    return paths;
+    vec_each(path, more)
+        add_path(&all, *path);
+    return all.paths;
 }
 
 static size_t count_hex(struct span text)
@@ -186,15 +217,20 @@ static bool is_list(const char *path, struct span text)
     return !memchr(text.data, '\0', text.size);
 }
 
-/* False if a line gives a size too, which only the list's own tool can bring up to date. */
+/* False if a line gives a size too, or a comment a digest, which only the list's own tool can bring up to
+ * date. */
 static bool add_lines(struct neighbours *neighbours, const char *path, struct span text)
 {
     bool is_plain = true;
     while (text.size) {
         struct span line = span_take_line(&text), sum;
         const char *name;
-        if (says_nothing(line) || !neighbours_split_line(path, line, &sum, &name))
+        size_t before = neighbours->mentions.count;
+        if (says_nothing(line) || !neighbours_split_line(path, line, &sum, &name)) {
+            add_digests(neighbours, line);
+            is_plain &= neighbours->mentions.count == before;
             continue;
+        }
         size_t digits = strspn(name, "0123456789");
         if (digits && name[digits] == ' ' && !path_exists(path_join(path_directory(path), name))) {
             name += digits + 1;

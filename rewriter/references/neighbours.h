@@ -28,7 +28,7 @@ struct neighbours {
 };
 
 /* `files`, then what lies beside those that were named, and in the directories just above. */
-strings neighbours_list(const tree *files);
+strings neighbours_list(const tree *files, const strings *more);
 void neighbours_read(struct neighbours *neighbours, const strings *paths, size_t count_in_run);
 /* The first mention of a digest, given in hexadecimal digits, or of a file's last name; or NULL. */
 const struct mention *neighbours_with_digest(const struct neighbours *neighbours, const char *digest);

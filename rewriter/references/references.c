@@ -29,12 +29,16 @@ typedef VEC(const struct neighbour *) lists;
 static const char *signature_of(const char *path)
 {
     strings endings = strings_split(signature_endings, " ");
-    vec_each(ending, &endings)
+    vec_each(ending, &endings) {
         if (path_exists(text_format("%s%s", path, *ending)))
             return text_format("%s%s", path, *ending);
+        if (text_among(path_extension(path), ".zip .txt .tgz") &&
+            path_exists(path_with_extension(path, *ending)))
+            return path_with_extension(path, *ending);
+    }
     /* Some projects sign the tar inside, so that one signature serves every compression. */
     const char *inner = path_with_extension(path, "");
-    if (text_ends(inner, ".tar") && !text_equal(inner, path) && !path_exists(inner))
+    if (text_ends(inner, ".tar") && !text_equal(inner, path))
         return signature_of(inner);
     return NULL;
 }
@@ -97,6 +101,11 @@ static bool check_list(const struct neighbours *neighbours, const struct neighbo
 static bool check_named_sums(const struct neighbours *neighbours, const char *name,
                              const struct digests *digests)
 {
+    const char *inner = path_with_extension(name, "");
+    const struct mention *of_inner = neighbours_with_name(neighbours, inner);
+    if (of_inner && text_ends(inner, ".tar") && !path_exists(inner))
+        return fail("%s has the sum of the tar file inside it; " CURE,
+                    neighbours->all.at[of_inner->neighbour].path);
     for (const struct mention *mention = neighbours_with_name(neighbours, name); mention;
          mention = neighbours_next(neighbours, mention)) {
         const char *list = neighbours->all.at[mention->neighbour].path;
@@ -193,10 +202,10 @@ bool references_is_working_file(const char *path)
     return sum_lists_is_next_text(path) || text_after(path_base(path), ".rbcc-");
 }
 
-struct guard *references_guard(const tree *files, enum references_mode mode)
+struct guard *references_guard(const tree *files, const strings *more, enum references_mode mode)
 {
     struct references *references = pool_alloc(1, sizeof *references);
-    strings paths = neighbours_list(files);
+    strings paths = neighbours_list(files, more);
     references->guard = (struct guard){allows, replace};
     vec_each(path, &paths) {
         if (sum_lists_is_next_text(*path) && mode != REFERENCES_ONLY_LOOK)

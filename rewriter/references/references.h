@@ -15,7 +15,8 @@ enum references_mode {
 /* Such a file belongs to another run, or to one that was killed. It refers to nothing, and may vanish. */
 bool references_is_working_file(const char *path);
 
-/* Reads what lies around the files. Unless it only looks, it first completes what a killed run has left. */
-struct guard *references_guard(const tree *files, enum references_mode mode);
+/* Reads what lies around the files, and `more`. Unless it only looks, it first completes what a killed run
+ * has left. */
+struct guard *references_guard(const tree *files, const strings *more, enum references_mode mode);
 
 #endif

@@ -99,8 +99,7 @@ static void declare(struct constants *constants, struct span name, bool is_known
 {
     uint64_t hash = hash_bytes(name);
     vec_push(&constants->values, value);
-    if (is_known)
-        is_known = !table_get(&constants->by_name, hash);
+    is_known = is_known && !table_get(&constants->by_name, hash);
     table_put(&constants->by_name, hash, is_known ? constants->values.count : in_doubt);
 }
 
@@ -117,8 +116,7 @@ static void read_enum(const struct c_source *source, size_t open, struct constan
         if (tokens[at + 1].mark == '=') {
             is_known = source_value(source, constants, (struct c_range){at + 2, end}, &value);
         } else {
-            if (is_known)
-                is_known = end == at + 1;
+            is_known = is_known && end == at + 1;
             value = number_key((int64_t)(value.number + 1));
         }
         declare(constants, c_token_text(source, at), is_known, value);

@@ -151,7 +151,7 @@ static bool build_here(struct check *check)
     events_collect(&run->events);
     run->events.of[EVENT_NO_ARTIFACT].count = 0;
     fputs(verdict_text(&run->events, &run->pins, true), stderr);
-    if (!record_tools(&check->ours, run, &check->others))
+    if (!record_tools(&check->ours, run, &check->theirs.tools, &check->others))
         return false;
     deviations_add_used(&check->tools, &check->theirs, &check->ours, is_built);
     check->call = deviations_of_call(&check->theirs, &check->ours, false);

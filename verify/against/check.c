@@ -45,8 +45,7 @@ static void print_causes(struct check *check)
         return;
     }
     puts("the source, the command and the tools are the record's, so the build depends on something else, "
-         "such as the "
-         "network, the real clock or a random number");
+         "such as other tags in git, the network, the real clock or a random number");
     if (check->others.count)
         puts("it also read these, which no record holds:");
     print_some(&check->others, MOST_FILES, "  ", "");

@@ -50,6 +50,9 @@ strings deviations_of_source(const struct release *theirs, const struct release 
     if (copy->written.absent.count)
         vec_push(&lines, text_format("source: a submodule or a large file is not fetched%s",
                                      first_of(&copy->written.absent)));
+    if (theirs->unfetched.count)
+        vec_push(&lines, text_format("source: the record's tree lacked a submodule or a large file%s",
+                                     first_of(&theirs->unfetched)));
     vec_each(input, &theirs->inputs)
         if (!subjects_has_hash(path_join(copy->root, input->name), input))
             vec_push(&lines,
@@ -211,6 +214,23 @@ static void compare_variables(strings *lines, const struct release *theirs, cons
             compare_texts(lines, "variable", "none", *variable);
 }
 
+/* A build may take in whatever a directory of tools holds, as it does plug-ins. */
+static void compare_listings(strings *lines, const struct toolset *one, const struct toolset *other,
+                             const char *whose)
+{
+    strings names = {0}, known = {0};
+    strings_append(&known, &other->names);
+    vec_each(tool, &other->files)
+        vec_push(&known, tool->name);
+    strings_sort(&known);
+    vec_each(name, &one->names)
+        if (!strings_have_sorted(&known, *name) &&
+            strings_have_sorted(&other->directories, path_directory(*name)))
+            vec_push(&names, *name);
+    if (names.count)
+        vec_push(lines, text_format("listing: only %s saw%s", whose, first_of(&names)));
+}
+
 strings deviations_of_call(const struct release *theirs, const struct release *ours, bool is_in_root)
 {
     strings lines = {0};
@@ -218,6 +238,8 @@ strings deviations_of_call(const struct release *theirs, const struct release *o
     compare_texts(&lines, "directory", theirs->directory, ours->directory);
     if (!is_in_root) {
         compare_variables(&lines, theirs, ours);
+        compare_listings(&lines, &ours->tools, &theirs->tools, "this build");
+        compare_listings(&lines, &theirs->tools, &ours->tools, "the record's build");
         compare_texts(&lines, "rbcc", theirs->rbcc_version, ours->rbcc_version);
     }
     if (theirs->file_system && ours->file_system)

@@ -40,7 +40,9 @@ static bool compare_members(struct inquiry inquiry, const struct unpacked archiv
     struct span contents[2] = {members_contents(&archives[0], one), members_contents(&archives[1], two)};
     compare_texts(&inquiry, &reason_renamed, one->name, two->name);
     inquiry = inside(inquiry, one->name);
-    compare_texts(&inquiry, &packer->stamp, one->stamp, two->stamp);
+    if (!text_equal(one->stamp, two->stamp))
+        inquiry_add(&inquiry, (struct contrast){&packer->stamp, .one = one->stamp, two->stamp,
+                                                one->user == two->user ? 0 : two->user});
     if (one->mode != two->mode)
         compare_texts(&inquiry, &packer->mode, text_format("%o", one->mode), text_format("%o", two->mode));
     compare_texts(&inquiry, &reason_attributes, one->attributes, two->attributes);

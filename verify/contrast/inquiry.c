@@ -57,5 +57,5 @@ struct contrast inquiry_first_difference(const char *section, const struct span 
         else
             shown[side] = "its end";
     }
-    return (struct contrast){&reason_data, NULL, section, shown[0], shown[1]};
+    return (struct contrast){&reason_data, .section = section, shown[0], shown[1]};
 }

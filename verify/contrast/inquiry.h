@@ -2,7 +2,7 @@
 #ifndef RBCC_CONTRAST_INQUIRY_H
 #define RBCC_CONTRAST_INQUIRY_H
 
-#include "verify/contrast/contrast.h"
+#include "verify/contrast/sides.h"
 
 struct inquiry {
     const struct sides *sides;

@@ -4,6 +4,7 @@
 #include "common/base/hash.h"
 #include "common/base/table.h"
 #include "common/os/parallel.h"
+#include "formats/archive/opening.h"
 
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
@@ -93,12 +94,13 @@ static void add_member(struct unpacker *unpacker, const struct member_header *he
     const char *attributes = attributes_of(header), *owner = kept_text(header->owner);
     struct pool_scope *scope = pool_open();
     vec_push(&unpacker->out->members,
-             (struct packed){
-                 kept_text(header->name),
-                 text_format("time %jd, owner %jd:%jd%s%s", (intmax_t)header->time, (intmax_t)header->user,
-                             (intmax_t)header->group, *owner ? " " : "", owner),
-                 kept_text(attributes), kept_text(first_name(unpacker, header)), header->mode & ALLPERMS,
-                 header->symbolic_link != NULL, offset, kept_size(unpacker) - offset});
+             (struct packed){kept_text(header->name),
+                             text_format("time %jd, owner %jd:%jd%s%s", (intmax_t)header->time,
+                                         (intmax_t)header->user, (intmax_t)header->group, *owner ? " " : "",
+                                         owner),
+                             kept_text(attributes), kept_text(first_name(unpacker, header)), header->user,
+                             header->mode & ALLPERMS, header->symbolic_link != NULL, offset,
+                             kept_size(unpacker) - offset});
     pool_hand_over(scope, unpacker->home);
     if (unpacker->out->members.count % MEMBERS_BETWEEN_RELEASES == 0)
         spool_release_pages(unpacker->container);
@@ -175,9 +177,8 @@ bool members_unpack(struct span bytes, struct unpacked *out)
     unpack_stream(&unpacker, &(struct stream){.memory = bytes});
     spool_release_pages(bytes);
     pool_close(unpacker.home);
-    bool is_whole = !unpacker.walker.failures && unpacker.walker.budget && out->members.count;
-    if (is_whole)
-        is_whole = spool_view(&out->spool, &out->contents);
+    bool is_whole = !unpacker.walker.failures && unpacker.walker.budget && out->members.count &&
+                    spool_view(&out->spool, &out->contents);
     if (!is_whole)
         members_free(out);
     return is_whole;

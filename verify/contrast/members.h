@@ -10,6 +10,7 @@ struct packed {
     const char *stamp;      /* Its date and owner. */
     const char *attributes; /* Its extended ones, as text. */
     const char *hard_link;  /* The member whose other name it is, or "". */
+    int64_t user;
     unsigned mode;
     bool is_link; /* The contents are its target. */
     size_t offset, size;

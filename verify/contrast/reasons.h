@@ -7,6 +7,7 @@
 struct reason {
     const char *kind; /* The word that JSON and the manual use. Several reasons may share it. */
     const char *description, *cure;
+    bool is_packing; /* It is about how an archive describes its members, and the rewriter can mend it. */
 };
 
 extern const struct reason reason_compiler, reason_date, reason_link_time, reason_source_time,
@@ -20,8 +21,6 @@ struct packer {
     struct reason stamp, mode, order, packing;
 };
 
-/* True if it is about how an archive describes its members, which the rewriter can mend. */
-bool reasons_is_packing(const struct reason *reason);
 /* `format` is NULL for one compressed stream. */
 const struct packer *reasons_for_packer(const char *format);
 

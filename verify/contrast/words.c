@@ -164,7 +164,7 @@ static bool find_looks(const struct inquiry *inquiry, const char *section, const
         const char *one = first_like(&words[0], looks[i].globs), *two = first_like(&words[1], looks[i].globs);
         if (!one || !two)
             continue;
-        inquiry_add(inquiry, (struct contrast){looks[i].reason, NULL, section, one, two});
+        inquiry_add(inquiry, (struct contrast){looks[i].reason, .section = section, one, two});
         found = true;
     }
     return found;
@@ -175,8 +175,8 @@ static bool show_own_words(const struct inquiry *inquiry, const char *section, c
     const char *one = first_like(&words[0], NULL), *two = first_like(&words[1], NULL);
     if (!one || !two)
         return false;
-    inquiry_add(inquiry, (struct contrast){differ_in_a_path(one, two) ? &reason_path : &reason_text, NULL,
-                                           section, one, two});
+    inquiry_add(inquiry, (struct contrast){differ_in_a_path(one, two) ? &reason_path : &reason_text,
+                                           .section = section, one, two});
     return true;
 }
 

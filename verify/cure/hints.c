@@ -8,8 +8,11 @@
 static const struct {
     const char *text;
     enum aspect aspect;
-} marks[] = {{VARIED_USER, ASPECT_USER}, {"nobody", ASPECT_USER},    {"owner 65534", ASPECT_USER},
-             {VARIED_HOST, ASPECT_HOST}, {VARIED_HOME, ASPECT_HOME}, {"2.6.", ASPECT_KERNEL}};
+} marks[] = {{VARIED_USER, ASPECT_USER},
+             {"nobody", ASPECT_USER},
+             {VARIED_HOST, ASPECT_HOST},
+             {VARIED_HOME, ASPECT_HOME},
+             {"2.6.", ASPECT_KERNEL}};
 
 static aspect_set marks_in(struct span first, struct span second)
 {
@@ -43,7 +46,7 @@ static void read_contrast(const struct contrast *contrast, struct difference *di
 {
     const char *kind = contrast->reason->kind;
     difference->evident |= marks_in(span_of(text_or(contrast->one, "")), span_of(text_or(contrast->two, "")));
-    if (!reasons_is_packing(contrast->reason)) {
+    if (!contrast->reason->is_packing) {
         difference->is_packing = false;
         if (!text_equal(kind, "date"))
             return;
@@ -54,6 +57,8 @@ static void read_contrast(const struct contrast *contrast, struct difference *di
         return;
     }
     difference->suggested |= 1U << ASPECT_ARCHIVES;
+    if (contrast->new_owner)
+        difference->evident |= 1U << ASPECT_USER;
     if (text_equal(kind, "mode"))
         difference->evident |= 1U << ASPECT_UMASK;
     if (text_equal(kind, "order"))

@@ -3,7 +3,7 @@
 #ifndef RBCC_VERIFY_HINTS_H
 #define RBCC_VERIFY_HINTS_H
 
-#include "verify/compare.h"
+#include "verify/difference.h"
 
 /* Sets `evident`, `suggested` and `is_packing`, once the difference is explained. */
 void hints_read(const struct span bytes[2], const struct rebuild builds[2], struct difference *difference);

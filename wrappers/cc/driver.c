@@ -97,9 +97,7 @@ static bool carry_out(const struct planned_call *planned, struct progress *progr
     steps all = {0};
     if (!scratch)
         return false;
-    bool done = steps_make(call, &plan->facts, scratch, &all);
-    if (done)
-        done = carry_out_each(call, &all, progress);
+    bool done = steps_make(call, &plan->facts, scratch, &all) && carry_out_each(call, &all, progress);
     file_remove_tree(scratch);
     return done;
 }

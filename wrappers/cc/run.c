@@ -117,8 +117,7 @@ static bool start_compiler(struct run *run)
     bool done = process_run(&command, &run->status);
     if (!command.output)
         return done;
-    if (done)
-        done = file_read_back(command.output, &run->printed);
+    done = done && file_read_back(command.output, &run->printed);
     close(command.output);
     return done;
 }
@@ -157,13 +156,9 @@ static bool compile(struct run *run)
     }
     strings outputs = cmdline_outputs(&invocation->call->line);
     struct watch *watch = watch_start(&outputs);
-    bool done = true;
-    if (run->training)
-        done = training_begin(run->training);
-    if (run->replay && invocation->plan->facts.is_gcc)
-        done = replay_for_gcc(run->replay, write_notes, run);
-    if (done)
-        done = start_compiler(run);
+    bool replays_gcc = run->replay && invocation->plan->facts.is_gcc;
+    bool done = (!run->training || training_begin(run->training)) &&
+                (!replays_gcc || replay_for_gcc(run->replay, write_notes, run)) && start_compiler(run);
     run->written = watch_written(watch);
     if (run->training)
         training_end(run->training, done && run->status == 0);
@@ -252,12 +247,8 @@ bool run_as_parent(const struct call *call, const struct plan *plan, struct shor
                    strings *written, int *status)
 {
     struct run run = {0};
-    bool done = prepare(&run, call, plan);
-    if (done)
-        done = compile(&run);
-    const char *why = NULL;
-    if (done)
-        why = objection(&run);
+    bool done = prepare(&run, call, plan) && compile(&run);
+    const char *why = done ? objection(&run) : NULL;
     if (done && !why)
         done = deliver(&run, shortfalls);
     release(&run);
@@ -283,9 +274,7 @@ bool run_explain(const struct call *call, const struct plan *plan)
 {
     struct run run = {0};
     struct command command;
-    bool done = prepare(&run, call, plan);
-    if (done)
-        done = invocation_command(&run.invocation, &command);
+    bool done = prepare(&run, call, plan) && invocation_command(&run.invocation, &command);
     if (done)
         explain_command(&command, &run.invocation.spelling.aliases);
     release(&run);

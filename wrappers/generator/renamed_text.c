@@ -119,7 +119,7 @@ struct span renamed_text_map(const struct renaming *renaming, struct span text)
     struct buffer out = {0};
     if (memchr(text.data, '\0', text.size))
         return text;
-    buffer_extend(&out, 0);
+    out = buffer_new();
     while (text.size) {
         struct span whole = span_take_line(&text);
         /* Most of what rcc writes is numbers. */

@@ -94,10 +94,39 @@ static bool is_tar(struct span head)
     return sum == strtoul(text_copy(head.data + SUM_AT, SUM_SIZE), NULL, 8);
 }
 
-static bool is_archive(struct span head)
+static bool is_cpio(struct span head)
 {
-    return is_tar(head) || span_starts(head, "070701") || span_starts(head, "070702") ||
-           span_starts(head, "070707");
+    return span_starts(head, "070701") || span_starts(head, "070702") || span_starts(head, "070707") ||
+           span_starts(head, "\xc7\x71");
+}
+
+static uint64_t number_at(struct span head, size_t offset, size_t size, int base)
+{
+    return offset + size <= head.size ? strtoull(text_copy(head.data + offset, size), NULL, base) : 0;
+}
+
+/* A library's archive shows that this build made it by its first member's date, or by its owner. */
+static bool shows_this_build(struct span head)
+{
+    enum { TAR_TIME_AT = 136, TAR_OWNER_AT = 265, CPIO_USER_AT = 22, CPIO_TIME_AT = 46 };
+    uint64_t start = (uint64_t)channel_greeting()->terms.start.tv_sec;
+    const char *user = text_or(getenv("LOGNAME"), "root");
+    if (is_tar(head))
+        return number_at(head, TAR_TIME_AT, 12, 8) >= start ||
+               (!text_equal(user, "root") && text_equal(head.data + TAR_OWNER_AT, user));
+    return span_starts(head, "070701") && (number_at(head, CPIO_TIME_AT, 8, 16) >= start ||
+                                           (geteuid() && number_at(head, CPIO_USER_AT, 8, 16) == geteuid()));
+}
+
+/* An archive that the build only passes on, such as an upstream tarball, may be signed, and keeps its bytes.
+ */
+static bool is_to_be_pinned(struct span head)
+{
+    if (!is_tar(head) && !is_cpio(head))
+        return false;
+    uint64_t announced = channel_recall(pinning_key(head));
+    channel_serve(PROGRAM_COMPRESSOR, channel_greeting()->standing.wishes | (uint32_t)announced);
+    return announced || channel_greeting()->standing.served & PROGRAM_PACKER || shows_this_build(head);
 }
 
 static _Noreturn void feed(struct span head, int output)
@@ -106,7 +135,7 @@ static _Noreturn void feed(struct span head, int output)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     close(STDOUT_FILENO);
     const char *name = text_format("what %s read", channel_greeting()->name);
-    bool done = is_archive(head)
+    bool done = is_to_be_pinned(head)
                     ? pinning_filter(name, head, STDIN_FILENO, output)
                     : file_write_descriptor(output, head) && file_copy_descriptor(STDIN_FILENO, output);
     if (!done)
@@ -141,31 +170,32 @@ static bool run_behind_feeder(struct command *command, struct span head, int *st
     return done;
 }
 
-static bool run_on_stdin(struct command *command, uint32_t wishes, int *status)
+/* False if the file is not one to pin. */
+static bool pin_file(const char *path)
+{
+    struct stat file;
+    if (stat(path, &file) != 0 || !pinning_is_new(&file) || !is_to_be_pinned(file_head(path, PINNING_HEAD)))
+        return false;
+    pinning_rewrite(path);
+    return true;
+}
+
+static bool run_on_stdin(struct command *command, int *status)
 {
     struct stat input;
-    if (fstat(STDIN_FILENO, &input) != 0)
-        return process_exec(command);
-    if (S_ISFIFO(input.st_mode) || S_ISSOCK(input.st_mode)) {
-        struct span head = pinning_read_head(STDIN_FILENO);
-        channel_serve(PROGRAM_COMPRESSOR, wishes | (uint32_t)channel_recall(pinning_key(head)));
-        return run_behind_feeder(command, head, status);
-    }
-    if (pinning_is_new(&input) && lseek(STDIN_FILENO, 0, SEEK_CUR) == 0 &&
-        is_archive(file_head("/proc/self/fd/0", PINNING_HEAD))) {
-        int pinned =
-            pinning_convert(text_format("what %s read", channel_greeting()->name), dup(STDIN_FILENO));
-        command->input = pinned < 0 ? 0 : pinned;
-    }
+    if (fstat(STDIN_FILENO, &input) == 0 && (S_ISFIFO(input.st_mode) || S_ISSOCK(input.st_mode)))
+        return run_behind_feeder(command, pinning_read_head(STDIN_FILENO), status);
+    const char *path = path_physical("/proc/self/fd/0");
+    if (path && lseek(STDIN_FILENO, 0, SEEK_CUR) == 0 && pin_file(path))
+        command->input = open(path, O_RDONLY | O_CLOEXEC);
     return process_exec(command);
 }
 
 bool compressor_run(struct command *command, int *status)
 {
     const struct compressor *compressor = compressor_named(channel_greeting()->name);
-    uint32_t wishes = channel_greeting()->standing.wishes;
     strings operands = {0}, words = {0};
-    channel_serve(PROGRAM_COMPRESSOR, wishes);
+    channel_serve(PROGRAM_COMPRESSOR, channel_greeting()->standing.wishes);
     if (!read_operands(compressor, &command->words, &operands))
         return process_exec(command);
     vec_push(&words, command->words.at[0]);
@@ -173,12 +203,9 @@ bool compressor_run(struct command *command, int *status)
         vec_push(&words, "-n");
     strings_append(&words, &(strings){command->words.at + 1, command->words.count - 1, 0});
     command->words = words;
-    vec_each(path, &operands) {
-        struct stat file;
-        if (stat(*path, &file) == 0 && pinning_is_new(&file) && is_archive(file_head(*path, PINNING_HEAD)))
-            pinning_rewrite(*path);
-    }
-    if (operands.count && !strings_contain(&operands, "-"))
+    vec_each(path, &operands)
+        pin_file(*path);
+    if (operands.count && !strings_contain(&operands, "-") && !strings_contain(&operands, "/dev/stdin"))
         return process_exec(command);
-    return run_on_stdin(command, wishes, status);
+    return run_on_stdin(command, status);
 }

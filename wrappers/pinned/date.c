@@ -6,6 +6,14 @@
 #include <getopt.h>
 #include <inttypes.h>
 
+static bool asks_for_seconds(const char *format)
+{
+    for (const char *mark = format; (mark = strchr(mark, '%')); mark++)
+        if (mark[1 + strspn(mark + 1, "-_^#+0123456789")] == 's')
+            return true;
+    return false;
+}
+
 /* The same call for the epoch, if it asks for the date of a file that exists. */
 static void pin_reference(strings *words)
 {
@@ -15,6 +23,7 @@ static void pin_reference(strings *words)
                                             {"rfc-email", no_argument, NULL, 'R'},
                                             {"rfc-2822", no_argument, NULL, 'R'},
                                             {"rfc-822", no_argument, NULL, 'R'},
+                                            {"debug", no_argument, NULL, 0},
                                             {"utc", no_argument, NULL, 'u'},
                                             {"universal", no_argument, NULL, 'u'},
                                             {0}};
@@ -30,6 +39,8 @@ static void pin_reference(strings *words)
             file = optarg;
         else if (found == '3')
             vec_push(&pinned, text_format("--rfc-3339=%s", optarg));
+        else if (!found)
+            continue;
         else if (found != '?')
             vec_push(&pinned, text_format("-%c%s", found, text_or(optarg, "")));
         else
@@ -39,7 +50,7 @@ static void pin_reference(strings *words)
         return;
     strings_append(&pinned, &(strings){read.at + optind, read.count - (size_t)optind, 0});
     /* A script that compares two such numbers must not miss an edit. */
-    if (!channel_has(TERM_CLEAN_COPY) && strstr(pinned.at[pinned.count - 1], "%s"))
+    if (!channel_has(TERM_CLEAN_COPY) && asks_for_seconds(pinned.at[pinned.count - 1]))
         channel_tell(EVENT_FILE_DATE, file);
     else
         *words = pinned;

@@ -143,8 +143,8 @@ const struct packer_grammar info_zip = {
     false,
     {
         [MEANS_NOTHING] = "0 1 2 3 4 5 6 7 8 9 @ A D DF FI FS J MM P= R RE T TT= U UN= X Z= b= c d db dc dd "
-                          "dg ds= du dv e f fd fz g j "
-                          "k l la lf= li ll m mm n= nw o p q r sb sd sp sv t= tt= u v ws y z DOS-names "
+                          "dg ds= du dv e fd fz g j "
+                          "k l la lf= li ll m mm n= nw o p q r sb sd sp sv t= tt= v ws y z DOS-names "
                           "adjust-sfx archive-comment "
                           "before-date= compress-1 compress-2 compress-3 compress-4 compress-5 compress-6 "
                           "compress-7 compress-8 "
@@ -152,18 +152,19 @@ const struct packer_grammar info_zip = {
                           "display-bytes display-counts "
                           "display-dots display-globaldots display-usize display-volume dot-size= encrypt "
                           "entry-comments fifo filesync "
-                          "force-descriptors force-zip64 freshen from-crlf from-date= grow junk-paths "
+                          "force-descriptors force-zip64 from-crlf from-date= grow junk-paths "
                           "junk-sfx latest-time log-append "
                           "log-info logfile-path= move must-match names-stdin no-dir-entries no-extra "
                           "no-wild password= paths quiet "
                           "recurse-paths recurse-patterns regex show-debug split-bell split-pause "
                           "split-verbose store strip-extra "
-                          "suffixes= symlinks temp-path= test to-crlf unicode= unzip-command= update verbose "
+                          "suffixes= symlinks temp-path= test to-crlf unicode= unzip-command= verbose "
                           "wild-stop-dirs i* x* "
                           "exclude* include*",
         [MEANS_NO_PACKING] =
             "F FF H L h h2 sU sc sf so su fix fixfix help license more-help show-command show-files "
             "show-just-unicode show-options show-unicode version",
+        [MEANS_UPDATE] = "f u freshen update",
         [MEANS_NOT_WHOLE] = "s= split-size=",
         [MEANS_OTHER_OUTPUT] = "O= output-file=",
     }};

@@ -2,6 +2,7 @@
 
 #include "common/base/error.h"
 #include "common/os/file.h"
+#include "common/os/path.h"
 #include "common/project/channel.h"
 #include "wrappers/output/watch.h"
 #include "wrappers/pinned/compressor.h"
@@ -10,6 +11,7 @@
 #include "wrappers/pinned/unpacking.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -44,7 +46,10 @@ static bool pin_in_place(const struct packing *packing, const char *path, off_t 
         pinning_refuse(name_of(packing), "it cannot be opened again");
         return true;
     }
-    int pinned = pinning_convert(name_of(packing), archive);
+    /* An empty tar file is all zeros. Builds make one to append to. */
+    char first = 0;
+    int pinned =
+        pread(archive, &first, 1, start) == 1 && first ? pinning_convert(name_of(packing), archive) : -1;
     if (pinned >= 0 &&
         (!file_copy_descriptor(pinned, archive) || ftruncate(archive, lseek(archive, 0, SEEK_CUR)) != 0))
         return fail_errno("%s", name_of(packing));
@@ -59,7 +64,8 @@ static bool pack_into_file(const struct packing *packing, const struct command *
     struct watch *watch = watch_start(&(strings){&path, 1, 1});
     if (!process_run(command, status))
         return false;
-    return !WIFEXITED(*status) || !watch_written(watch).count || pin_in_place(packing, path, 0);
+    bool has_changed = watch_written(watch).count || (packing->action == MEANS_UPDATE && path_exists(path));
+    return !WIFEXITED(*status) || !has_changed || pin_in_place(packing, path, 0);
 }
 
 static bool pack_into_redirection(const struct packing *packing, const struct command *command, off_t size,
@@ -81,7 +87,7 @@ static bool relay(const struct packing *packing, int input)
     struct span head = pinning_read_head(input);
     if (packing->wishes & WISH_PIPE_IS_FILE && head.size)
         return pinning_filter(name_of(packing), head, input, STDOUT_FILENO);
-    channel_remember(pinning_key(head), packing->wishes);
+    channel_remember(pinning_key(head), PINNING_ANNOUNCED | packing->wishes);
     return file_write_descriptor(STDOUT_FILENO, head) && file_copy_descriptor(input, STDOUT_FILENO);
 }
 
@@ -127,6 +133,22 @@ static bool is_pinned_already(const struct packing *packing)
     return pinned < 0;
 }
 
+/* An update passes over a file that is older than its member, and a pinned member has the epoch. With the
+ * earliest date that zip knows, every file counts as newer, on every machine. */
+static bool backdate_members(const struct packing *packing)
+{
+    const char *epoch = text_format("%" PRId64, channel_epoch());
+    bool was_set = getenv(EPOCH_VARIABLE);
+    setenv(EPOCH_VARIABLE, "315619200", 1);
+    channel_serve(PROGRAM_PACKER, packing->wishes & ~(uint32_t)WISH_NO_REPEATS);
+    bool done = pin_in_place(packing, packing->archive, 0);
+    setenv(EPOCH_VARIABLE, epoch, 1);
+    channel_serve(PROGRAM_PACKER, packing->wishes);
+    if (!was_set)
+        unsetenv(EPOCH_VARIABLE);
+    return done;
+}
+
 static bool pack(struct packing *packing, struct command *command, int *status)
 {
     struct stat target;
@@ -138,6 +160,8 @@ static bool pack(struct packing *packing, struct command *command, int *status)
             packing->obstacle =
                 "it was there before this run, and its members keep their dates; remove it first";
         packing->wishes |= unpacking_wishes_of(&target) & ~(uint32_t)WISH_TIMES;
+        if (packing->action == MEANS_UPDATE && !packing->obstacle && !backdate_members(packing))
+            return false;
     }
     if (packing->compressor)
         packing->wishes |= WISH_COMPRESSION;
@@ -150,8 +174,7 @@ static bool pack(struct packing *packing, struct command *command, int *status)
         return pack_into_file(packing, command, status);
     if (is_file)
         return pack_into_redirection(packing, command, target.st_size, status);
-    if (packing->archive || !exists || S_ISCHR(target.st_mode) ||
-        !(packing->wishes & ~(uint32_t)WISH_COMPRESSION))
+    if (packing->archive || !exists || S_ISCHR(target.st_mode))
         return process_exec(command);
     return pack_into_pipe(packing, command, status);
 }

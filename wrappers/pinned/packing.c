@@ -142,7 +142,7 @@ static uint32_t wishes_of(const struct reader *reader)
     return (given[MEANS_USER] || given[MEANS_OWNERS] ? WISH_USER : 0) |
            (given[MEANS_GROUP] || given[MEANS_OWNERS] ? WISH_GROUP : 0) |
            (given[MEANS_MODES] ? WISH_MODES : 0) | (means_time(reader) ? WISH_TIMES : 0) |
-           (given[MEANS_UPDATE] ? WISH_NO_REPEATS : 0) |
+           (given[MEANS_UPDATE] && reader->grammar != &info_zip ? WISH_NO_REPEATS : 0) |
            (getenv("FAKEROOTKEY") || getenv("PSEUDO_PREFIX") ? WISH_FAKEROOT : 0);
 }
 

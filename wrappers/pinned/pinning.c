@@ -20,7 +20,7 @@ void pinning_refuse(const char *name, const char *why)
 
 bool pinning_is_new(const struct stat *status)
 {
-    return S_ISREG(status->st_mode) && file_changed_since(channel_greeting()->terms.start, status->st_ctim);
+    return S_ISREG(status->st_mode) && file_changed_since(channel_greeting()->terms.start, status->st_mtim);
 }
 
 static uint64_t room_in(const char *directory)

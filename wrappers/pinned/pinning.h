@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 
 enum { PINNING_HEAD = 512 };
+/* Set beside the wishes that a packer leaves for a compressor, since it may have none. */
+#define PINNING_ANNOUNCED ((uint64_t)1 << 32)
 
 /* Tells the run that this archive is not pinned, and why. */
 void pinning_refuse(const char *name, const char *why);
