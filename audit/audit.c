@@ -19,7 +19,7 @@ struct run {
     const struct audit_output *output;
     tree entries;
     bool colour, hides_notes;
-    struct file_result *results; /* One for each entry, or NULL for a report in text. */
+    struct file_result *results; /* There is one result for each entry. It is NULL for a report in text. */
     _Atomic size_t files, members, leaking, unreadable, allowed;
 };
 
@@ -153,7 +153,7 @@ enum outcome audit_paths(struct audit_options *options, const strings *paths, un
     const char *failure = NULL;
     options->gathers_keys = output->new_baseline;
     scan_prepare(options);
-    json_object_seed(1); /* Before the threads start. */
+    json_object_seed(1); /* jansson must be seeded before the threads start. */
     vec_each(path, paths)
         add_path(&run.entries, *path);
     if (output->form != AUDIT_AS_TEXT)

@@ -15,7 +15,7 @@ struct audit_output {
 
 enum outcome audit_paths(struct audit_options *options, const strings *paths, unsigned jobs,
                          const struct audit_output *output);
-/* For files that are listed already. It prints findings as text, without notes or a summary. */
+/* Audits files that are listed already. It prints findings as text, without notes or a summary. */
 enum outcome audit_entries(struct audit_options *options, const tree *entries, unsigned jobs);
 
 #endif

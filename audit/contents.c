@@ -85,7 +85,7 @@ static uint64_t open_embedded(struct scan *scan, const struct format *format, st
     return position + inner.position;
 }
 
-/* The same for a place in a stream's window. */
+/* Opens a format that starts at a place in a stream's window. */
 static uint64_t open_in_stream(struct scan *scan, struct stream *stream, uint64_t place)
 {
     struct span head = span_from(buffer_span(&stream->window), (size_t)(place - stream->position)), rest;
@@ -183,7 +183,7 @@ static void refuse(struct scan *scan, struct stream *stream, const struct format
 {
     error_set("cannot look inside a %s file; unpack it first", format->name);
     scan_error(scan);
-    /* Its own magic must not be met again. */
+    /* One byte is skipped, or the same magic number would be found again. */
     stream_consume(stream, stream_fill(stream, 1).size > 0);
     scan_plain_until(scan, stream, UINT64_MAX);
 }

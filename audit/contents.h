@@ -7,7 +7,7 @@
 
 /* Audits a regular file or a symbolic link. */
 void contents_scan_entry(struct scan *scan, const struct tree_entry *entry);
-/* The same for writable bytes in memory. */
+/* Scans writable bytes in memory. */
 void contents_scan_memory(struct scan *scan, struct span bytes);
 
 #endif

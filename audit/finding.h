@@ -41,15 +41,15 @@ struct finding {
     uint64_t offset; /* Of the string, in its section after decompression, or else in its file or member. */
     const char *text;
     const char *path;     /* The part of `text` that starts at the root. */
-    size_t length;        /* Of the match, in `path`. */
+    size_t length;        /* The length of the match in `path`. */
     const char *own_text; /* The part of `text` that is nearer to this path than to its neighbours. */
     const char *root;     /* NULL for a match of a pattern. */
     enum sought sought;
     enum spelling spelling;
     enum holder holder;
     const char *unit, *attribute, *symbol, *macro;
-    const char *header;    /* That defines the macro. */
-    const char *generator; /* That wrote the file. */
+    const char *header;    /* The header that defines the macro. */
+    const char *generator; /* The generator that wrote the file. */
     unsigned traits;
 };
 

@@ -8,7 +8,8 @@ static void scan_field(struct scan *scan, const char *text, enum holder holder)
         scan_bytes(scan, span_of(text), &(struct finding){.holder = holder});
 }
 
-/* As in calc-1.0/home/ada/calc/x. A root of one component, such as /src, is any project's folder there. */
+/* Finds a root below an archive's top folder, as in calc-1.0/home/ada/calc/x. A root of one component, such
+ * as /src, is any project's folder there. */
 static void scan_below_top_folder(struct scan *scan, const char *name)
 {
     const char *below = strchr(name + 1, '/');

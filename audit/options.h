@@ -21,7 +21,7 @@ struct audit_options {
     VEC(struct personal_name) personal;
     strings baseline; /* Sorted keys of findings that are accepted. */
     bool gathers_keys;
-    unsigned traits; /* Of every file. */
+    unsigned traits; /* The traits that every file has. */
     defines known_defines;
     bool knows_all_defines; /* No header need be read for more. */
     uint64_t size_limit;

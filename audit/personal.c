@@ -86,7 +86,7 @@ static bool add_home(struct audit_options *options, const char *home)
     return add_wide_home(options, home);
 }
 
-/* From the file, because a static program has no name service. */
+/* The name is read from the passwd file, because a static program has no name service. */
 static const char *account_name(void)
 {
     const char *name = NULL;

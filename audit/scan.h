@@ -22,14 +22,14 @@ struct scan {
     const char *path;
     VEC(struct entry) entries;
     strings errors;
-    strings keys; /* With `gathers_keys`. */
+    strings keys; /* The keys for a baseline, if `gathers_keys` is set. */
     size_t members, allowed;
     const char *name;      /* What patterns and baselines know the file by. */
-    const char *generator; /* That wrote the text which is being read, or NULL. */
+    const char *generator; /* The generator of the text that is being read, or NULL. */
 
     const char *member; /* What is being read now, or NULL. */
     int depth;
-    unsigned traits;         /* Of what is being read now. */
+    unsigned traits;         /* The traits of what is being read now. */
     strings python_sources;  /* The source names in the bytecode that is being read. */
     struct pool_scope *home; /* Where results live, while members come and go. */
 };
@@ -51,7 +51,7 @@ void scan_bytes(struct scan *scan, struct span bytes, const struct finding *mode
 void scan_error(struct scan *scan);
 /* Records a message that names its file. */
 void scan_add_error(struct scan *scan, const char *message);
-/* The same for one that --allow does not excuse. */
+/* Records an error that --allow does not excuse. */
 void scan_add_firm_error(struct scan *scan, const char *message);
 
 #endif

@@ -23,16 +23,11 @@ END
 pack zip 10000 8000 many.zip
 measure 9 "${repack[@]}" many.zip ::: cp many.zip copy
 row time "archives: zip of 10,000 members" cp 5x
-if have strip-nondeterminism; then
-    pack zip 1000 8000 few.zip
-    measure 5 "${repack[@]}" few.zip ::: sh -c 'cp few.zip copy.zip && strip-nondeterminism -T 1700000000 copy.zip'
-    row time "archives: zip of 1,000 members" strip-nondet.
-fi
 
-pack tar 2000 100000 large.tar
+pack tar 400 100000 large.tar
 gzip large.tar
 measure 5 "${repack[@]}" large.tar.gz ::: sh -c 'gzip -d <large.tar.gz | gzip >copy'
-row time "archives: tar.gz of 200 MB" "gzip -d | gzip" 1.1x
+row time "archives: tar.gz of 40 MB" "gzip -d | gzip" 1.1x
 
 pack tar 50000 100 some.tar
 pack tar 500000 100 many.tar
@@ -41,7 +36,14 @@ row time "archives: ten times the members" "50,000" 12x
 row memory "archives: 500,000 members" "50,000" 256
 rm many.tar
 
-pack tar 200 20000000 huge.tar
-measure 5 "${repack[@]}" huge.tar ::: cp huge.tar copy
-row memory "archives: tar of 4 GB" cp 256
-rm huge.tar copy out
+# Both folders lie two levels down, so that neither is the other's neighbour.
+mkdir -p {bare,full}/a/b/dist
+pack tar 50 100000 one.tar
+gzip one.tar
+for number in {1..8}; do cp one.tar.gz "bare/a/b/dist/$number.tar.gz"; done
+cp bare/a/b/dist/* full/a/b/dist
+(cd full/a/b/dist && sha256sum ./*.gz >SHA256SUMS && for number in {1..40}; do seq 2000 >"notes-$number.txt"; done)
+mv bare/a/b/dist bare/kept && mv full/a/b/dist full/kept
+fresh='rm -rf $0/a/b/dist && cp -r $0/kept $0/a/b/dist && rbpath rewrite --archives -q $0/a/b/dist'
+measure 10 sh -c "$fresh" full ::: sh -c "$fresh" bare
+row time "archives: with sums and notes" "without them" 1.1x

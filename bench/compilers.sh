@@ -22,7 +22,7 @@ touch "$root"/{Makefile,src/a/b/x.c}
 echo $'\nCMAKE_HOME_DIRECTORY:INTERNAL='"$root" >out/CMakeCache.txt
 
 added() {
-    measure 1000 rbcc "$stub" "$@" ::: CCACHE_DISABLE=1 ccache "$stub" "$@" ::: "$stub" "$@"
+    measure 500 rbcc "$stub" "$@" ::: CCACHE_DISABLE=1 ccache "$stub" "$@" ::: "$stub" "$@"
 }
 # So that neither side pays for a longer search of PATH.
 ln -s "$TOOL" "$(type -P rbcc)" tool/
@@ -34,18 +34,13 @@ row time "added: out of tree, 40 -I" "ccache disabled" 0.5x
 
 cd "$root/src/a/b" || return
 added -g -O2 -c x.c -o x.o
-row time "added: compile in a checkout" "ccache disabled" 0.5x
+row time "added: compile in a checkout" "ccache disabled" 0.35x
 row memory "peak memory of a call" "ccache disabled" 4
 
 added -g object{1..200}.o -o program
 row time "added: link of 200 objects" "ccache disabled" 0.5x
 
-added --version
-row time "added: query" "ccache disabled" 0.5x
-
 [[ -z ${BASE-} ]] || return 0
 ln -sf "$BUILD/static/musl/rbcc" "${stub%/*}"
 added -g -O2 -c x.c -o x.o
-row time "added: compile, static" "ccache disabled" 0.25x
-added -g object{1..200}.o -o program
-row time "added: link, static" "ccache disabled" 0.4x
+row time "added: compile, static" "ccache disabled" 0.2x

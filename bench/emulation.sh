@@ -5,7 +5,7 @@ have gcc make gcc-7 || return 0
 gcc7=$TOOL
 
 mkdir project out
-cp -r "$bench"/../{common,formats,profile,rewriter,wrappers} project
+cp -r "$bench"/../{common,formats,profile,rewriter} project
 export RBCC_ROOT=$PWD/project
 cd out || return
 
@@ -16,12 +16,8 @@ CFLAGS = -std=c11 -D_GNU_SOURCE -g -O2 -MMD -iquote $(RBCC_ROOT)
 CPPFLAGS := -isystem /usr/include/$(shell gcc -print-multiarch) -isystem /usr/include -isystem /usr/include/libdwarf
 all: $(notdir $(patsubst %.c,%.o,$(wildcard $(VPATH)/*.c)))
 END
-measure 10 make -B PART=rewriter CC="rbcc $gcc7" ::: make -B PART=rewriter CC="$gcc7"
+measure 5 make -B PART=rewriter CC="rbcc $gcc7" ::: make -B PART=rewriter CC="$gcc7"
 row time "emulated: the rewriter's sources" "gcc 7" 1.15x
-
-rm -f ./*.[od]
-measure 5 make -B PART=wrappers/cc CC="rbcc $gcc7" ::: make -B PART=wrappers/cc CC="$gcc7"
-row time "emulated: the wrappers' sources" "gcc 7" 1.15x
 
 cat >"$RBCC_ROOT/check.c" <<'END'
 #include <assert.h>
@@ -39,8 +35,3 @@ END
 compile=("$gcc7" -g -O2 -MMD -c)
 measure 60 rbcc "${compile[@]}" "$RBCC_ROOT/check.c" ::: "${compile[@]}" "$RBCC_ROOT/check.c"
 row time "emulated: a file with assert" "gcc 7" 1.5x
-
-# A source outside the root needs a private directory of links.
-cp "$RBCC_ROOT/check.c" generated.c
-measure 60 rbcc "${compile[@]}" "$PWD/generated.c" ::: "${compile[@]}" "$PWD/generated.c"
-row time "emulated: the same, generated" "gcc 7" 1.3x

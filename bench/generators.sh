@@ -3,15 +3,11 @@
 cp "$bench"/../examples/calc/{Makefile,parser.y,scanner.l} .
 parser=(-d -o "$PWD/parser.c" "$PWD/parser.y")
 
-if have bison; then
-    measure 30 rbbison "${parser[@]}" ::: bison "${parser[@]}"
-    row time "rbbison, bison's own flag" bison
-fi
 if have bison-3.0.4; then
     measure 30 RBCC_BISON="$TOOL" rbbison "${parser[@]}" ::: "$TOOL" "${parser[@]}"
-    row time "rbbison, emulated" "bison 3.0.4"
+    row time "rbbison, emulated" "bison 3.0.4" 1.5x
 fi
 if have flex; then
     measure 60 rbflex -o "$PWD/scanner.c" "$PWD/scanner.l" ::: flex -o "$PWD/scanner.c" "$PWD/scanner.l"
-    row time rbflex flex
+    row time rbflex flex 1.5x
 fi

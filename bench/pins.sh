@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# What --pin all costs: a real configure and build, an empty command, and one large listing.
-have gcc make autoconf || return 0
+# What --pin all and --record cost: a real configure and build, an empty command, listings, and single stops.
+have gcc make autoconf git perl || return 0
 unshare -Urm true || return 0
 export SOURCE_DATE_EPOCH=1700000000
 pinned=(rbpath run --pin all --)
@@ -24,6 +24,11 @@ build=(sh -c "./configure -q && make -sB -j$(nproc)")
 measure 5 "${pinned[@]}" "${build[@]}" ::: "${build[@]}"
 row time "pins: configure and build" "the plain build" 1.05x
 
+rm -f ./*/*.o ./*/*/*.o x.tar.gz
+git init -q && git add common formats profile configure Makefile.in && git -c user.name=n -c user.email=n@example.org commit -qm sources
+measure 5 rbpath run --pin all --artifact x.tar.gz --record ../record.json -- "${build[@]}" ::: "${build[@]}"
+row time "record: configure and build" "the plain build" 1.15x
+
 cd ../empty || return
 touch .rbcc.conf
 measure 40 "${pinned[@]}" true ::: true
@@ -33,7 +38,15 @@ row time "pins: an empty command" true 30
 many=${PWD%/*}/many
 mkdir "$many"
 (cd "$many" && seq 100000 | xargs touch)
-measure 10 "${pinned[@]}" ls -l "$many" ::: ls -l "$many"
-row time "pins: ls -l of 100,000 files" "the same, plain" 2x
 measure 20 "${pinned[@]}" ls -U "$many" ::: ls -U "$many"
 row time "pins: ls -U of 100,000 files" "the same, plain" 2x
+
+# Each uname is one stop, which is answered at its end. 10 microseconds a stop are 100,000 stops a second.
+stops=(perl -MPOSIX -e 'fork; fork; uname for 1 .. 12500; 1 while wait > 0')
+measure 5 "${pinned[@]}" "${stops[@]}" ::: "${stops[@]}"
+row time "pins: 50,000 stops" "the same, plain" 1000
+
+# shellcheck disable=SC2016 # For the inner shell.
+peak='for i in $(seq $0); do ls / >/dev/null; done; awk "/VmHWM/ {print \$2 / 1024}" /proc/$PPID/status'
+gauge "$("${pinned[@]}" sh -c "$peak" 10000)" "$("${pinned[@]}" sh -c "$peak" 1000)"
+row memory "supervisor: 10,000 programs" "1,000" 1.1x

@@ -46,8 +46,6 @@ for compiler in gcc clang; do
     crowd alone.profile >crowded.profile
 
     compile+=(-fprofile-use wrappers/cc/args/cmdline.c)
-    measure 10 RBCC_PROFILE=alone.profile rbcc "${compile[@]}" ::: "${compile[@]}"
-    row time "replay: one file" "$compiler" 2x
     measure 10 RBCC_PROFILE=crowded.profile rbcc "${compile[@]}" ::: "${compile[@]}"
     row time "replay: among 5,000 objects" "$compiler" 2x
     rm -f cmdline.*

@@ -10,17 +10,24 @@ if have debugedit "${python:-python3-dbg}"; then
     measure 20 sh -c "$fresh && rbpath rewrite --map $root=/usr/src/py copy" \
         ::: sh -c "$fresh && debugedit -i -b $root -d /usr/src/py copy" ::: sh -c "$fresh"
     row time "rewrite: debug python" "debugedit -i" 0.25x
-    row memory "rewrite: debug python, peak" "debugedit -i" $((2 * $(stat -c %s python) >> 20))
+    row memory "rewrite: debug python, peak" "debugedit -i" 46
 fi
 
 # What the pass after a link mostly sees.
 if have gcc debugedit; then
+    # The search for digests reads the neighbours, so the large files stay out of reach.
+    mkdir -p a/b/c && cd a/b/c || return
     echo 'int main(void) { return 0; }' >small.c
     gcc -g -fdebug-prefix-map="$PWD=$root" -c small.c
     fresh='cp --remove-destination small.o copy'
     measure 500 sh -c "$fresh && rbpath rewrite --map $root=/usr/src/py copy" \
         ::: sh -c "$fresh && debugedit -i -b $root -d /usr/src/py copy" ::: sh -c "$fresh && :"
     row time "rewrite: one small object" "debugedit -i" 1x
+    # shellcheck disable=SC2154 # bench/run sets $bench.
+    make -s -j"$(nproc)" -C "$bench/.." static BUILD="$BUILD"
+    measure 500 sh -c "$fresh && \$0 rewrite --map $root=/usr/src/py copy" "$BUILD/static/bin/rbpath-full" \
+        ::: sh -c "$fresh && debugedit -i -b $root -d /usr/src/py copy" ::: sh -c "$fresh && :"
+    row time "rewrite: small object, static" "debugedit -i" 1x
 fi
 
 # sample COUNT FILE: a library with so many types, each with strings of its own.

@@ -13,7 +13,7 @@
 
 struct request {
     struct rewrite_options options;
-    struct sort_rule own; /* From --table and its companions. */
+    struct sort_rule own; /* The rule that --table and its companions make. */
     strings rule_texts, key_offsets;
     size_t row_size;
     bool for_wrapper;

@@ -17,7 +17,7 @@ enum member_kind {
 struct member {
     const char *name;
     enum member_kind kind;
-    size_t offset;           /* Of its header. */
+    size_t offset;           /* The offset of the member's header. */
     struct span inline_name; /* BSD keeps a long name before the data. */
     struct span data;
     uint64_t outside_size; /* In a thin archive, the size of the file that it names. */
@@ -34,7 +34,7 @@ struct ar {
 bool ar_is(struct span bytes);
 bool ar_is_thin(struct span bytes);
 bool ar_open(struct ar *archive, struct span file);
-/* Before ar_write, for a thin archive whose members got new names. */
+/* Call this before ar_write if the members of a thin archive got new names. */
 bool ar_store_names(struct ar *archive);
 /* Owners become 0, modes 644, and no date is later than `latest`. The file's memory is edited. */
 bool ar_write(struct ar *archive, uint64_t latest, pieces *out);

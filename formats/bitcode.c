@@ -31,9 +31,10 @@ struct bits {
 struct reader {
     struct bits bits;
     abbreviations inherited[KNOWN_BLOCKS];
-    VEC(uint64_t) values; /* Of the current record, its code first. */
+    VEC(uint64_t) values; /* The values of the current record, starting with its code. */
     struct span blob;
-    uint64_t budget; /* Of values. Abbreviations can yield them from no bits at all. */
+    uint64_t
+        budget; /* How many more values may be read. Abbreviations can yield values from no bits at all. */
     struct buffer *out;
 };
 

@@ -14,7 +14,7 @@ struct c_table {
 
 struct c_field {
     struct span name; /* Empty if it is neither designated nor known from the type. */
-    size_t number;    /* From 1; 0 if it is not known. */
+    size_t number;    /* Counts from 1, and is 0 if it is not known. */
     struct c_range value;
 };
 

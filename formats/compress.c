@@ -1,68 +1,25 @@
 #include "formats/compress.h"
 
 #include "common/base/error.h"
+#include "formats/archive/decoder.h"
 
 #define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>
 
-enum { STEP = 1 << 18 };
-
-static bool expand_zlib(struct span stream, uint64_t most, struct buffer *out)
-{
-    z_stream state = {0};
-    int result = inflateInit(&state);
-    while (result == Z_OK && out->size <= most) {
-        size_t step = STEP;
-        if (most - out->size < STEP)
-            step = (size_t)(most - out->size) + 1;
-        state.next_in = (const Bytef *)stream.data;
-        if (stream.size < STEP)
-            state.avail_in = (uInt)stream.size;
-        else
-            state.avail_in = STEP;
-        state.next_out = (Bytef *)buffer_extend(out, step);
-        state.avail_out = (uInt)step;
-        result = inflate(&state, Z_NO_FLUSH);
-        stream = span_from(stream, (size_t)((const char *)state.next_in - stream.data));
-        buffer_truncate(out, out->size - state.avail_out);
-    }
-    inflateEnd(&state);
-    if (result != Z_STREAM_END && result != Z_OK)
-        return fail("damaged zlib stream");
-    return true;
-}
-
-static bool expand_zstd(struct span stream, uint64_t most, struct buffer *out)
-{
-    ZSTD_DStream *state = ZSTD_createDStream();
-    ZSTD_inBuffer input = {stream.data, stream.size, 0};
-    size_t result;
-    for (bool more = true; more;) {
-        size_t step = STEP;
-        if (most - out->size < STEP)
-            step = (size_t)(most - out->size) + 1;
-        ZSTD_outBuffer output = {buffer_extend(out, step), step, 0};
-        result = ZSTD_decompressStream(state, &output, &input);
-        buffer_truncate(out, out->size - step + output.pos);
-        more = !ZSTD_isError(result) && out->size <= most &&
-               (input.pos < input.size || (result && output.pos == step));
-    }
-    ZSTD_freeDStream(state);
-    if (result && out->size <= most)
-        return fail("damaged zstd stream");
-    return true;
-}
-
 bool compress_expand(enum codec codec, struct span stream, uint64_t most, struct buffer *out)
 {
     if (most > COMPRESS_LIMIT)
         return fail("it expands past the limit of 4 GiB");
-    if (!(codec == CODEC_ZLIB ? expand_zlib : expand_zstd)(stream, most, out))
-        return false;
+    enum decoded result;
+    do { /* A zstd stream may have several frames. */
+        struct decoder *decoder = decoder_new(codec == CODEC_ZLIB ? DECODER_ZLIB : DECODER_ZSTD, 0);
+        result = decoder_expand(decoder, &stream, most + 1, out);
+        decoder_free(decoder);
+    } while (codec == CODEC_ZSTD && result == DECODED_ALL && stream.size && out->size <= most);
     if (out->size > most)
         return fail("it expands past its stated size or the limit of 4 GiB");
-    return true;
+    return result == DECODED_ALL || fail("damaged %s stream", codec == CODEC_ZLIB ? "zlib" : "zstd");
 }
 
 bool compress_shrink(enum codec codec, struct span data, struct buffer *out)

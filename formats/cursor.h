@@ -102,7 +102,7 @@ static inline void cursor_put(struct cursor *cursor, size_t size, uint64_t value
         number_store(cursor->data + cursor->at - size, size, cursor->big_endian, value);
 }
 
-/* Also skips a signed one. */
+/* Reads an unsigned LEB128. It also serves to skip a signed one. */
 static inline uint64_t cursor_leb(struct cursor *cursor)
 {
     uint64_t value = 0;

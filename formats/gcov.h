@@ -15,17 +15,18 @@ struct gcov_counters {
 
 struct gcov_function {
     uint32_t ident, line_checksum, graph_checksum;
-    const char *name, *file; /* Only in notes. */
+    const char *name, *file; /* Only a notes file has these. */
     uint32_t line;
-    VEC(struct gcov_counters) counters; /* Only in counts. */
+    VEC(struct gcov_counters) counters; /* Only a file of counts has these. */
 };
 
 struct gcov {
     uint32_t version, stamp, checksum;
     unsigned major, minor;
-    const char *directory;  /* Of the compile; only in notes, and NULL before gcc 9. */
-    strings files;          /* Those with code; only in notes. */
-    VEC(numbers) summaries; /* In 32-bit words; only in counts. */
+    const char *
+        directory; /* The compile's directory. Only a notes file has it, since gcc 9; otherwise it is NULL. */
+    strings files; /* The sources that have code. Only a notes file has them. */
+    VEC(numbers) summaries; /* The summaries, in 32-bit words. Only a file of counts has them. */
     VEC(struct gcov_function) functions;
 };
 

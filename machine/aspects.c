@@ -39,7 +39,7 @@ const struct aspect_row aspects[ASPECT_COUNT] = {
                        .term = TERM_CLEAN_COPY, .varied_by = 1U << ASPECT_DATES | 1U << ASPECT_UMASK},
     [ASPECT_FROZEN_CLOCK] = {"frozen-clock", "the epoch, in every call of the C library", .is_extra = true,
                              .needs = NEEDS_EPOCH,
-                             .variables = "FAKETIME_FMT NO_FAKE_STAT=1 FAKE_UTIME=0 DONT_FAKE_MONOTONIC=1",
+                             .variables = "NO_FAKE_STAT=1 FAKE_UTIME=0 DONT_FAKE_MONOTONIC=1",
                              .varied_by = 1U << ASPECT_CLOCK},
 };
 

@@ -14,7 +14,7 @@ struct pins {
     aspect_set set;
     struct epoch epoch;
     const char *place;
-    const struct clean_copy *copy; /* That the build runs in; or NULL. */
+    const struct clean_copy *copy; /* The clean copy that the build runs in, or NULL. */
     bool notes_files;
 
     aspect_set unmet;   /* Those that do not hold yet, and need a namespace or the supervisor in its stead. */

@@ -15,7 +15,7 @@ void pinned_files_add_user(pinned_files *files, const char *home);
 void pinned_files_add_host(pinned_files *files);
 /* True if the real files already give the pinned user this name. */
 bool pinned_files_name_builder(void);
-/* Inside a mount namespace. */
+/* Call this inside a mount namespace. */
 bool pinned_files_mount(const pinned_files *files);
 /* This process holds them for the supervisor, so it must outlive the build. */
 bool pinned_files_offer(const pinned_files *files, struct terms *terms);

@@ -68,7 +68,7 @@ static bool pin_source(struct pins *pins)
 /* What the variables in the table of aspects do not do. Either function may be NULL. */
 static const struct {
     bool (*holds)(const struct pins *pins);
-    bool (*pin)(struct pins *pins); /* In the process that becomes the build, inside its namespaces. */
+    bool (*pin)(struct pins *pins); /* Runs in the process that becomes the build, inside its namespaces. */
 } ways[ASPECT_COUNT] = {
     [ASPECT_PATH] = {path_holds, pin_path},
     [ASPECT_HOME] = {identity_home_holds, identity_pin_home},
@@ -141,7 +141,7 @@ static void add_move(struct terms *terms, size_t index, const char *inside, cons
     terms->asked |= text_equal(inside, outside) ? 0 : TERM_MOVED;
 }
 
-/* Those of an outer run still hold. */
+/* The terms start from those of an outer run, which still hold. */
 static void plan_terms(struct pins *pins, const struct roots *roots)
 {
     const struct fixed_path *fixed = &pins->path;

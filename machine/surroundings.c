@@ -122,11 +122,12 @@ bool surroundings_freeze_clock(struct pins *pins)
             vec_push(&kept, *library);
     vec_push(&kept, found.gl_pathv[0]);
     vec_push(&pins->last_variables, text_format("LD_PRELOAD=%s", strings_join(&kept, ":")));
-    /* libfaketime reads a local time. Its other formats fail in bash, which hides FAKETIME_FMT as it starts.
-     */
+    /* The seconds make the time the same in any zone. bash hides FAKETIME_FMT from libfaketime, which then
+     * stops the shell unless the value starts with a date in its default format. */
     tzset();
     strftime(date, sizeof date, "%F %T", localtime_r(&(time_t){pins->epoch.seconds}, &(struct tm){0}));
-    vec_push(&pins->last_variables, text_format("FAKETIME=%s", date));
+    vec_push(&pins->last_variables, "FAKETIME_FMT=%F %T %s");
+    vec_push(&pins->last_variables, text_format("FAKETIME=%s %" PRId64, date, pins->epoch.seconds));
     globfree(&found);
     return true;
 }

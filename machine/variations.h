@@ -16,11 +16,11 @@ enum { VARIED_PERMISSION = 020 };
 /* What this machine offers. */
 struct variations {
     const char *scratch;
-    uint64_t source_size; /* In bytes. */
+    uint64_t source_size; /* The size of the source in bytes. */
     aspect_set possible;
     const char *obstacles[ASPECT_COUNT]; /* Why one that was wanted is not possible. */
     const char *faketime, *home, *locale, *locale_directory;
-    const char *memory_directory; /* On a file system that lists entries by their age. */
+    const char *memory_directory; /* A directory on a file system that lists entries by their age. */
     bool lists_newest_first;
 };
 

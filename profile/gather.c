@@ -17,7 +17,7 @@
 struct unit {
     const char *stem;   /* The path of its notes, without the extension. */
     const char *counts; /* NULL if training never ran it. */
-    const char *name;   /* For want of notes. */
+    const char *name;   /* A function has a number for its name if there are no notes. */
 };
 
 struct gathering {

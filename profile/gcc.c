@@ -29,7 +29,7 @@ bool gcc_describe(const struct gcov *notes, const struct roots *roots, const cha
     vec_each(noted, &notes->functions) {
         if (!spelled || !text_equal(spelled, noted->file)) {
             const char *path = sources_resolve(roots, directory, spelled = noted->file);
-            /* Where system headers are is no part of a profile. */
+            /* A system header is left out, since its path is no part of a profile. */
             if (path)
                 name = sources_name(roots, path);
             else

@@ -4,7 +4,7 @@
 
 #include "profile/sources.h"
 
-typedef VEC(numbers) idents; /* For each object of a recording, those of its functions. */
+typedef VEC(numbers) idents; /* The idents of the functions of each object in a recording. */
 
 bool gcc_read(const char *path, bool (*read)(struct span, struct gcov *), struct gcov *file);
 const char *gcc_compiler(const struct gcov *file);

@@ -10,7 +10,7 @@ struct kind {
     bool counts_branches;
 };
 
-/* In any letter case; NULL if there is none. */
+/* Finds a kind by its name in any letter case, or gives NULL. */
 const struct kind *kinds_find(const char *name);
 const struct kind *kinds_of_gcc(unsigned number, unsigned major);
 const struct kind *kinds_of_llvm(unsigned number);

@@ -170,7 +170,7 @@ static bool write_function(const struct function *function, struct buffer *out)
     return true;
 }
 
-/* Only the one of the same release reads a raw profile. */
+/* Only the llvm-profdata of clang's own release reads its raw profiles. */
 static const char *find_profdata(const struct recording *recording, const char *compiler)
 {
     const char *version = text_after(text_or(recording->compiler, ""), "clang "),

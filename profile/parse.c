@@ -11,7 +11,7 @@ struct parser {
     struct recording *recording;
     struct object *object;
     struct function *function;
-    struct span rest; /* Of the line. */
+    struct span rest; /* What is left of the line. */
     bool ended;
 };
 

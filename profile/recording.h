@@ -22,7 +22,7 @@ struct counters {
 struct function {
     const char *name, *file; /* The file is "" if it is not known. */
     uint64_t line, checksum;
-    uint64_t ident; /* Only for a static function that LTO lets other objects call. */
+    uint64_t ident; /* Only a static function that LTO lets other objects call has an ident. */
     VEC(struct counters) counters;
 };
 
@@ -39,8 +39,8 @@ struct object {
 };
 
 struct recording {
-    const char *compiler; /* Such as "gcc 12.2". */
-    strings flags;        /* Of clang's text format. */
+    const char *compiler; /* The compiler's name and version, such as "gcc 12.2". */
+    strings flags;        /* The flags of clang's text format. */
     VEC(struct object) objects;
 };
 
@@ -52,7 +52,7 @@ bool recording_read(const char *path, const char *source, struct recording *reco
 void recording_sort(struct recording *recording);
 struct span recording_text(const struct recording *recording);
 const char *recording_value_text(const struct value *value);
-/* In a sorted object; NULL if there is none. */
+/* Finds a function in a sorted object, or gives NULL. */
 const struct function *recording_function(const struct object *object, const char *name);
 int recording_compare_functions(const void *a, const void *b);
 

@@ -9,7 +9,7 @@
 #define PUBLISHED_ROOT "$ROOT"
 
 strings published_command(const struct roots *roots, const strings *command);
-/* Those of this process that are on the allow-list, as NAME=VALUE. */
+/* The variables of this process that are on the allow-list, as NAME=VALUE. */
 strings published_variables(const struct roots *roots);
 /* A record's variables, for the inside of the tools' root. Any that is not on the list is dropped. */
 strings published_for_root(const strings *variables, const char *root);

@@ -21,7 +21,8 @@ enum tool_use { USE_STARTED, USE_READ, USE_TESTED, USE_BY_RBCC, USES };
 struct release_file {
     const char *name, *sha256;
 
-    /* Of a tool. Its name is its full path, with the builder's home as the pinned one. */
+    /* Only a tool has the fields below. Its name is its full path, with the builder's home as the pinned one.
+     */
     const char *package, *version; /* Either may be NULL. */
     uint64_t size;
     enum tool_use use;
@@ -40,7 +41,7 @@ struct toolset {
     VEC(struct release_link) links;
     strings directories;
     strings names;               /* Entries of listed directories that the build never touched. */
-    const char *package_manager; /* Or NULL. */
+    const char *package_manager; /* This is NULL if no package manager is known. */
 };
 
 struct release {
@@ -48,9 +49,9 @@ struct release {
     release_files artifacts, inputs; /* Named from the root. */
     struct toolset tools;
     strings command;
-    const char *directory;     /* In which the command ran, from the root. */
-    strings empty_directories; /* That the source had. */
-    strings variables;         /* As NAME=VALUE. */
+    const char *directory;     /* The directory in which the command ran, named from the root. */
+    strings empty_directories; /* Empty directories of the source, which git cannot keep. */
+    strings variables;         /* Each has the form NAME=VALUE. */
     aspect_set pins;
     const char *place;
     int64_t epoch; /* -1 if nothing needed one. */

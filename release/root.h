@@ -13,7 +13,7 @@ struct root_build {
     strings command;
     strings sources; /* Archives, packages and directories. */
     bool is_proof;   /* The tools come from those alone, and only the ones that are packed. */
-    int log;         /* For the build's output. */
+    int log;         /* The descriptor that gets the build's output. */
     strings origins; /* Set by root_lay_out: how many tools came from where, in words. */
     release_files lacking;
 };

@@ -15,7 +15,7 @@ const char *build_ids_absent_partner(const images *group, const struct image *im
 /* The units' IDs, if the file has any to do with split DWARF. */
 bool build_ids_split_ids(struct image *image, split_ids *ids);
 bool build_ids_has_split_units(const struct image *image);
-/* In hexadecimal digits. */
+/* Spells the ID in hexadecimal digits. */
 const char *build_ids_text(struct span id);
 
 #endif

@@ -102,7 +102,8 @@ static struct subject subject_of(const struct tree_entry *entry)
         return subject;
     }
     if (!S_ISREG(entry->mode)) {
-        subject.kind = SUBJECT_DIRECTORY; /* Or a device, of which only the name matters too. */
+        subject.kind =
+            SUBJECT_DIRECTORY; /* A device counts as a directory, since only its name matters too. */
         if (entry->named && !S_ISDIR(entry->mode))
             subject.error = text_format("%s: not an ELF file or an ar archive", entry->path);
         return subject;

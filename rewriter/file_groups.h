@@ -17,7 +17,7 @@ struct subject {
     bool is_named;            /* It is one of the paths, not inside one. */
     bool is_settled;          /* Set once it is on the disk as the rewrite leaves it. */
     bool stands_alone;        /* Its group can go on without it. */
-    struct timespec times[2]; /* From before it was read. */
+    struct timespec times[2]; /* The file's times from before it was read. */
     enum subject_kind kind;   /* SUBJECT_ELF covers archives. */
     char *old_id, *new_id; /* Its build ID in hexadecimal digits, if the rewrite changed it. On the heap. */
 };

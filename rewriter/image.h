@@ -8,10 +8,10 @@
 
 struct image {
     struct elf elf;
-    const char *name;      /* For messages. */
-    const char *path;      /* Of the file that holds it. */
+    const char *name;      /* The name that messages use. */
+    const char *path;      /* The path of the file that holds the image. */
     struct member *member; /* NULL outside an archive. */
-    size_t file;           /* Its number in the group. */
+    size_t file;           /* The number of that file in its group. */
 
     struct span appended;     /* What follows the sections and their headers. */
     struct span id;           /* The build ID, in the file's memory. */

@@ -105,7 +105,7 @@ void loaded_hide(struct image *image, const map *rules)
         if (holds_literals(section) && map_may_occur(rules, section->data))
             find_sites(section, rules, &found);
     vec_sort(&found, by_address);
-    /* Only a linker merges tails. */
+    /* Only a linker merges the tails of strings. */
     vec_each(section, &elf->sections)
         if (found.count && elf->type != ET_REL && section->flags & SHF_ALLOC && section->type != SHT_DYNSYM)
             find_pointers(elf, section, &found);

@@ -21,12 +21,12 @@ struct rewrite_options {
     bool check;     /* Write nothing. */
     bool drop_maps; /* Remove -f*-prefix-map from recorded command lines, as gcc does. */
     bool keep_build_id;
-    bool new_split_ids; /* Even where no path is found. */
+    bool new_split_ids; /* Recompute them even where no path is found. */
     orders sort;
     bool must_find_tables;
     _Atomic size_t tables_found;
     const char *output;
-    uint64_t latest_date; /* For archive members. */
+    uint64_t latest_date; /* The dates of archive members are clamped to this. */
     unsigned jobs;
 
     /* Gives the guard for these files; NULL for files that a tool has only just written. */

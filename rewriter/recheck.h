@@ -5,7 +5,7 @@
 
 #include "rewriter/options.h"
 
-/* Both are writable, and spoilt. */
+/* Both spans must be writable, and their contents are destroyed. */
 bool recheck_file(const char *path, struct span old, struct span new, const struct rewrite_options *options);
 
 #endif

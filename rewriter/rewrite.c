@@ -242,7 +242,7 @@ enum outcome rewrite_paths(struct rewrite_options *options, const strings *paths
     }
     enum outcome first = parallel_run(
         &(struct parallel){rewrite_group, &run, run.all.count, options->jobs, "rewriting", NULL});
-    /* After the ELF files, whose sizes a thin archive records. */
+    /* The other files come after the ELF files, whose sizes a thin archive records. */
     enum outcome second = parallel_run(
         &(struct parallel){rewrite_other, &run, run.others.count, options->jobs, "rewriting", NULL});
     enum outcome third = follow_build_ids(&run);

@@ -6,7 +6,7 @@
 
 /* Prints a line for each file that changes. What remains is for the audit to say. */
 enum outcome rewrite_paths(struct rewrite_options *options, const strings *paths);
-/* After that: the files that the audit is to read. */
+/* After rewrite_paths, this gives the files that the audit is to read. */
 tree rewrite_results(const struct rewrite_options *options, const strings *paths);
 
 #endif

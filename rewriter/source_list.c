@@ -39,7 +39,8 @@ static void add_sources(const char *path, const map *rules, struct buffer *names
     vec_each(source, &sources) {
         const char *name = name_in_root(*source, rules);
         bool is_repeated = source > sources.at && text_equal(source[-1], *source);
-        if (name && *name && !is_repeated && path_base(name)[0] != '<') /* As in <built-in>. */
+        if (name && *name && !is_repeated &&
+            path_base(name)[0] != '<') /* A name such as <built-in> is no file. */
             buffer_add(names, name, strlen(name) + 1);
     }
     file_unmap(bytes);

@@ -13,7 +13,7 @@ struct search_job {
     struct audit_options options;
     strings files;
     const struct run *run;
-    bool *leaks; /* For each file. */
+    bool *leaks; /* For each file, whether it leaks. */
 };
 
 static bool is_builders_own(const struct run *run, const struct rule *rule)

@@ -12,7 +12,7 @@ struct events {
 };
 
 bool events_open(struct events *events);
-/* From any process or thread. */
+/* Any process or thread may call this. */
 void events_add(const struct events *events, enum event_kind kind, const char *text);
 /* Brings `of` up to date. */
 void events_collect(struct events *events);

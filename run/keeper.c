@@ -19,8 +19,8 @@
 #include <unistd.h>
 
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
-/* After the command has ended, in tenths of a second. A tee that only copies the last of a log gets to end by
- * itself. A process that cannot be killed is not waited for. */
+/* These count tenths of a second from the command's end. A tee that only copies the last of a log gets to end
+ * by itself. A process that cannot be killed is not waited for. */
 enum { TICKS_TO_ASK = 5, TICKS_TO_KILL = 15, TICKS_TO_GIVE_UP = 50 };
 
 /* The keeper's own signals. Those that a build may be sent all stay blocked in it. */
@@ -38,7 +38,7 @@ struct message {
 struct keeper {
     const struct keeper_job *job;
     int to_run;
-    uint32_t address; /* Of the run's socket for events. */
+    uint32_t address; /* The address of the run's socket for events. */
     bool traces, joins;
     sigset_t mask; /* The caller's, which the build gets. */
 };
@@ -277,7 +277,7 @@ static void take_events(const struct keeper *keeper, int listener)
     pool_close(scope);
 }
 
-/* In the run's own process. False if the build did not start. */
+/* Runs in the run's own process. False if the build did not start. */
 static bool await_end(const struct keeper *keeper, pid_t child, struct pollfd watched[3],
                       struct message *message)
 {

@@ -11,7 +11,7 @@
 struct judge {
     const struct run *run;
     const char *seen;  /* The copy, as the build saw it. */
-    strings untracked; /* Those that git does not ignore either, named from the top. Sorted. */
+    strings untracked; /* The untracked files that git does not ignore, named from the top and sorted. */
 };
 
 static const char *shown(const struct run *run, const char *original)

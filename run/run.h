@@ -7,7 +7,8 @@
 /* Gives a wait status: the build's, unless it could not start or its verdict fails it. Says why on stderr. */
 int run_build(const struct run_request *request);
 
-/* The same in steps, for a release. This finds the roots and the pins, and changes nothing. */
+/* A release takes the steps of run_build one at a time. This one finds the roots and the pins, and changes
+ * nothing. */
 bool run_plan(struct run *run, const struct run_request *request);
 /* Makes the clean copy, if there is to be one, and enters it. */
 bool run_prepare(struct run *run);

@@ -13,7 +13,7 @@ struct run_request {
     strings
         outputs; /* The record and the tools' archive, by their full paths. With any, the files are noted. */
 
-    /* For a trial of verify's, which judges the products itself. */
+    /* verify's trials judge the products themselves, and set this. */
     int refusals; /* A descriptor that gets the reason if the build cannot start, or 0. */
 
     /* For the check of a release, whose pins are `pins` alone. */

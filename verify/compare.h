@@ -6,9 +6,9 @@
 
 struct comparison {
     size_t compared;
-    strings left_out;                   /* As bookkeeping. */
+    strings left_out;                   /* The files that were taken for bookkeeping. */
     VEC(struct difference) differences; /* Objects first. */
-    strings profile_changes;            /* As `rbpath profile diff` prints them. */
+    strings profile_changes;            /* The lines that `rbpath profile diff` would print. */
 };
 
 /* Without globs, everything counts but the build system's bookkeeping. */

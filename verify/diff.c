@@ -29,7 +29,7 @@ struct tally {
 struct walk {
     const struct audit_options *options;
     struct tally *tally;
-    const char *name; /* Of the archive that is being compared. */
+    const char *name; /* The name of the archive that is being compared. */
     int depth;
 };
 
@@ -143,7 +143,7 @@ static void compare_member(void *context, const char *member, bool is_link, cons
 struct side {
     tree entries;
     candidates names;
-    struct table first_names; /* For a file with several names, the number of its first. */
+    struct table first_names; /* Maps a file with several names to the number of its first name. */
 };
 
 /* All that is compared of a file, besides its contents. */
@@ -274,7 +274,8 @@ static bool list(const char *path, struct side *side)
             return fail("%s", entry->error);
         if (entry->named && !S_ISDIR(entry->mode) && !S_ISREG(entry->mode))
             return fail("%s: not a file or a directory", path);
-        if (strstr(entry->path, ".build-id/")) /* Only these pair up by their size. */
+        if (strstr(entry->path,
+                   ".build-id/")) /* Only files that are named by a build ID pair up by their size. */
             lstat(entry->path, &status);
         vec_push(&side->names,
                  (struct candidate){inner_name(entry), (uint64_t)status.st_size, side->names.count});

@@ -8,9 +8,9 @@
 struct verify_options {
     strings command, artifacts;
     strings siblings;
-    strings tools;      /* Of --tools, by their full paths. */
+    strings tools;      /* The full paths that --tools names. */
     aspect_set varied;  /* 0 for the path alone. */
-    const char *record; /* Of --against, or NULL. */
+    const char *record; /* The record that --against names, or NULL. */
     bool json, keep, wants_no_cure;
 };
 

@@ -54,7 +54,7 @@ static const char *macro_in(const struct located *each)
 
 struct attribution {
     located *found;
-    struct table by_address; /* Of the path in memory, to its finding's number plus 1. */
+    struct table by_address; /* Maps a path's address in memory to its finding's number plus 1. */
     size_t wanted;           /* How many only a look at every entry could still explain. */
 };
 

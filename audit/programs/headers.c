@@ -13,7 +13,7 @@ enum { MOST_ENTRIES = 200000, MOST_DEFINES = 1000 };
 static struct known {
     struct known *next;
     const char *root;
-    struct define define; /* Without a name, it says that the root was read. */
+    struct define define; /* A define without a name says that the root was read. */
 } * known;
 
 static void remember(const char *root, const char *name, const char *path, const char *header)

@@ -9,7 +9,7 @@
 /* As scan_find, for bytes that are mapped from a file and were never written to. */
 void huge_find(struct scan *scan, struct span mapped, const struct finding *model, findings *found,
                offsets *marks);
-/* The same for what a compressed section expands to. */
+/* Searches what a compressed section expands to. */
 void huge_find_in_packed(struct scan *scan, const struct elf *elf, const struct section *section,
                          const struct finding *model, findings *found);
 

@@ -12,7 +12,7 @@ struct digest {
     uint8_t bytes[16];
 };
 
-/* Of the parts, joined. */
+/* Hashes the parts as if they were joined. */
 struct digest hash_parts(const struct span *parts, size_t count);
 /* Fills an identifier of any length from a digest. */
 void hash_spread(struct digest digest, uint8_t *out, size_t size);

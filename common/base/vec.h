@@ -31,7 +31,7 @@
 #define vec_sort(vec, compare)                                                                               \
     ((vec)->count ? qsort((vec)->at, (vec)->count, sizeof *(vec)->at, compare) : (void)0)
 
-/* For comparison functions. */
+/* Gives -1, 0 or 1, as a comparison function does. */
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 #endif

@@ -351,7 +351,7 @@ bool file_changed_since(struct timespec start, struct timespec changed)
     return changed.tv_sec != start.tv_sec ? changed.tv_sec > start.tv_sec : changed.tv_nsec >= start.tv_nsec;
 }
 
-/* That clock moves in steps. It is asked directly, since libfaketime would move it. */
+/* The clock that dates files moves in steps. It is asked directly, since libfaketime would move it. */
 struct timespec file_clock_past_now(void)
 {
     struct timespec now, coarse;

@@ -24,9 +24,9 @@ void file_unmap(struct span mapping);
 bool file_write(const char *path, struct span bytes);
 bool file_append(const char *path, struct span bytes);
 bool file_write_descriptor(int descriptor, struct span bytes);
-/* From the position of `from` to its end. */
+/* Copies from the position of `from` to its end. */
 bool file_copy_descriptor(int from, int to);
-/* One read, which waits even where the descriptor does not. */
+/* Reads once, and waits for data even if the descriptor is non-blocking. */
 ssize_t file_read_some(int descriptor, char *out, size_t size);
 
 enum { FILE_FIRST_INHERITED = 100 };
@@ -35,7 +35,7 @@ enum { FILE_FIRST_INHERITED = 100 };
 int file_inheritable(int descriptor);
 /* An inheritable descriptor for a file in memory, or -1. It needs no cleaning up. */
 int file_in_memory(struct span bytes);
-/* In the name that /proc shows for such a file. */
+/* The name that /proc shows for a file in memory holds this text. */
 #define FILE_IN_MEMORY_MARK "/memfd:rbcc"
 /* All that such a file holds. */
 bool file_read_back(int descriptor, struct buffer *out);

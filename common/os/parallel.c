@@ -8,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-/* Outside the pool, because it outlives its task and changes threads. */
+/* A finished report lives outside the pool, because it outlives its task and changes threads. */
 struct finished {
     char *results, *messages;
     bool done;

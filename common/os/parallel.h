@@ -14,7 +14,7 @@ static inline enum outcome outcome_worst(enum outcome one, enum outcome other)
 }
 
 struct report {
-    struct buffer results, messages; /* For stdout and stderr. */
+    struct buffer results, messages; /* These go to stdout and to stderr. */
     enum outcome outcome;
 };
 
@@ -26,7 +26,7 @@ struct parallel {
     void *context;
     size_t count;
     unsigned jobs;       /* 0 for one a core. */
-    const char *label;   /* For the progress line on a terminal; may be NULL. */
+    const char *label;   /* The text of the progress line on a terminal; may be NULL. */
     struct buffer *kept; /* If set, results are gathered here instead of printed. */
 };
 

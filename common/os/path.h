@@ -20,7 +20,7 @@ const char *path_inside(const char *path, const char *directory);
 /* The way from one normal, absolute directory to a normal, absolute path. */
 const char *path_relative(const char *path, const char *directory);
 
-/* Without symbolic links; NULL if it does not exist. */
+/* Resolves all symbolic links. It gives NULL if the path does not exist. */
 const char *path_physical(const char *path);
 /* What a symbolic link holds; NULL for anything else. */
 const char *path_link_target(const char *path);

@@ -167,7 +167,7 @@ static bool make_pipe(int ends[2])
     return ends[0] >= 0 && ends[1] >= 0;
 }
 
-/* So that a compiler still colours its messages. */
+/* A compiler colours its messages only if they go to a terminal. */
 static bool make_terminal(int ends[2])
 {
     struct termios modes;
@@ -272,7 +272,7 @@ bool process_run(const struct command *command, int *status)
         read_while_running(child, capture[0], command->captured);
     close(capture[0]);
     close(report[0]);
-    *status = noted_signal; /* As if that had killed it. */
+    *status = noted_signal; /* The status is that of a child which the signal has killed. */
     if (child > 0)
         done = wait_for(child, command, status);
     running_child = 0;

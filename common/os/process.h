@@ -29,7 +29,7 @@ bool process_gather(const struct command *command, struct buffer *output, int *s
 
 /* From now on, signals that would stop this process are noted instead, so that it can clean up. */
 void process_defer_signals(void);
-/* Those of them that the caller does not have ignored. */
+/* The signals that stop a run, less those that the caller ignores. */
 sigset_t process_stopping_signals(void);
 /* For a new process that is about to become a program: gives those signals their usual effect again. */
 void process_reset_signals(void);

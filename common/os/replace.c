@@ -94,7 +94,7 @@ bool replace_prepare(struct replacement *replacement, const char *path, const ch
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return fail("%s: not a regular file", path);
 
-    /* Such as /dev/stdout, when that leads to a deleted file. */
+    /* A path such as /dev/stdout has no physical name if it leads to a deleted file. */
     if (!physical && path_exists(path))
         return fail("%s: the file behind it has no name", path);
 

@@ -14,7 +14,7 @@ struct tree_entry {
     dev_t device;
     ino_t inode;
     nlink_t links;
-    struct timespec times[2]; /* Of access and of modification. */
+    struct timespec times[2]; /* The times of access and of modification. */
     size_t inside;            /* Where the part of `path` that is below the named one starts. */
     bool named;               /* It is one of the paths, not inside one. */
 };

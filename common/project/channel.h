@@ -18,7 +18,7 @@ enum { CHANNEL_DESCRIPTOR = -0x726201 };
 enum event_kind {
     /* What a wrapper saw. Only the nearest run hears these. */
     EVENT_ROOT,            /* A directory that a call mapped, and that the run did not know of. */
-    EVENT_BUILD_DIRECTORY, /* Such a directory in which products may lie. */
+    EVENT_BUILD_DIRECTORY, /* A mapped directory in which products may lie. */
     EVENT_PRODUCT,         /* A file that a link writes. */
     EVENT_SHORTFALL,       /* What a call had to leave unmapped. */
 
@@ -89,7 +89,7 @@ struct terms {
     char real_host[TERMS_NAME];
     char faketime[TERMS_NAME]; /* What FAKETIME was outside the run. */
     char rbcc[PATH_MAX], root[PATH_MAX];
-    char cache[PATH_MAX]; /* In place of the user's own; or empty. */
+    char cache[PATH_MAX]; /* The cache that is used in place of the user's own; or empty. */
     struct {
         char inside[PATH_MAX], outside[PATH_MAX];
     } moves[TERMS_MOVES]; /* The tree, its parent and the home. */
@@ -134,8 +134,8 @@ struct standing {
 struct greeting {
     struct terms terms;
     struct standing standing;
-    uint32_t kind;       /* Of the program for which this one was exchanged; else 0. */
-    char tool[PATH_MAX]; /* That program. */
+    uint32_t kind;       /* The kind of the program for which this one was exchanged; else 0. */
+    char tool[PATH_MAX]; /* The path of that program. */
     char name[TERMS_NAME];
 };
 
@@ -154,7 +154,7 @@ enum request {
     REQUEST_EVENT,
     REQUEST_STANDING,
     REQUEST_REMEMBER,       /* A struct notes. */
-    REQUEST_REMEMBER_DATES, /* The same, for the true dates of members, in nanoseconds. */
+    REQUEST_REMEMBER_DATES, /* A struct notes with the true dates of members, in nanoseconds. */
     REQUEST_RECALL,         /* Fills in the value of a struct note, or 0. */
 };
 
@@ -181,7 +181,7 @@ const char *channel_outside(const struct terms *terms, const char *path);
 
 /* For a run without a supervisor: the socket on which its events arrive, or -1. */
 int channel_listen(uint32_t *address);
-/* In the process that becomes that run's build. */
+/* Called in the process that becomes the build, so that its children find the run's socket. */
 void channel_hand_down(uint32_t address);
 /* Takes an event off that socket. False if none waits. */
 bool channel_receive(int listener, struct event *event);

@@ -20,7 +20,7 @@ struct index {
     struct span rest;
     uint32_t version;
     size_t hash_size;
-    struct buffer name; /* Of the entry that was read last. */
+    struct buffer name; /* The name of the entry that was read last. */
 };
 
 bool checkout_is(const char *directory)

@@ -13,8 +13,8 @@ struct epoch {
     bool is_fallback;   /* Nothing gave a date, and the user should be told. */
 };
 
-/* From the variable, else debian/changelog, else the commit. It is never the date of a file, which differs
- * between clones. `root` may be NULL. */
+/* The epoch comes from the variable, else debian/changelog, else the commit. It is never the date of a file,
+ * which differs between clones. `root` may be NULL. */
 bool epoch_find(const char *root, struct epoch *epoch);
 /* Tells the user on stderr if it is the fallback. */
 void epoch_mention_fallback(const struct epoch *epoch);

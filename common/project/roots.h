@@ -8,7 +8,7 @@
 
 /* Where `rbpath run --pin path` shows the tree. It is the same for every builder, and so is no leak. */
 #define ROOTS_PINNED_PLACE "/pinned/source-tree"
-/* The same for a release whose record names no place. */
+/* The place of a release whose record names none. */
 #define ROOTS_FIRST_PLACE "/build/source-tree"
 
 /* The bytes that each directory of a run path gets, where that names a root and CMake will blank it. */
@@ -21,10 +21,10 @@ struct mentions {
 
 struct roots {
     struct settings settings;
-    const char *working_directory; /* As compilers record it. */
+    const char *working_directory; /* The working directory, as compilers record it. */
     const char *source;            /* Physical; NULL if there is none, as in /tmp. */
     const char *why;
-    map rules;           /* Without those that map a directory to itself. */
+    map rules;           /* The rules, less those that map a directory to itself. */
     bool maps_to_itself; /* The source root does, as under `rbpath run --pin path`. */
 };
 

@@ -252,7 +252,7 @@ static const char *without_comment(const char *text)
     return text;
 }
 
-/* Without the quotes around a path. A list keeps those of its items. */
+/* Takes the quotes off a path. A list keeps the quotes of its items. */
 static const char *value_in(const struct key *key, const char *rest)
 {
     const char *value = without_comment(rest);

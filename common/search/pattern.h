@@ -9,7 +9,7 @@ struct pattern;
 typedef VEC(const struct pattern *) patterns;
 
 const struct pattern *pattern_new(const char *source);
-/* One pattern a line. Blank lines, and lines that start with #, are skipped. */
+/* Reads one pattern from each line. Blank lines, and lines that start with #, are skipped. */
 bool pattern_read_file(const char *path, patterns *list);
 
 enum match { MATCH_ERROR = -1, MATCH_NONE, MATCH_FOUND };

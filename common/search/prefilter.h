@@ -10,7 +10,9 @@ enum { PREFILTER_BYTES = 4, PREFILTER_GROUPS = 8, PREFILTER_IDS = 64 };
 /* A zeroed one finds nothing. */
 struct prefilter {
     uint64_t ids[PREFILTER_BYTES][256];
-    uint8_t groups_by_low[PREFILTER_BYTES][16], groups_by_high[PREFILTER_BYTES][16]; /* By a byte's halves. */
+    uint8_t groups_by_low[PREFILTER_BYTES][16],
+        groups_by_high[PREFILTER_BYTES]
+                      [16]; /* These tables are indexed by the low and the high half of a byte. */
 };
 
 /* The strings of one group blur each other in the first test, so those with common bytes should stay apart.

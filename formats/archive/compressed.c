@@ -9,7 +9,7 @@ struct expansion {
     struct stream *input;
     const struct format *format;
     struct decoder *decoder; /* NULL between members. */
-    size_t used;             /* Of the input's window. */
+    size_t used;             /* The bytes of the input's window that have been decoded. */
     bool has_begun;
     uint64_t produced;
 };
@@ -83,7 +83,7 @@ void compressed_open(struct walker *walker, struct stream *stream, const struct 
     uint64_t *budget = stream->budget;
     if (format->lead)
         stream_consume(stream, format->lead(stream_fill(stream, MAGIC_HEAD)));
-    stream->budget = NULL; /* Only the innermost bytes count. */
+    stream->budget = NULL; /* Only the bytes of the innermost stream count against the limit. */
     walker->visitor->member(walker, format, &(struct member_header){0}, &inner);
     stream_close(&inner);
     stream->budget = budget;

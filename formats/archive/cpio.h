@@ -14,9 +14,10 @@ enum cpio_field {
     CPIO_LINKS,
     CPIO_TIME,
     CPIO_SIZE,
-    CPIO_DISK_MAJOR, /* Of the file system that held the file. odc has both parts in this one. */
+    CPIO_DISK_MAJOR, /* The device of the file system that held the file. odc keeps the minor number in this
+                        field too. */
     CPIO_DISK_MINOR,
-    CPIO_DEVICE_MAJOR, /* Of a device's node. The same goes for this one. */
+    CPIO_DEVICE_MAJOR, /* The device that a node stands for. odc keeps the minor number in this field too. */
     CPIO_DEVICE_MINOR,
     CPIO_NAME_SIZE,
     CPIO_CHECKSUM,

@@ -126,6 +126,8 @@ static bool start(struct decoder *decoder, uint64_t memory)
         return inflateInit2(&decoder->gzip, MAX_WBITS + WITH_GZIP_FRAME) == Z_OK;
     case DECODER_ZLIB:
         return inflateInit(&decoder->gzip) == Z_OK;
+    case DECODER_DEFLATE:
+        return inflateInit2(&decoder->gzip, -MAX_WBITS) == Z_OK;
     case DECODER_XZ:
         return lzma_stream_decoder(&decoder->xz, memory, 0) == LZMA_OK;
     case DECODER_LZMA:
@@ -161,9 +163,9 @@ void decoder_free(struct decoder *decoder)
 enum decoded decoder_step(struct decoder *decoder, struct span *input, char *out, size_t *size)
 {
     static enum decoded (*const steps[])(struct decoder *, struct step *) = {
-        [DECODER_GZIP] = step_gzip, [DECODER_ZLIB] = step_gzip, [DECODER_XZ] = step_xz,
-        [DECODER_LZMA] = step_xz,   [DECODER_ZSTD] = step_zstd, [DECODER_BZIP2] = step_bzip2,
-        [DECODER_LZ4] = step_lz4};
+        [DECODER_GZIP] = step_gzip, [DECODER_ZLIB] = step_gzip,   [DECODER_XZ] = step_xz,
+        [DECODER_LZMA] = step_xz,   [DECODER_ZSTD] = step_zstd,   [DECODER_BZIP2] = step_bzip2,
+        [DECODER_LZ4] = step_lz4,   [DECODER_DEFLATE] = step_gzip};
     size_t offered = smaller(input->size, LARGEST_STEP);
     struct step step = {input->data, NULL, offered, *size};
     step.out = out;
@@ -172,5 +174,20 @@ enum decoded decoder_step(struct decoder *decoder, struct span *input, char *out
         result = steps[decoder->kind](decoder, &step);
     *input = span_from(*input, offered - step.in_size);
     *size -= step.out_size;
+    return result;
+}
+
+enum decoded decoder_expand(struct decoder *decoder, struct span *input, uint64_t most, struct buffer *out)
+{
+    enum { STEP = 1 << 16 };
+    enum decoded result = DECODED_MORE;
+    while (result == DECODED_MORE && out->size < most) {
+        size_t room = most - out->size < STEP ? (size_t)(most - out->size) : STEP, size = room,
+               unread = input->size;
+        result = decoder_step(decoder, input, buffer_extend(out, room), &size);
+        buffer_truncate(out, out->size - room + size);
+        if (result == DECODED_MORE && !size && input->size == unread)
+            return DECODED_DAMAGE;
+    }
     return result;
 }

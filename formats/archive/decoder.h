@@ -8,6 +8,7 @@ enum decoder_kind {
     DECODER_NONE,
     DECODER_GZIP,
     DECODER_ZLIB,
+    DECODER_DEFLATE,
     DECODER_XZ,
     DECODER_LZMA,
     DECODER_ZSTD,
@@ -23,5 +24,7 @@ struct decoder *decoder_new(enum decoder_kind kind, uint64_t memory);
 void decoder_free(struct decoder *decoder);
 /* Takes bytes off `input`. `size` is the room at `out`, and becomes what was written. */
 enum decoded decoder_step(struct decoder *decoder, struct span *input, char *out, size_t *size);
+/* Appends to `out` until that has `most` bytes, or the stream ends. A stream that is cut short is damage. */
+enum decoded decoder_expand(struct decoder *decoder, struct span *input, uint64_t most, struct buffer *out);
 
 #endif

@@ -62,7 +62,7 @@ static size_t reopen(uint8_t *packed, size_t size)
     enum { UNUSED_BITS = 7, IN_LAST_BLOCK = 64, AT_BLOCK_END = 128, BLOCK_HEADER_BITS = 3 };
     uint8_t *scratch = pool_alloc(STEP, 1);
     z_stream state = {.next_in = packed, .avail_in = (uInt)size};
-    size_t last_block = 0, position = 0; /* In bits. */
+    size_t last_block = 0, position = 0; /* Both positions count bits. */
     int result = inflateInit2(&state, -MAX_WBITS);
     while (result == Z_OK) {
         state.next_out = scratch;

@@ -18,7 +18,7 @@ struct record {
 
 struct chunk {
     uint64_t address;
-    size_t start, size; /* In the image's bytes. */
+    size_t start, size; /* The place of the part in the image's bytes. */
 };
 
 struct image {

@@ -1,6 +1,7 @@
 #include "formats/archive/gzip.h"
 
 #include "common/base/error.h"
+#include "formats/archive/decoder.h"
 #include "formats/compress.h"
 #include "formats/cursor.h"
 
@@ -9,7 +10,7 @@
 #include <zlib.h>
 
 enum { FIXED_HEADER = 10, FLAGS_AT = 3, HAS_CHECKSUM = 2, HAS_EXTRA = 4, HAS_NAME = 8, HAS_COMMENT = 16 };
-enum { STEP = 1 << 16, WITH_GZIP_FRAME = 16, MEMORY_LEVEL = 8 };
+enum { HEAD = 1 << 16, MEMORY_LEVEL = 8 };
 
 struct span gzip_header(struct span file)
 {
@@ -34,18 +35,13 @@ bool gzip_open(struct gzip *gzip, struct span file, size_t most, bool (*is_wante
         return false;
     *gzip = (struct gzip){.header = gzip_header(file)};
     struct buffer *out = &gzip->contents;
-    z_stream state = {.next_in = (const Bytef *)file.data, .avail_in = (uInt)file.size};
-    int result = inflateInit2(&state, MAX_WBITS + WITH_GZIP_FRAME);
-    while (result == Z_OK && out->size <= most) {
-        state.next_out = (Bytef *)buffer_extend(out, STEP);
-        state.avail_out = STEP;
-        result = inflate(&state, Z_NO_FLUSH);
-        buffer_truncate(out, out->size - state.avail_out);
-        if (out->size <= STEP && !is_wanted(buffer_span(out)))
-            result = Z_DATA_ERROR;
-    }
-    inflateEnd(&state);
-    return result == Z_STREAM_END && !state.avail_in;
+    struct decoder *decoder = decoder_new(DECODER_GZIP, 0);
+    enum decoded result = decoder_expand(decoder, &file, HEAD, out);
+    bool goes_on = is_wanted(buffer_span(out));
+    if (goes_on && result == DECODED_MORE)
+        result = decoder_expand(decoder, &file, (uint64_t)most + 1, out);
+    decoder_free(decoder);
+    return goes_on && result == DECODED_ALL && !file.size;
 }
 
 bool gzip_write(const struct gzip *gzip, struct span contents, struct buffer *out)

@@ -16,8 +16,8 @@ struct reading {
     const struct format *format;
     struct archive *reader;
     struct stream *stream; /* NULL if the archive is in memory. */
-    uint64_t start;        /* Of the archive, in the stream. */
-    size_t handed_out;     /* Of the window. */
+    uint64_t start;        /* The position of the archive in the stream. */
+    size_t handed_out;     /* The bytes of the window that libarchive has been given. */
     bool is_in_header;
     struct span image; /* An ISO image, whose listing need not name all that it holds. */
     uint64_t shown;    /* How much of it the visitor has seen. */
@@ -237,7 +237,7 @@ void library_open(struct walker *walker, struct stream *stream, const struct for
         archive_read_support_format_raw(reading.reader);
         archive_read_support_format_empty(reading.reader);
     }
-    stream->budget = NULL; /* Only the innermost bytes count. */
+    stream->budget = NULL; /* Only the bytes of the innermost stream count against the limit. */
     bool is_whole = false;
     if (archive_read_open(reading.reader, &reading, NULL, next_block, NULL) < ARCHIVE_WARN)
         report_damage(&reading);

@@ -238,7 +238,7 @@ static bool is_any_zlib(struct span head)
     return tried_extent(&(struct format){.decoder = DECODER_ZLIB}, head);
 }
 
-/* Its stream is lzma's, behind another header. */
+/* An lzip file holds an lzma stream behind a header of its own. */
 static size_t lzip_extent(const struct format *format, struct span bytes)
 {
     enum { HEADER = 6, SAMPLE = 8192, SMALLEST_DICTIONARY = 12, LARGEST_DICTIONARY = 29 };
@@ -255,7 +255,7 @@ static size_t lzip_extent(const struct format *format, struct span bytes)
     return 0;
 }
 
-/* Only one with packed sections need be opened. All of any other is searched where it lies. */
+/* Only an ELF file with compressed sections need be opened. Any other is searched where it lies. */
 static size_t elf_extent(const struct format *format, struct span bytes)
 {
     struct elf elf;

@@ -35,7 +35,7 @@ struct format { /* NOLINT(clang-analyzer-optin.performance.Padding): in the orde
     enum packing packing;
     int (*enable)(struct archive *);
     enum decoder_kind decoder;
-    bool (*confirm)(struct span head); /* Where the magic alone says too little. */
+    bool (*confirm)(struct span head); /* A further test, for a format whose magic number says too little. */
     /* Only for a format that is looked for at any offset: how many of the bytes are its own at most, or 0 if
      * the magic is there by chance. */
     size_t (*extent)(const struct format *format, struct span bytes);

@@ -21,7 +21,7 @@ struct stream {
     uint64_t *budget; /* Bytes that may still be expanded; NULL for no limit. */
 
     struct buffer window;
-    uint64_t position; /* Of the window. */
+    uint64_t position; /* The position of the window in the stream. */
     const char *failure;
     bool ended;
 };

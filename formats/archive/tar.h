@@ -25,8 +25,8 @@ struct tar_member {
     struct tar_block block;
     const char *name, *link;
     uint64_t mode, user, group, time;
-    uint32_t nanoseconds;           /* Of that time, from a pax record. */
-    VEC(struct tar_record) records; /* Those that do not stand for the name or the link. */
+    uint32_t nanoseconds;           /* The fraction of the member's time, from a pax record. */
+    VEC(struct tar_record) records; /* The pax records, less those that give the name or the link. */
     struct span sparse_map;         /* GNU's blocks between the header and the data. */
     struct span data;
     bool has_name_records; /* A name beyond ASCII goes into a record, which says that it is UTF-8. */

@@ -26,7 +26,7 @@ struct zip_record {
 bool zip_find_end(struct span file, struct zip_end *end);
 /* Takes the first record off `rest`. False if there is no whole one. */
 bool zip_take_record(struct span *rest, struct zip_record *record);
-/* The same for the fields of an extra area. */
+/* Takes the next field off an extra area. */
 bool zip_take_extra(struct span *rest, unsigned *kind, struct span *value);
 
 #endif

@@ -7,7 +7,7 @@ struct listener {
     bool (*is_wanted)(void *context, const char *name);
     void (*visit)(void *context, const struct dwarf_array *array);
     void *context;
-    bool unit_has_code; /* Of the unit that is being walked. */
+    bool unit_has_code; /* True if the unit that is being walked has code. */
     const char *producer;
 };
 

@@ -7,7 +7,7 @@
 #define OFFSETS (1 << PASS_OFFSETS)
 
 static const struct {
-    const char *names; /* After ".debug_". */
+    const char *names; /* The sections' names, without the leading ".debug_". */
     part_walker *walk;
     unsigned passes;
     bool has_text;

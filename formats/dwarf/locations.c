@@ -23,7 +23,7 @@ static const struct {
     {DW_OP_pick, DW_OP_pick, "1"},
     {DW_OP_plus_uconst, DW_OP_plus_uconst, "l"},
     {DW_OP_bra, DW_OP_bra, "2"},
-    {DW_OP_dup, DW_OP_ne, ""}, /* After the three rows that lie inside it. */
+    {DW_OP_dup, DW_OP_ne, ""}, /* This range comes after the three rows that lie inside it. */
     {DW_OP_skip, DW_OP_skip, "2"},
     {DW_OP_bregx, DW_OP_bregx, "ll"},
     {DW_OP_piece, DW_OP_piece, "l"},
@@ -57,7 +57,8 @@ static const struct {
     {DW_OP_GNU_variable_value, DW_OP_GNU_variable_value, "s"},
 };
 
-/* The same letters, for the entries of DWARF 5's lists. The last is gcc's pair of views. */
+/* The operands of the entries of DWARF 5's lists, in the letters of the table above. The last is gcc's pair
+ * of views. */
 static const char *const list_entries[] = {"", "l", "lle", "lle", "lle", "e", "a", "aae", "ale", "ll"};
 
 enum { DEEPEST_EXPRESSION = 16 };

@@ -4,8 +4,8 @@
 enum { WIDE_OFFSETS = 1, HAS_LINE_OFFSET = 2, HAS_OPCODE_TABLE = 4, KNOWN_FLAGS = 7 };
 enum { MACINFO_VENDOR = 0xff, OPCODES = 256, MOST_OPERANDS = 64 };
 
-/* By opcode. `l` is a LEB128, `t` inline text, `s` a string and `m` a macro unit; capitals are in the dwz
- * file. */
+/* The operands of each opcode. `l` is a LEB128, `t` inline text, `s` a string and `m` a macro unit; capitals
+ * are in the dwz file. */
 static const char *const operands[] = {"",  "lt", "lt", "ll", "",   "ls", "ls",
                                        "m", "lS", "lS", "M",  "ll", "ll"};
 

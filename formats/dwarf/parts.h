@@ -39,7 +39,7 @@ enum family { FAMILY_PLAIN, FAMILY_SPLIT, FAMILY_LTO, FAMILIES };
 struct splice {
     size_t offset, old_size;
     const char *text;
-    uint64_t shift; /* Of what follows it, modulo 2^64. */
+    uint64_t shift; /* How far the bytes after the string move, modulo 2^64. */
 };
 
 /* A debug section under edit. */
@@ -49,12 +49,12 @@ struct part {
     enum part_kind kind;
     enum family family;
     VEC(struct splice) splices;
-    struct section *relocations; /* In an object; else NULL. */
+    struct section *relocations; /* Only an object has relocations; otherwise this is NULL. */
     struct table relocated;      /* Offset to the first relocation there, plus 1. */
     struct table visited;        /* Location expressions, which lists may share. */
     struct table contributions;  /* In a .dwp file, a unit's offset to its abbreviations' offset, plus 1. */
 
-    /* For string tables. Values are new offsets, plus 1. */
+    /* A string table is rebuilt here. The tables give new offsets, plus 1. */
     struct buffer rebuilt;
     struct table by_old_offset, by_hash;
 };
@@ -86,7 +86,7 @@ struct dwarf {
 struct format {
     uint64_t version;
     size_t offset_size, address_size;
-    size_t start; /* Of the unit. */
+    size_t start; /* The offset of the unit. */
 };
 
 /* Errors stick, as a cursor's overrun does, so walkers need not test every step. */

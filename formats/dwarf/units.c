@@ -134,7 +134,7 @@ struct step {
 struct abbreviations {
     VEC(struct step) steps;
     VEC(size_t) in_order;   /* The first step for codes 1, 2, 3..., as nearly all tools number them. */
-    struct table scattered; /* The same, plus 1, for other codes. */
+    struct table scattered; /* The first step, plus 1, for any other code. */
 };
 
 struct unit {

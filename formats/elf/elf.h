@@ -18,8 +18,8 @@ enum compression { COMPRESSION_NONE, COMPRESSION_ZLIB, COMPRESSION_ZSTD, COMPRES
 struct section {
     const char *name;
     uint64_t name_offset, type, flags, address, offset, size, link, info, alignment, entry_size;
-    struct span stored; /* As in the file. */
-    struct span data;   /* After elf_load: decompressed, and with any edits. */
+    struct span stored; /* The bytes as they lie in the file. */
+    struct span data;   /* The decompressed bytes with any edits, once elf_load has run. */
     uint64_t data_alignment;
     enum compression compression;
     bool loaded;
@@ -89,7 +89,7 @@ void elf_put_symbol(const struct elf *elf, const struct section *table, uint64_t
 /* The section that defines a symbol, or NULL. */
 struct section *elf_symbol_section(const struct elf *elf, const struct section *table, uint64_t index);
 
-/* For the writer: store headers at the cursor. */
+/* The writer uses these to store headers at the cursor. */
 void elf_put_header(struct elf *elf, struct cursor *cursor);
 void elf_put_section(const struct elf *elf, struct cursor *cursor, struct section *section);
 void elf_put_segment(const struct elf *elf, struct cursor *cursor, struct segment *segment);

@@ -9,14 +9,14 @@ struct pointer {
     uint64_t place;
     uint64_t target;       /* 0 if it is not in this file. */
     struct section *table; /* The relocations that hold it. */
-    size_t index;          /* In that table; a RELR table has none. */
+    size_t index;          /* The index in its relocation table; a RELR table has none. */
     bool is_word;          /* A whole address, which means the same in any place. */
     bool may_move;         /* Set by the caller: memory_store is to store its place. */
 };
 
 struct memory {
     struct elf *elf;
-    VEC(struct pointer) pointers; /* From loaded sections, in order of place. */
+    VEC(struct pointer) pointers; /* The pointers in loaded sections, in order of place. */
 };
 
 bool memory_open(struct memory *memory, struct elf *elf);

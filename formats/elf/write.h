@@ -8,7 +8,7 @@
 /* Gives a symbol table's names, and section names that share their table, a new table in order of use.
  * `names` has an entry for each symbol, which is NULL to keep the old name. */
 void elf_rename_symbols(struct elf *elf, struct section *symbols, const char *const *names);
-/* The same for the sections' names. */
+/* Rebuilds the table of the sections' names. */
 void elf_rename_sections(struct elf *elf);
 /* What is loaded stays where it is. The pieces point into the file and its sections, so later edits there
  * show. */

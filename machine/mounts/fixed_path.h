@@ -11,7 +11,7 @@ struct fixed_path {
     const char *place; /* Where the build sees it. */
     const char *root, *here;
     const char *original; /* If the tree is a clean copy, what it was made from; else NULL. */
-    map renamed;          /* From the names outside to those inside. */
+    map renamed;          /* Maps the names outside the namespace to those inside. */
     bool has_mount_point; /* The tree's parent has an entry with the place's name. */
 };
 
@@ -22,9 +22,9 @@ bool fixed_path_plan(struct fixed_path *fixed, const struct roots *roots, const 
 bool fixed_path_moves(const struct fixed_path *fixed);
 /* Outside the namespace, before it is made. */
 bool fixed_path_prepare(struct fixed_path *fixed, mount_points *held);
-/* Inside a new mount namespace, if the tree moves. */
+/* Call this inside a new mount namespace. It does nothing unless the tree moves. */
 bool fixed_path_mount(const struct fixed_path *fixed);
-/* After all mounts: enters the working directory. */
+/* Enters the working directory, once everything is mounted. */
 bool fixed_path_enter(const struct fixed_path *fixed);
 /* After the build: a worktree that it has added would name the place in git's own files. */
 void fixed_path_mend_git(const struct fixed_path *fixed);

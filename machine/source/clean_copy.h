@@ -27,12 +27,12 @@ struct copy_order {
     strings directories; /* Empty ones that it must have, named from the root. */
     strings left_out;    /* Untracked files that it must not have. */
     strings siblings;    /* Directories beside the tree that it needs too. */
-    const tags *tags;    /* That must describe its commit; or NULL. */
+    const tags *tags;    /* The tags that must describe the copy's commit, or NULL. */
 };
 
 struct clean_copy {
     const char *original, *tree;
-    const char *root; /* In the copy. */
+    const char *root; /* The source root inside the copy. */
     struct slot slot;
     bool is_in_place;
     bool covers_original; /* The original's own name leads to the copy too. */

@@ -19,7 +19,7 @@ struct commit_copy {
     VEC(struct borrowed) history;
     strings edits,
         absent; /* Named from the top. The second are submodules and large files that are not here. */
-    strings directories; /* Of the copy. They are not dated yet. */
+    strings directories; /* The copy's directories, which are not dated yet. */
 };
 
 /* `name` is that of a submodule, or empty. */

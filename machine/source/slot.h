@@ -5,11 +5,11 @@
 
 #include "machine/mounts/mount_point.h"
 
-/* In the parent of every clean copy. */
+/* This file lies in the parent of every clean copy. */
 #define SLOT_MARK ".rbcc-clean-copy"
 
 struct slot {
-    const char *parent; /* Of the copy. */
+    const char *parent; /* The directory that holds the copy. */
     const char *own;    /* A private directory around that; NULL if the parent is the place's own. */
     int lock;
     mount_points held;

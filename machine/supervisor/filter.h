@@ -5,7 +5,7 @@
 
 #include "machine/supervisor/answers.h"
 
-/* For this process and all that it starts. It cannot be undone. */
+/* The filter applies to this process and all that it starts, and cannot be removed. */
 bool filter_install(uint32_t terms);
 /* The row for the mark that the kernel gives with a stop; NULL if a filter of the build's own made it. */
 const struct call_row *filter_row(unsigned long mark);

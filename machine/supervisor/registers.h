@@ -10,15 +10,15 @@
 enum role_of_register {
     REGISTER_ARGUMENT, /* The first of six. */
     REGISTER_RESULT = 6,
-    REGISTER_NUMBER,      /* Of the call that is under way. */
-    REGISTER_NEXT_NUMBER, /* Of the call that the next trap makes. */
+    REGISTER_NUMBER,      /* The number of the call that is under way. */
+    REGISTER_NEXT_NUMBER, /* The number of the call that the next trap makes. */
     REGISTER_STACK,
     REGISTER_COUNTER,
     REGISTER_ROLES
 };
 
 struct processor {
-    uint32_t architecture; /* As seccomp names it. */
+    uint32_t architecture; /* The architecture's number in seccomp. */
     size_t word, count;
     uint8_t index[REGISTER_ROLES];
     struct span trap; /* The instruction that makes a system call; empty if it is not known. */

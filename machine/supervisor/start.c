@@ -90,8 +90,8 @@ void start_answer_clock(struct tracee *tracee, struct registers *registers)
     static const struct {
         const char *call;
         int result;   /* The argument that receives the time. */
-        size_t size;  /* Of each of its numbers; 0 for a long. */
-        size_t count; /* Of those. */
+        size_t size;  /* The size of each number in the result; 0 means a long. */
+        size_t count; /* How many numbers the result has. */
     } clocks[] = {{"clock_gettime", 1, 0, 2},
                   {"clock_gettime64", 1, 8, 2},
                   {"gettimeofday", 0, 0, 2},

@@ -12,7 +12,7 @@
 bool supervisor_attach(pid_t child);
 /* Deals with what waitpid has said of any process. */
 void supervisor_serve(pid_t process, int status, program_classifier *classify);
-/* In a traced process that is about to become the build. */
+/* Call this in a traced process that is about to become the build. */
 bool supervisor_join(struct terms *terms);
 
 #endif

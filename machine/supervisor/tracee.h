@@ -13,7 +13,7 @@ struct image {
     unsigned idle_starts; /* How often in a row it has started nothing but date and sleep. */
     unsigned polls;       /* How often it has slept after asking for the date. */
     bool has_asked_date;
-    int64_t waiting_since; /* In milliseconds; or 0. */
+    int64_t waiting_since; /* When it was first seen to wait, in milliseconds; or 0. */
     bool has_stopped_clock, checks_leaks;
 };
 
@@ -29,18 +29,18 @@ struct tracee {
     struct served_run *run;
     struct image *image;
     struct standing standing;
-    time_t seconds_waited; /* By the shell that started it. */
+    time_t seconds_waited; /* How long the shell that started this process has waited for date to advance. */
 
     bool is_in_call;
     const struct call_row *row;
     call_ending *ending;
-    struct registers entry;   /* As they were when the call began. */
-    int64_t kept;             /* For `ending`. */
+    struct registers entry;   /* The registers as they were when the call began. */
+    int64_t kept;             /* A value that the start of a call leaves for `ending`. */
     char covered[TERMS_NAME]; /* Bytes of its memory that were borrowed for the call. */
     pid_t wanted_by;          /* A debugger that waits until this thread is let go. */
 
     uint32_t exchanged_kind;
-    char *exchanged_tool; /* From malloc. */
+    char *exchanged_tool; /* This is allocated with malloc. */
     char exchanged_name[TERMS_NAME];
 };
 
@@ -48,7 +48,7 @@ struct tracee *tracee_find(pid_t id);
 /* It inherits from `parent`, which may be NULL. */
 struct tracee *tracee_add(pid_t id, const struct tracee *parent);
 void tracee_remove(struct tracee *tracee);
-/* After an exec. */
+/* Gives the tracee a new image, after an exec. */
 void tracee_renew(struct tracee *tracee, const char *name);
 
 uint64_t tracee_argument(const struct tracee *tracee, int number);

@@ -10,7 +10,7 @@ struct layout_entry {
     const char *name;
     mode_t mode;
     const struct release_file *tool; /* NULL for a file that is only a name. */
-    const char *target;              /* Of a link. */
+    const char *target;              /* Only a symbolic link has a target. */
 };
 
 typedef VEC(struct layout_entry) layout;

@@ -14,7 +14,7 @@ struct stock {
     const char *directory;
     const release_files *tools;
     struct table by_size, by_digest;
-    size_t count; /* Of the tools that it has. Several may share one file. */
+    size_t count; /* How many of the tools are in stock. Several may share one file. */
     _Atomic bool *has;
     _Atomic int failure; /* An errno. */
 };

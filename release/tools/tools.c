@@ -33,9 +33,10 @@ struct gathering {
     struct used used;
     struct toolset *tools;
     struct owners owners;
-    strings system, named;     /* Directories. The second are the user's own choice. */
-    strings known_directories; /* That the record which is being checked lists elsewhere. */
-    strings paths;             /* Of the tools' files. */
+    strings system, named; /* Directories. The second are the user's own choice. */
+    strings
+        known_directories; /* Further directories of tools, which the record that is being checked lists. */
+    strings paths;         /* The path of each tool on this machine. */
     strings *others;
 };
 

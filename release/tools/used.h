@@ -11,7 +11,7 @@
 
 struct used_file {
     const char *name; /* With the home under the name that the build had for it. */
-    const char *path; /* By which this process reaches it. */
+    const char *path; /* The path by which this process reaches the file. */
     struct stat status;
     enum tool_use use;
     bool is_listed;
@@ -21,7 +21,7 @@ struct used_file {
 
 struct used {
     const struct run *run;
-    const char *home; /* As the names have it; or NULL. */
+    const char *home; /* The home as the files' names spell it, or NULL. */
     const char *tree;
     VEC(struct used_file) files;
     struct table by_name;

@@ -19,8 +19,8 @@
 
 struct archive_file {
     const struct tree_entry *entry;
-    strings names;    /* Its first is the entry's. The others are hard links in this run. */
-    strings known_as; /* Those, and the names that lead to it through symbolic links. */
+    strings names;    /* The first name is the entry's. The others are hard links in this run. */
+    strings known_as; /* The names above, and those that lead to the file through symbolic links. */
 };
 
 struct job {

@@ -16,7 +16,7 @@
 enum { FIRST_STEP = 1 << 11, STEP = 1 << 17 };
 
 struct counted {
-    uint64_t name; /* With the number of earlier members of that name. */
+    uint64_t name; /* A hash of the name and of the number of earlier members with that name. */
     uint32_t file; /* The member whose hard link it is, or itself. */
     uint64_t contents, description;
 };

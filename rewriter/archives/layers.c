@@ -297,7 +297,7 @@ struct sequence {
     struct span whole, rest;
     const struct norm *norm;
     struct spool *out;
-    uint64_t start; /* In `out`. */
+    uint64_t start; /* The position in `out` at which it starts. */
 };
 
 static uint64_t rounded_up(uint64_t size, uint64_t unit)

@@ -40,9 +40,7 @@ uint64_t norm_mode(uint64_t mode)
 uint64_t norm_member_mode(const struct norm *norm, uint64_t mode, uint64_t user, uint64_t group)
 {
     bool has_own_owner = (user && !(norm->wishes & WISH_USER)) || (group && !(norm->wishes & WISH_GROUP));
-    /* No usual umask lets everyone write, so in a file system's image that was set on purpose. */
-    bool is_shared = norm->wishes & WISH_FAKEROOT && mode & S_IWOTH;
-    return has_own_owner || is_shared || norm->wishes & WISH_MODES ? mode : norm_mode(mode);
+    return has_own_owner || norm->wishes & WISH_MODES ? mode : norm_mode(mode);
 }
 
 uint64_t norm_time(const struct norm *norm, uint64_t old, int shift)

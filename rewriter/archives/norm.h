@@ -21,7 +21,7 @@ struct pinning {
 struct norm {
     uint64_t epoch;
     uint64_t users[2], groups[2]; /* The builder's: of whoever runs this, and of whoever owns the archive. */
-    strings names;                /* Of those users and groups, as far as they are known. */
+    strings names;                /* The names of those users and groups, as far as they are known. */
     bool keeps_order;
     /* An archive in which root owns a member was packed under fakeroot, so all its owners were set on
      * purpose. */

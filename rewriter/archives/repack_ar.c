@@ -24,7 +24,7 @@ static struct ar_hdr normal_header(const struct ar *archive, const struct member
 {
     struct ar_hdr header;
     memcpy(&header, archive->file.data + member->offset, sizeof header);
-    if (member->kind == MEMBER_LONG_NAMES) /* Its fields are blank. */
+    if (member->kind == MEMBER_LONG_NAMES) /* The table of long names has blank fields in its header. */
         return header;
     PUT(&header, ar_date, "%" PRIu64, norm->epoch);
     PUT(&header, ar_uid, "%" PRIu64, (uint64_t)0);

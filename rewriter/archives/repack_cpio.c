@@ -18,7 +18,7 @@ struct file {
 struct repacking {
     struct span archive;
     struct roster roster;
-    VEC(struct file) files; /* Under the number of each file's first member. */
+    VEC(struct file) files; /* Each file is kept under the number of its first member. */
     struct table by_inode;
     bool root_owns_member;
 };

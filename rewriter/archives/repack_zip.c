@@ -300,7 +300,7 @@ static bool survey_extras(const struct zip_members *zip, const struct norm *norm
         writer->marks_jar |= extras.marks_jar;
         roster_visit(zip->file, (size_t)member.record.offset, 0);
     }
-    writer->marks_jar &= !has_mimetype; /* That member must have no extra field. */
+    writer->marks_jar &= !has_mimetype; /* A member named mimetype must have no extra field. */
     writer->norm = norm_for_archive(norm, root_owns_member);
     return true;
 }

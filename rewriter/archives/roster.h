@@ -6,13 +6,13 @@
 
 struct listed {
     const char *name;
-    size_t offset; /* Of its header in the old archive. */
+    size_t offset; /* The offset of the member's header in the old archive. */
     uint32_t file; /* The number of the member that holds its contents: its own, unless it is a hard link. */
     uint32_t number; /* Its place in the old archive. */
     uint8_t rank;    /* Lower ones come first, whatever their names. */
     bool is_directory;
     int8_t shift;  /* Seconds after the epoch, for a member that must stay newer or older than its source. */
-    uint64_t time; /* In the old archive. */
+    uint64_t time; /* The member's date in the old archive. */
     const char *key; /* Set by roster_add: the name without `./` or doubled slashes. */
 };
 

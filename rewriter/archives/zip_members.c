@@ -1,16 +1,15 @@
 #include "rewriter/archives/zip_members.h"
 
 #include "common/base/error.h"
+#include "formats/archive/decoder.h"
 #include "formats/archive/spool.h"
 #include "formats/cursor.h"
 
-#define ZLIB_CONST
 #include <ctype.h>
 #include <fnmatch.h>
 #include <libdeflate.h>
-#include <zlib.h>
 
-enum { ENCRYPTED = 1, HAS_DESCRIPTOR = 8, STORED = 0, LOCAL_NAME_SIZE_AT = 26, LONGEST_DESCRIPTOR = 24 };
+enum { ENCRYPTED = 1, HAS_DESCRIPTOR = 8, STORED = 0, DEFLATED = 8, LOCAL_NAME_SIZE_AT = 26, LONGEST_DESCRIPTOR = 24 };
 enum { SCRATCH = 4 << 20, USUAL_RANK = 3 };
 
 static const char *const signatures[] = {
@@ -71,24 +70,20 @@ static uint32_t stored_checksum(const struct zip_members *zip, struct span data)
 static bool inflates_in_steps(const struct zip_members *zip, const struct zip_member *member, char *scratch)
 {
     struct span rest = member->data;
-    z_stream state = {0};
+    struct decoder *decoder = decoder_new(DECODER_DEFLATE, 0);
+    enum decoded result = DECODED_MORE;
     uint32_t checksum = 0;
     uint64_t size = 0;
-    int result = inflateInit2(&state, -MAX_WBITS);
-    while (result == Z_OK && size <= member->record.size) {
-        size_t offered = smaller(rest.size, SCRATCH);
-        state.next_in = (const Bytef *)rest.data;
-        state.avail_in = (uInt)offered;
-        state.next_out = (Bytef *)scratch;
-        state.avail_out = SCRATCH;
-        result = inflate(&state, Z_NO_FLUSH);
-        rest = span_from(rest, offered - state.avail_in);
-        checksum = libdeflate_crc32(checksum, scratch, SCRATCH - state.avail_out);
-        size += SCRATCH - state.avail_out;
-        roster_tick(zip->file, offered - state.avail_in);
+    for (size_t step = SCRATCH; result == DECODED_MORE && (step || rest.size) && size <= member->record.size;
+         size += step) {
+        size_t unread = rest.size;
+        step = SCRATCH;
+        result = decoder_step(decoder, &rest, scratch, &step);
+        checksum = libdeflate_crc32(checksum, scratch, step);
+        roster_tick(zip->file, unread - rest.size);
     }
-    inflateEnd(&state);
-    return result == Z_STREAM_END && size == member->record.size && checksum == member->record.checksum;
+    decoder_free(decoder);
+    return result == DECODED_ALL && size == member->record.size && checksum == member->record.checksum;
 }
 
 static bool is_whole(const struct zip_members *zip, const struct zip_member *member, struct checker *checker)
@@ -121,7 +116,7 @@ static bool check_member(const struct zip_members *zip, struct zip_member *membe
     checker->expanded += record->size;
     if (!find_data(zip, member))
         return fail("damaged zip data: %s is not where the list says", name);
-    if (record->method != STORED && record->method != Z_DEFLATED)
+    if (record->method != STORED && record->method != DEFLATED)
         return fail("%s is compressed by method %u, which is a dialect that is not known", name,
                     record->method);
     if (!is_whole(zip, member, checker))

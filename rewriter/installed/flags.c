@@ -168,7 +168,7 @@ static struct span last_bytes(struct span text)
     return span_from(text, text.size > LONGEST_WORD ? text.size - LONGEST_WORD : 0);
 }
 
-/* By the start of the last command, or of the line. */
+/* Judges by the start of the last command, or else of the line. */
 static bool holds_flags(struct span line)
 {
     static const char *const compilers[] = {"cc ", "CC", "++ "};

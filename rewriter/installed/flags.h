@@ -14,7 +14,7 @@ struct line_edit {
 /* Takes the flag's name off the end of `done` and its value off the start of `rest`. False, with neither
  * changed, if the path is in no such flag, or if it is not clear where the flag ends. */
 bool flags_remove(struct line_edit *edit);
-/* The same for an item of a list with this separator. */
+/* Removes an item from a list that has this separator. */
 bool flags_remove_item(struct line_edit *edit, char separator);
 /* The size of the unquoted path at the start of `rest`. */
 size_t flags_path_size(const struct line_edit *edit);

@@ -20,7 +20,7 @@ static const char *const measured_marks[] = {"\n# SIG # Begin signature block", 
 
 struct editing {
     const struct rewrite_options *options;
-    map rules; /* Also with escaped spaces. */
+    map rules; /* The rules, also in the spelling with escaped spaces. */
     bool is_libtool, is_cmake;
     struct context context;
     struct span line_above;
@@ -37,7 +37,8 @@ static enum encoding encoding_of(struct span bytes)
     return ENCODING_UTF8;
 }
 
-/* As in s:3:"abc". Such a string may have several lines, so nothing in the file is safe to change. */
+/* PHP writes a string with its length, as in s:3:"abc". It may have several lines, so nothing in such a file
+ * is safe to change. */
 static bool has_php_strings(struct span text)
 {
     for (const char *at; (at = span_find(text, "s:"));) {
@@ -225,7 +226,7 @@ static struct span edit_paths(struct editing *editing, struct span line)
     return buffer_span(&edit.done);
 }
 
-/* As bison would have spelled the mapped directory. */
+/* Spells include guards as bison would have from the mapped directory. */
 static struct span edit_guards(const struct editing *editing, struct span line)
 {
     hits found = {0};

@@ -25,7 +25,7 @@ static bool is_new(struct table *seen, const char *path)
 }
 
 struct gathering {
-    struct table seen; /* By inode. */
+    struct table seen; /* The inodes of the paths so far. */
     strings paths;
     strings directories; /* Among those. */
 };
@@ -252,11 +252,7 @@ static struct span contents_of(struct span file, size_t most)
         return (struct span){file.data, smaller(file.size, most)};
     struct decoder *decoder = decoder_new(format->decoder, LARGEST_INDEX * 4ULL);
     struct buffer out = {0};
-    for (size_t size = HEAD, state = DECODED_MORE; state == DECODED_MORE && size && out.size < most;) {
-        size = HEAD;
-        state = decoder_step(decoder, &file, buffer_extend(&out, HEAD), &size);
-        buffer_truncate(&out, out.size - HEAD + size);
-    }
+    decoder_expand(decoder, &file, most, &out);
     decoder_free(decoder);
     return buffer_span(&out);
 }

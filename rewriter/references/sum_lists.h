@@ -13,7 +13,7 @@ struct sum_change {
     bool (*commit)(struct replacement *, const void *);
     const void *context;
     const char *old[CHECKSUM_KINDS], *new[CHECKSUM_KINDS];
-    strings lists; /* With the lists that hold the sums of those. */
+    strings lists; /* The lists to edit, and the lists that hold their sums. */
 };
 
 bool sum_lists_change(const struct sum_change *change);

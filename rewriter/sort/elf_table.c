@@ -113,7 +113,7 @@ static bool read_key(const struct memory *memory, uint64_t row, const struct dwa
     return member->kind == MEMBER_CHARACTERS || key->text.size < text.size;
 }
 
-/* One to an empty string does not count. */
+/* A pointer to an empty string does not count. */
 static bool has_pointer(const struct memory *memory, uint64_t place)
 {
     uint64_t target;

@@ -13,7 +13,7 @@ struct elf_table {
     size_t row_size;
     dwarf_members keys;
     size_t movable_rows, *places;
-    unsigned binding; /* Of its symbol. */
+    unsigned binding; /* The binding of the table's symbol. */
     bool moves;
     dwarf_arrays definitions; /* What DWARF says of the variables of this name. Empty if it misses one. */
 };
@@ -23,7 +23,7 @@ typedef VEC(struct elf_table) elf_tables;
 /* The variables that the rules name, in order of address. */
 elf_tables elf_tables_find(const struct elf *elf, const orders *rules);
 bool elf_row_is_blank(const struct memory *memory, uint64_t row, size_t size);
-/* Once the layout is known: fills in the rest. */
+/* Fills in the rest of the table, once its layout is known. */
 bool elf_table_order(const struct memory *memory, struct elf_table *table);
 /* The table that holds an address, or NULL. */
 struct elf_table *elf_tables_at(const elf_tables *tables, uint64_t address);

@@ -8,7 +8,7 @@
 /* Numbers come before text. A null pointer, and a field that is left out, are the number 0. */
 struct key {
     enum { KEY_NEGATIVE = -1, KEY_NUMBER, KEY_TEXT } kind;
-    uint64_t number; /* In two's complement. */
+    uint64_t number; /* A negative number is in two's complement. */
     struct span text;
 };
 
@@ -30,9 +30,9 @@ struct sorting {
 /* What is known of a table's last rows. */
 struct table_shape {
     size_t rows;
-    bool *blank; /* For each row: all its fields are zero. */
+    bool *blank; /* For each row, whether all of its fields are zero. */
 
-    /* Of the last row that is not blank. */
+    /* The next fields describe the last row that is not blank. */
     bool last_is_unusual;  /* It lacks a pointer that all others have, or it alone starts with -1. */
     bool last_lacks_first; /* What it lacks is its first field, or its key. */
     bool last_is_doubtful; /* It is blank but for a name, which may stand for 0. */

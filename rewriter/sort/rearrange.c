@@ -7,7 +7,7 @@ enum { LARGEST_ALIGNMENT = 4096, WIDE_CHARACTER = 4, SPARE_ZEROS = 7 };
 /* A variable or a string, which moves as a whole. */
 struct atom {
     uint64_t offset, size, new_offset;
-    const char *text;              /* Of a string. */
+    const char *text;              /* Only a string has a text. */
     const struct elf_table *table; /* If its rule orders the tables. */
     bool is_used;
 };

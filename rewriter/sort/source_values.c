@@ -9,7 +9,7 @@ static struct key number_key(int64_t number)
     return (struct key){.kind = number < 0 ? KEY_NEGATIVE : KEY_NUMBER, .number = (uint64_t)number};
 }
 
-/* Without a cast, or the braces around a single value. */
+/* Takes off a cast, or the braces around a single value. */
 static struct c_range unwrapped(const struct token *tokens, struct c_range value)
 {
     while (value.first < value.end && tokens[value.first].partner > value.first &&

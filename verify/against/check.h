@@ -17,8 +17,8 @@ struct check {
     strings source, call; /* Deviations. */
     tool_deviations tools;
     bool knows_tools;      /* All that the build used was compared with the record's. */
-    strings origins;       /* Of the tools in a root. */
-    release_files lacking; /* Of the record's tools. */
+    strings origins;       /* How many of the root's tools came from where, in words. */
+    release_files lacking; /* The record's tools that could not be found. */
     strings others;        /* What the build read that no record may hold. */
     struct subjects_result result;
     strings made_instead;

@@ -25,7 +25,7 @@ tool_deviations deviations_of_machine(const struct release *theirs);
 /* Adds what only the build shows: the tools that it used in their place, or besides, or did not use. */
 void deviations_add_used(tool_deviations *found, const struct release *theirs, const struct release *ours,
                          bool is_complete);
-/* One line for each package. */
+/* Gives one line for each package. */
 strings deviations_of_tools(tool_deviations *found);
 /* The variables and the tools count for nothing in the tools' root, which has the record's. */
 strings deviations_of_call(const struct release *theirs, const struct release *ours, bool is_in_root);

@@ -21,7 +21,7 @@ void inquiry_add(const struct inquiry *inquiry, struct contrast contrast)
         if (present->reason == contrast.reason)
             return;
     contrast.member = inquiry->member;
-    if (contrast.section) /* Its name lies in a file that will be unmapped. */
+    if (contrast.section) /* The section's name is copied, since it lies in a file that will be unmapped. */
         contrast.section = text_format("%s", contrast.section);
     if (inquiry->out->count < MOST_REASONS)
         vec_push(inquiry->out, contrast);

@@ -16,7 +16,7 @@ struct unpacker {
     struct unpacked *out;
     struct span container;
     struct pool_scope *home;
-    struct table first_names; /* For an inode, the number of its first member. */
+    struct table first_names; /* Maps an inode to the number of its first member. */
     int depth;
 };
 

@@ -7,8 +7,8 @@
 
 struct packed {
     const char *name;       /* Empty for the contents of one compressed stream. */
-    const char *stamp;      /* Its date and owner. */
-    const char *attributes; /* Its extended ones, as text. */
+    const char *stamp;      /* The member's date and owner, in words. */
+    const char *attributes; /* The member's extended attributes, as text. */
     const char *hard_link;  /* The member whose other name it is, or "". */
     int64_t user;
     unsigned mode;
@@ -18,7 +18,7 @@ struct packed {
 
 struct unpacked {
     VEC(struct packed) members;
-    const char *format; /* Such as "tar"; NULL for one compressed stream. */
+    const char *format; /* The format's name, such as "tar"; NULL for one compressed stream. */
     struct spool spool;
     struct span contents; /* The view of the spool. */
 };

@@ -90,7 +90,8 @@ bool programs_compare(const struct inquiry *inquiry, const struct span bytes[2])
     struct elf elf[2];
     if (!open_program(&elf[0], bytes[0]) || !open_program(&elf[1], bytes[1]))
         return false;
-    if (compare_tools(inquiry, elf)) /* Then everything differs. */
+    if (compare_tools(inquiry,
+                      elf)) /* Another compiler or linker changes everything, so no other reason is sought. */
         return true;
     struct contrast unexplained = {0};
     size_t before = *inquiry->reasons;

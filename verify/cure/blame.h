@@ -4,8 +4,8 @@
 
 #include "verify/compare.h"
 
-/* For the differences whose flag is set in `suspects`. A build that fails proves nothing, and so blames
- * nothing. */
+/* Finds the guilty variations of the differences whose flag is set in `suspects`. A build that fails proves
+ * nothing, and so blames nothing. */
 void blame_variations(struct rebuilder *rebuilder, const struct rebuild builds[2],
                       struct comparison *comparison, const bool *suspects);
 

@@ -14,7 +14,7 @@ struct cure {
     const char *obstacle; /* Why the last pair that failed did, or NULL. */
 };
 
-/* Also blames each difference on a variation. `globs` select what is compared. */
+/* Finds the cure, and blames each difference on a variation. `globs` select what is compared. */
 void cure_find(struct rebuilder *rebuilder, const struct rebuild builds[2], const strings *globs,
                struct comparison *comparison, struct cure *cure);
 

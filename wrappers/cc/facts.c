@@ -181,7 +181,7 @@ static void learn_options(const struct call *call, struct facts *facts)
     vec_each(argument, &line->arguments) {
         facts->has_linker_words |= argument->meaning == MEANS_INPUT && !is_source(argument);
         facts->reports_remarks |= facts->is_clang && text_after(argument->text, "-Rpass");
-        /* Only clang warns that they are not used. */
+        /* Only clang warns that a linker's inputs are not used. */
         if (argument->meaning == MEANS_LINKER_INPUT || argument->meaning == MEANS_LINKER_OPTION)
             facts->has_linker_words |= facts->is_clang;
     }

@@ -7,7 +7,7 @@
 #include "wrappers/output/shortfall.h"
 
 bool finish_files(const struct invocation *invocation, const strings *files, struct shortfalls *shortfalls);
-/* For an output that went to stdout. */
+/* Finishes an output that went to stdout. */
 struct span finish_printed(const struct invocation *invocation, struct span output,
                            struct shortfalls *shortfalls);
 

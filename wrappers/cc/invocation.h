@@ -17,7 +17,7 @@ struct invocation {
     map debug_names;      /* What the debug maps make of the names that the compiler is given. */
 };
 
-/* Even after a failure, it holds descriptors and files until spelling_end. */
+/* Even after a failure, the invocation holds descriptors and files until spelling_end. */
 bool invocation_start(struct invocation *invocation, const struct call *call, const struct plan *plan);
 bool invocation_command(const struct invocation *invocation, struct command *command);
 

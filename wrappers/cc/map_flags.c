@@ -4,8 +4,8 @@
 
 /* One kind of flag. */
 struct flags {
-    map real;    /* For the caller's paths. */
-    map aliased; /* For our own names. */
+    map real;    /* The maps for the caller's paths. */
+    map aliased; /* The maps for our own aliases. */
 };
 
 bool map_flags_replace_own(const struct call *call, const struct plan *plan)
@@ -164,7 +164,8 @@ static bool uses_debug_map(const struct call *call)
         return false;
     if (!call_can(call, IS_CLANG))
         return true;
-    if (line->traits & TRAIT_COVERAGE) /* Its notes for gcov take their names from the debug information. */
+    if (line->traits &
+        TRAIT_COVERAGE) /* clang's notes for gcov take their names from the debug information. */
         return false;
     if (line->traits & TRAIT_EXTERNAL_ASSEMBLER && line->languages == LANGUAGE_ASSEMBLY)
         return call->abilities.version >= 10;

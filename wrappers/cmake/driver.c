@@ -89,7 +89,7 @@ static bool configures(const strings *words)
     return words->count > 0;
 }
 
-/* Such as 325; 0 if it is not known. */
+/* Gives 325 for version 3.25, and 0 if the version is not known. */
 static unsigned version_of(const struct tool *tool)
 {
     const char *key = text_format("cmake %s", tool_identity(tool)), *said = cache_get(key);
@@ -170,7 +170,7 @@ static bool mentions(const strings *texts, const char *variable)
     return false;
 }
 
-/* One that the caller does not use, or NULL. */
+/* Gives a hook that the caller does not use, or NULL. */
 static const char *free_hook(const struct tool *tool)
 {
     strings texts = callers_settings(&tool->arguments);

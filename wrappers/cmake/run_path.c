@@ -12,7 +12,7 @@
 #define OPTION "-Wl,-rpath,"
 
 struct run_path {
-    strings words; /* With the placeholder. */
+    strings words; /* The command's words, with the placeholder among them. */
     const char *real, *placeholder, *output;
 };
 

@@ -15,7 +15,7 @@ enum {
 static const struct site {
     const char *lead;
     unsigned spellings;
-    bool anywhere; /* Not only right after the lead. */
+    bool anywhere; /* The path may stand anywhere in the line, not only right after the lead. */
 } sites[] = {
     {"#line 0 \"", IN_STRING, false},
     {"//line \"", IN_STRING, false},

@@ -18,9 +18,9 @@ struct generator_plan {
     struct grammar grammar;
     struct roots roots;
     struct abilities abilities;
-    map rules; /* Ours, then the caller's. */
+    map rules; /* Our rules come first, and then the caller's. */
     struct command command;
-    bool filters; /* Else the command is all there is to do. */
+    bool filters; /* If this is false, running the command is all there is to do. */
     const char *note;
 };
 
@@ -86,7 +86,7 @@ static bool make_plan(struct generator_plan *plan, const struct tool *tool)
     const char *why = reason_to_emulate(plan);
     if (!why)
         add_flags(&plan->rules, &arguments);
-    if (grammar->kind == KIND_RE2C && !excluded) /* Its date ignores SOURCE_DATE_EPOCH. */
+    if (grammar->kind == KIND_RE2C && !excluded) /* re2c's date ignores SOURCE_DATE_EPOCH. */
         vec_push(&arguments, "--no-generation-date");
     strings_append(&arguments, &grammar->arguments);
     plan->command = tool_command(tool, &arguments);

@@ -70,7 +70,7 @@ static const struct option gperf_options[] = {QUERIES, OPTION("output-file", req
 static const struct dialect {
     const struct option *long_options;
     const char *short_options;
-    const char *letters[USE_MAP - USE_NONE]; /* For each use after USE_NONE. */
+    const char *letters[USE_MAP - USE_NONE]; /* The options' letters for each use after USE_NONE. */
 } dialects[] = {
     [KIND_YACC] = {yacc_options,
                    "-:b:D:f::F:g::hH::I:L:M:o:p:r:S:T::VW::x::",

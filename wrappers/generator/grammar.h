@@ -7,10 +7,10 @@
 
 struct grammar {
     enum tool_kind kind;
-    strings arguments; /* Without --file-prefix-map and -M. */
+    strings arguments; /* The arguments, less --file-prefix-map and -M. */
     strings inputs;
     strings named_outputs;
-    struct buffer text; /* Of all inputs. */
+    struct buffer text; /* The text of all inputs. */
     map own_maps;       /* Weakest first. */
     const char *output, *prefix, *language;
     bool names_input, is_query, to_stdout, wants_reports;

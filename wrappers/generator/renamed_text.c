@@ -50,7 +50,7 @@ static const char *upper_case(const char *text)
     return upper;
 }
 
-/* Without its first slash, which some tools drop. */
+/* The name is matched without its first slash, which some tools drop. */
 static const char *map_identifiers(const char *line, const char *name, const char *target)
 {
     const char *old = map_identifier(name + 1), *new = map_identifier(target + (*target != '\0'));

@@ -17,9 +17,10 @@
 
 struct renamer_plan {
     struct exec_plan exec;
-    struct renaming renaming;    /* Without names if the tool runs untouched. */
-    strings outputs, rule_files; /* That it may write. The latter are for make, and keep the real names. */
-    const char *unaliased;       /* Why a root may stay in them, or NULL. */
+    struct renaming renaming; /* The renaming has no names if the tool runs untouched. */
+    strings outputs,
+        rule_files; /* The files that the tool may write. Rule files are for make, and keep the real names. */
+    const char *unaliased; /* Why a root may stay in them, or NULL. */
 };
 
 /* Where a path starts in a word: all of it, or after -X or --name=. A macro's value is the caller's own text.

@@ -7,8 +7,8 @@
 /* One go command that builds something to keep. */
 struct go_call {
     const struct tool *tool;
-    strings before, after; /* Its words, around the place for our flags. */
-    strings flags;         /* From GOFLAGS. */
+    strings before, after; /* The command's words before and after the place for our flags. */
+    strings flags;         /* The flags of GOFLAGS. */
     const char *preprocessor_flags, *other_cgo_flags;
 };
 

@@ -9,7 +9,7 @@
 struct postlink {
     map rules;
     bool keeps_build_id;
-    bool renews_split_ids;  /* Even where no root is found. */
+    bool renews_split_ids;  /* The IDs are renewed even where no root is found. */
     bool trusts_compressed; /* The tool mapped its compressed sections, so they need no look. */
 };
 

@@ -5,7 +5,7 @@
 #include "common/os/parallel.h"
 #include "common/os/process.h"
 
-/* With these space-separated words as its first. */
+/* Makes a command that starts rbpath with these space-separated words. */
 struct command rbpath_command(const char *words);
 /* The outcome is its exit status. What it prints is gathered for the user to read, and is never parsed. */
 enum outcome rbpath_ask(const strings *arguments, struct buffer *said);

@@ -15,7 +15,7 @@
 static const struct compressor {
     const char *names;
     const char *valued;    /* The letters of the options that take a value. */
-    const char *idle;      /* Those under which it compresses nothing. */
+    const char *idle;      /* The letters of the options under which it compresses nothing. */
     bool names_its_output; /* Its second operand is no input. */
     bool stores_name;      /* And the date of the file, unless it is given -n. */
 } compressors[] = {

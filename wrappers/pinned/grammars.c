@@ -135,7 +135,7 @@ const struct packer_grammar bsd_cpio = {
         [MEANS_OWNERS] = "R= owner=",
     }};
 
-/* Its archive is its first operand. */
+/* zip's archive is its first operand. */
 const struct packer_grammar info_zip = {
     "ZIPOPT",
     false,

@@ -23,7 +23,7 @@ enum meaning {
     MEANS_TIME,
     MEANS_CLAMP,
     MEANS_SAME_MODES,
-    MEANS_COMPRESSOR,         /* Its value is a program. */
+    MEANS_COMPRESSOR,         /* The option's value is a program. */
     MEANS_FOREIGN_COMPRESSOR, /* Its name is that of a program whose format the rewriter does not write. */
     MEANS_SUFFIX_CHOOSES,
     MEANINGS

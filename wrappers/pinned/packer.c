@@ -122,7 +122,7 @@ static bool run_as_it_is(const struct packing *packing, const struct command *co
     return process_exec(command);
 }
 
-/* As one is that an earlier run has left. */
+/* An archive that an earlier pinned run has left is pinned already. */
 static bool is_pinned_already(const struct packing *packing)
 {
     int archive = open(packing->archive, O_RDONLY | O_CLOEXEC);

@@ -72,7 +72,8 @@ static void take_letters(struct reader *reader, const char *letters, bool values
             return;
         }
         take_option(reader, option, NULL);
-        letters += reader->grammar == &info_zip && *letters == '-'; /* That turns a zip option off. */
+        letters += reader->grammar == &info_zip &&
+                   *letters == '-'; /* A minus sign after a zip option turns it off. */
     }
 }
 

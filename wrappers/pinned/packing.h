@@ -10,7 +10,7 @@ struct packing {
     const char *archive;    /* NULL for a standard stream. */
     const char *compressor; /* A program that the build has chosen or tuned, which therefore pins; or NULL. */
     uint32_t wishes;
-    bool keeps_modes; /* When it unpacks. */
+    bool keeps_modes; /* It keeps every mode when it unpacks. */
 };
 
 /* `words` starts with the tool's name. */

@@ -6,7 +6,7 @@
 
 /* The bits of enum program_kind for a program of that name. */
 uint32_t programs_kind(const struct role *roles, const char *name);
-/* For any but a compiler. Gives the real program's wait status, or does not return. */
+/* Stands in for any program but a compiler. It gives the real program's wait status, or does not return. */
 bool programs_run(const strings *words, int *status);
 
 #endif

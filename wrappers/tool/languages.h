@@ -6,7 +6,7 @@
 
 /* A bit each, so that the languages of a call form a set. */
 enum language {
-    LANGUAGE_NONE = 0, /* For the linker. */
+    LANGUAGE_NONE = 0, /* An input in no language goes to the linker. */
     LANGUAGE_C = 1 << 0,
     LANGUAGE_CXX = 1 << 1,
     LANGUAGE_HEADER = 1 << 2,
@@ -19,7 +19,7 @@ enum language {
 };
 
 enum language language_of_file(const char *path);
-/* For the value of -x. */
+/* Gives the language that a value of -x names. */
 enum language language_named(const char *name);
 
 #endif

@@ -17,7 +17,7 @@ enum {
 unsigned links_needed(const struct roots *roots);
 /* A directory with a link for each such tool on PATH; or NULL. */
 const char *links_for_path(const struct role *roles, const char *root, unsigned kinds);
-/* One with links under these space-separated names; or NULL. */
+/* Gives a directory that has links under these space-separated names, or NULL. */
 const char *links_for_names(const char *root, const char *names);
 /* The same, where a link wraps the tool of its name that lies beside `real`. */
 const char *links_pinned(const char *root, const char *real, const char *names);

@@ -14,9 +14,10 @@ enum ability {
     IS_CLANG = 1 << 5,
     IS_TCC = 1 << 6,
     IS_BISON = 1 << 7,
-    CAN_SEE_ALIASES = 1 << 8,    /* Not so for a script that closes descriptors, or without /proc. */
-    CAN_MOVE = 1 << 9,           /* Left to itself, it looks for nothing in its working directory. */
-    DROPS_LEADING_DOT = 1 << 10, /* From a mapped __FILE__. */
+    CAN_SEE_ALIASES =
+        1 << 8,        /* A script that closes descriptors cannot, and nor can anything without /proc. */
+    CAN_MOVE = 1 << 9, /* Left to itself, it looks for nothing in its working directory. */
+    DROPS_LEADING_DOT = 1 << 10, /* It drops a leading ./ from a mapped __FILE__. */
     CAN_MAP_BUILTIN = 1 << 11,   /* The macro map reaches __builtin_FILE(). */
 };
 

@@ -38,12 +38,12 @@ struct role {
     enum tool_kind kind;
     const char *wrapper;  /* Our name for it, or NULL if it is reached only through links. */
     const char *variable; /* Names the real tool behind that wrapper. */
-    const void *details;  /* For its driver. */
+    const void *details;  /* Only the role's driver reads these. */
 };
 
-/* For `rbcc` and its siblings; else NULL. */
+/* Gives the role of `rbcc` or one of its siblings; else NULL. */
 const struct role *role_of_wrapper(const struct role *roles, const char *name);
-/* For `gcc`, `clang-16`, `aarch64-linux-gnu-g++` and the like; else NULL. */
+/* Gives the role of a name such as `gcc`, `clang-16` or `aarch64-linux-gnu-g++`; else NULL. */
 const struct role *role_of_tool(const struct role *roles, const char *name);
 /* ccache and others that take a compiler as their first argument. */
 bool role_is_launcher(const char *name);

@@ -9,7 +9,7 @@ struct tool {
     const struct role *roles, *role;
     const char *path;        /* The real tool. */
     const char *name;        /* What to call it: as the user did, where PATH leads to the same file. */
-    strings launchers;       /* Such as ccache. */
+    strings launchers;       /* The launchers before the tool, such as ccache. */
     strings ccache_settings; /* KEY=VALUE words. */
     strings arguments;       /* The caller's, after any that RBCC_CC and the like hold. */
     size_t own_count;        /* How many came from RBCC_CC. */

@@ -7,7 +7,7 @@
 /* A word as one program will see it. */
 struct token {
     const char *text;
-    size_t first_word; /* Of the -Xclang before it, if any. */
+    size_t first_word; /* The word of the -Xclang before the argument, if there is one. */
     struct place place;
 };
 
@@ -324,7 +324,8 @@ static void splice(const char **words, struct place place, const char *text)
 static void drop(const char **words, const struct argument *argument)
 {
     struct place start = argument->start, end = argument->place;
-    if (start.offset && start.word == end.word) { /* Inside -Wp, it goes with the comma before it. */
+    if (start.offset &&
+        start.word == end.word) { /* An option inside -Wp goes together with the comma before it. */
         splice(words,
                (struct place){start.word, start.offset - 1, end.offset + end.length - start.offset + 1}, "");
         if (strchr(words[start.word], ','))

@@ -25,20 +25,20 @@ struct argument {
     const struct option_row *row; /* NULL for inputs and unknown options. */
     enum meaning meaning;
     const char *text;  /* The option's own word. */
-    const char *value; /* Never NULL. */
+    const char *value; /* This is never NULL. */
     enum language language;
-    const char *named_language; /* From the -x that governs an input, or NULL. */
+    const char *named_language; /* The language of the -x that governs an input, or NULL. */
     size_t first_word;
-    struct place start, place; /* Of the option, and of its value. */
+    struct place start, place; /* The places of the option and of its value. */
     bool inner;
 
-    const char *replacement; /* For the value. */
+    const char *replacement; /* The text that replaces the value. */
     bool dropped;
 };
 
 struct cmdline {
     strings given;
-    strings words;    /* With response files read. */
+    strings words;    /* The words, with response files expanded. */
     VEC(size_t) ends; /* For each given word, where its words end. */
     VEC(struct argument) arguments;
     size_t options_end;    /* The number of the word `--`, or SIZE_MAX. */
@@ -67,7 +67,7 @@ static inline bool names_an_input(const struct argument *argument)
     return argument->meaning == MEANS_INCLUDE_FILE;
 }
 
-/* Never fails. What the compiler will reject anyway counts as a query, so that the compiler says why. */
+/* This never fails. What the compiler will reject anyway counts as a query, so that the compiler says why. */
 void cmdline_parse(struct cmdline *line, const strings *given, bool quotes_as_shell);
 /* A copy whose arguments can be edited separately. */
 struct cmdline cmdline_copy(const struct cmdline *line);

@@ -12,7 +12,8 @@ static const struct {
     {"__TIMESTAMP__", "%a %b %e %H:%M:%S %Y", TERM_DATES, UINT16_MAX, UINT16_MAX},
 };
 
-/* As in -D__DATE__=x, -U __DATE__ or -Wp,-D__DATE__, but not in -DBUILT=__DATE__. */
+/* The caller sets the macro with -D__DATE__=x, -U __DATE__ or -Wp,-D__DATE__, but not with -DBUILT=__DATE__.
+ */
 static bool is_set_by_caller(const struct cmdline *line, const char *name)
 {
     vec_each(word, &line->words) {

@@ -41,7 +41,7 @@ static const struct option_row options[] = {
     FLAG("-v", .sets = TRAIT_VERBOSE | TRAIT_BY_PRODUCTS),
     FLAG("--verbose", .sets = TRAIT_VERBOSE | TRAIT_BY_PRODUCTS),
 
-    /* Where to stop. */
+    /* These options say where the compiler stops. */
     FLAG("-M", MEANS_STAGE, .sets = TRAIT_ONLY_DEPENDENCIES),
     FLAG("--dependencies", MEANS_STAGE, .sets = TRAIT_ONLY_DEPENDENCIES),
     FLAG("-MM", MEANS_STAGE, .sets = TRAIT_ONLY_DEPENDENCIES),
@@ -213,7 +213,7 @@ static const struct option_row options[] = {
     JOINED("-fprofile-update=", .sets = TRAIT_PROFILE_UPDATE),
     JOINED("-fprofile-reproducible", .sets = TRAIT_PROFILE_REPRODUCIBLE),
 
-    /* By-products. */
+    /* These options name by-products. */
     EITHER("-MJ", MEANS_COMMAND_RECORD, BY_PRODUCT),
     JOINED("-fdiagnostics-format=", MEANS_MESSAGE_FORMAT, BY_PRODUCT),
     JOINED("-fdiagnostics-set-output=", MEANS_MESSAGE_FORMAT, BY_PRODUCT),

@@ -34,7 +34,7 @@ enum meaning {
     MEANS_LINKER_OPTION,
     MEANS_STAGE,
     MEANS_ONE_MORE_OPTION, /* The value is an option of the compiler proper. */
-    MEANS_OPTION_LIST,     /* The same, for several joined by commas. */
+    MEANS_OPTION_LIST,     /* Several such options, joined by commas. */
 };
 
 /* What a command line as a whole does. */
@@ -58,7 +58,7 @@ enum trait {
     TRAIT_SPLIT_DWARF = 1 << 16,
     TRAIT_RECORDED_IN_DWARF = 1 << 17,
     TRAIT_RECORDED_IN_SECTION = 1 << 18,
-    TRAIT_BY_PRODUCTS = 1 << 19, /* Besides dependency files. */
+    TRAIT_BY_PRODUCTS = 1 << 19, /* The call writes by-products other than dependency files. */
     TRAIT_UNKNOWN = 1 << 20,     /* It may do anything with files and the working directory. */
     TRAIT_PROFILE_GENERATE = 1 << 21,
     TRAIT_PROFILE_USE = 1 << 22,

@@ -19,7 +19,7 @@ struct by_products {
     const char *output;
     strings added, stems;
     const char *link_stem; /* Starts the names of the by-products of a link; else NULL. */
-    aliases aliases;       /* With the hidden working directory. */
+    aliases aliases;       /* The aliases, with that of the hidden working directory. */
     struct watch *rules, *others;
     /* gcc appends to the file that a variable names, as parallel jobs may, so it gets a private one. */
     const char *shared_rules;

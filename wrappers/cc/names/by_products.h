@@ -7,11 +7,12 @@
 
 struct by_products;
 
-/* Before the compile. `output` is the name that the compiler gets for its output, and `added` are the words
- * that the caller did not write. May add to the compiler's environment. NULL on failure. */
+/* Call this before the compile. `output` is the name that the compiler gets for its output, and `added` are
+ * the words that the caller did not write. It may add to the compiler's environment, and gives NULL on
+ * failure. */
 struct by_products *by_products_expect(const struct spelling *spelling, const char *output,
                                        const strings *added, strings *environment);
-/* After it, also if it failed. */
+/* Call this after the compile, even if that failed. */
 bool by_products_restore(const struct by_products *expected);
 void by_products_close(const struct by_products *expected);
 /* For what it printed, if that is not its output. */

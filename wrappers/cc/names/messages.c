@@ -154,7 +154,7 @@ static const char *restored_prerequisite(const struct spelling *spelling, const 
     return best;
 }
 
-/* Of the two, only clang keeps a ./ in the target. */
+/* clang keeps a leading ./ in a rule's target, and gcc does not. */
 static const char *as_target(const struct call *call, const char *name)
 {
     return escaped(call, call_can(call, IS_CLANG) ? name : as_prerequisite(call, name));

@@ -21,7 +21,7 @@ struct mention {
 struct directives {
     VEC(struct mention) mentions;
     bool searches_unseen;   /* Something else may be looked for beside the source. */
-    bool expands_condition; /* In an #if, where a header's macro may hide a __has_include. */
+    bool expands_condition; /* An #if expands a macro, which may hide a __has_include. */
 };
 
 static const char *past_blanks(const char *text)
@@ -173,7 +173,7 @@ bool source_copy_substitute(struct spelling *spelling, struct argument *source, 
     if (!file_make_directories(directory) || !file_write(path, buffer_span(&copy)))
         return false;
     struct stat status;
-    if (stat(source->value, &status) == 0) /* For __TIMESTAMP__. */
+    if (stat(source->value, &status) == 0) /* The copy gets the source's date, for __TIMESTAMP__. */
         utimensat(AT_FDCWD, path, (struct timespec[]){status.st_atim, status.st_mtim}, 0);
     const char *alias = spelling_open(spelling, directory, original);
     if (alias)

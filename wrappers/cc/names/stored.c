@@ -12,7 +12,7 @@
 struct site {
     char *at;
     const char *from, *to;
-    size_t width; /* Of a character: L"" __FILE__ is a wide string. */
+    size_t width; /* The bytes in a character, since L"" __FILE__ is a wide string. */
     char *end;    /* Of the string, if it may be shortened; else NULL. */
 };
 

@@ -12,7 +12,7 @@ struct profiled {
 typedef VEC(struct profiled) profiled_sources;
 
 profiled_sources profiled_find(const struct call *call);
-/* Such as "clang 14.0.6". */
+/* Gives the compiler's name and version, such as "clang 14.0.6". */
 const char *profiled_clang(const struct call *call);
 /* The file from which gcc by itself would read the counts of a source. */
 const char *profiled_counts(const struct call *call, const struct profiled *source);
