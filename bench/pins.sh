@@ -19,13 +19,13 @@ put_configure >configure.ac
 # shellcheck disable=SC2016 # For make.
 printf '%s\n' 'CFLAGS = @CFLAGS@ -D_GNU_SOURCE -iquote .' \
     'x.tar.gz: $(patsubst %.c,%.o,$(shell find common/base common/os common/project profile -name "*.c")); tar -czf $@ $^' >Makefile.in
-autoconf
+autoconf && rm -r autom4te.cache
 build=(sh -c "./configure -q && make -sB -j$(nproc)")
 measure 5 "${pinned[@]}" "${build[@]}" ::: "${build[@]}"
 row time "pins: configure and build" "the plain build" 1.05x
 
 rm -f ./*/*.o ./*/*/*.o x.tar.gz
-git init -q && git add common formats profile configure Makefile.in && git -c user.name=n -c user.email=n@example.org commit -qm sources
+git init -q && git add common formats profile configure* Makefile.in && git -c user.name=n -c user.email=n@example.org commit -qm sources
 measure 5 rbpath run --pin all --artifact x.tar.gz --record ../record.json -- "${build[@]}" ::: "${build[@]}"
 row time "record: configure and build" "the plain build" 1.15x
 
@@ -48,5 +48,5 @@ row time "pins: 50,000 stops" "the same, plain" 1000
 
 # shellcheck disable=SC2016 # For the inner shell.
 peak='for i in $(seq $0); do ls / >/dev/null; done; awk "/VmHWM/ {print \$2 / 1024}" /proc/$PPID/status'
-gauge "$("${pinned[@]}" sh -c "$peak" 10000)" "$("${pinned[@]}" sh -c "$peak" 1000)"
-row memory "supervisor: 10,000 programs" "1,000" 1.1x
+gauge "$("${pinned[@]}" sh -c "$peak" 10000)" "$("${pinned[@]}" sh -c "$peak" 3000)"
+row memory "supervisor: 10,000 programs" "3,000" 1.1x

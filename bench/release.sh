@@ -4,7 +4,7 @@
 have git gcc zstd || return 0
 unshare -Urm true || return 0
 export SOURCE_DATE_EPOCH=1700000000
-commit() { git init -q && git add -A && git -c user.name=n -c user.email=n@example.org commit -qm sources; }
+commit() { git init -q && git add -A && git -c gc.auto=0 -c user.name=n -c user.email=n@example.org commit -qm sources && git repack -adq; }
 
 here=$PWD
 if [[ -z ${BENCH_TREE-} ]]; then

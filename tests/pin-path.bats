@@ -219,3 +219,8 @@ hashing_project() {
     rbpath run -- rbpath run --pin path -- sh -ec 'cc -c $PWD/m.c; env -i PATH=$PATH cc -c $PWD/m.c -o bare.o'
     holds /pinned/source-tree/m.c m.o bare.o
 }
+
+@test "the tree's own name beside the place's is no leak" {
+    put common/project/moved.c 'int moved;'
+    equal "$(rbpath run --pin path -- cc -g -c common/project/moved.c 2>&1)" ''
+}

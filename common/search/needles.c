@@ -1,6 +1,8 @@
 #include "common/search/needles.h"
 
 #include "common/base/encoding.h"
+#include "common/os/path.h"
+#include "common/project/roots.h"
 
 #include <ctype.h>
 
@@ -67,7 +69,10 @@ static void add_root(struct search *search, const char *root)
         add_needle(search,
                    (struct needle){NEEDLE_WIDE, root, SPELLED_IN_UTF16, widen(backslashed, 2), 2, 0, 0},
                    GROUP_WIDE);
-    if (strlen(root) > PIECE)
+    /* Every pinned program holds the first piece of the place, so that piece says nothing of another name. */
+    bool starts_as_place =
+        strncmp(root, ROOTS_PINNED_PLACE, PIECE) == 0 && !path_inside(root, ROOTS_PINNED_PLACE);
+    if (strlen(root) > PIECE && !starts_as_place)
         add_needle(search,
                    (struct needle){NEEDLE_PIECES, root, SPELLED_IN_PIECES, span_of(root), 1, 0, PIECE},
                    GROUP_FIXED_TEXT);

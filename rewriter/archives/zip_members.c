@@ -9,7 +9,14 @@
 #include <fnmatch.h>
 #include <libdeflate.h>
 
-enum { ENCRYPTED = 1, HAS_DESCRIPTOR = 8, STORED = 0, DEFLATED = 8, LOCAL_NAME_SIZE_AT = 26, LONGEST_DESCRIPTOR = 24 };
+enum {
+    ENCRYPTED = 1,
+    HAS_DESCRIPTOR = 8,
+    STORED = 0,
+    DEFLATED = 8,
+    LOCAL_NAME_SIZE_AT = 26,
+    LONGEST_DESCRIPTOR = 24
+};
 enum { SCRATCH = 4 << 20, USUAL_RANK = 3 };
 
 static const char *const signatures[] = {
