@@ -14,8 +14,8 @@ struct cause {
     const char *section, *attribute, *unit, *text, *file, *generator;
     bool needs_macro, needs_header, needs_links;
 
-    unsigned after_cure; /* If the cure is a rewrite: the trait of a file that has had it. */
     bool is_note;        /* It does not fail the audit. */
+    unsigned after_cure; /* If the cure is a rewrite: the trait of a file that has had it. */
 };
 
 /* `file` is the name of the innermost file or member. */

@@ -74,7 +74,7 @@ bool identity_become_builder(void)
         return fail_errno("cannot become user 1000");
     prctl(PR_SET_DUMPABLE, 1);
     vec_each(name, &places)
-        if (getenv(*name) && access(getenv(*name), W_OK | X_OK) != 0)
+        if (access(text_or(getenv(*name), ""), W_OK | X_OK) != 0)
             unsetenv(*name);
     return true;
 }
@@ -107,8 +107,9 @@ bool identity_pin_host(struct pins *pins)
 {
     if (!aspects_have(pins->unmet, ASPECT_HOST) || pins->has_no_mounts)
         return true;
-    if (sethostname(PINNED_HOST, strlen(PINNED_HOST)) != 0 ||
-        setdomainname(PINNED_DOMAIN, strlen(PINNED_DOMAIN)) != 0)
-        return fail_errno("cannot set the host's name");
-    return true;
+    if (sethostname(PINNED_HOST, strlen(PINNED_HOST)) == 0 &&
+        setdomainname(PINNED_DOMAIN, strlen(PINNED_DOMAIN)) == 0)
+        return true;
+    /* podman build gives a namespace, but no right to name it. The supervisor then answers for the name. */
+    return pins->set & aspects_that_need(NEEDS_SUPERVISOR) || fail_errno("cannot set the host's name");
 }

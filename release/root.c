@@ -227,8 +227,9 @@ bool root_run(const struct root_build *build, int *status)
                               .output = build->log,
                               .errors = build->log};
     map moved = {0};
-    if (text_or(getenv("HOME"), "")[0] == '/' && getenv("HOME")[1])
-        map_add(&moved, getenv("HOME"), PINNED_HOME, NULL);
+    const char *home = text_or(getenv("HOME"), "");
+    if (home[0] == '/' && home[1])
+        map_add(&moved, home, PINNED_HOME, NULL);
     map_add(&moved, build->copy->original, release->place, NULL);
     vec_push(&command.words, text_format("--root=%s", root));
     vec_push(&command.words, text_format("--pin=-all,%s", aspects_text(release->pins, ",")));

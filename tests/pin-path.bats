@@ -221,6 +221,6 @@ hashing_project() {
 }
 
 @test "the tree's own name beside the place's is no leak" {
-    put common/project/moved.c 'int moved;'
-    equal "$(rbpath run --pin path -- cc -g -c common/project/moved.c 2>&1)" ''
+    put m.c '_Alignas(8) char place[32] = "/pinned/source-tree", name[16] = "project";'
+    equal "$(rbpath run --pin path -- cc -c m.c 2>&1)" ''
 }

@@ -139,7 +139,7 @@ static bool is_pinned_date(int64_t date, int64_t epoch)
 {
     enum { ZONE_STEP = 15 * 60, FARTHEST_ZONE = 14 * 3600, SLACK = 3 };
     return llabs(date - epoch) <= FARTHEST_ZONE + SLACK &&
-           (llabs(date - epoch) + SLACK) % ZONE_STEP <= 2 * SLACK;
+           (llabs(date - epoch) + SLACK) % ZONE_STEP <= 2LL * SLACK;
 }
 
 static void give_true_date(struct tracee *tracee, struct registers *registers)

@@ -200,10 +200,9 @@ static void exchange(struct tracee *tracee, struct registers *registers)
 
 /* The build may be making a tool of that very name, and testing it. A toolchain that only lies in the tree
  * has its libraries beside it. */
-static bool is_builds_own(const struct tracee *tracee, const char *program)
+static bool is_builds_own(const struct tracee *tracee, const char *root, const char *program)
 {
-    const char *root = tracee->run->terms.root,
-               *prefix = tracee_view(tracee, path_directory(path_directory(program)));
+    const char *prefix = tracee_view(tracee, path_directory(path_directory(program)));
     if (!*root || !path_inside(program, root))
         return false;
     return !path_exists(path_join(prefix, "lib/gcc")) && !path_exists(path_join(prefix, "lib/clang"));
@@ -277,6 +276,7 @@ void start_examine(struct tracee *tracee, program_classifier *classify)
         report_hidden(tracee, classify);
         return;
     }
+    const char *root = tracee->run->terms.root;
     if (tracee->memory >= 0)
         close(tracee->memory);
     tracee->memory = -1;
@@ -293,9 +293,9 @@ void start_examine(struct tracee *tracee, program_classifier *classify)
         kind = PROGRAM_READS_CLOCK;
     if (!kind)
         return;
-    if (is_builds_own(tracee, program)) {
+    if (is_builds_own(tracee, root, program)) {
         if (kind & kinds_to_exchange(tracee) & (PROGRAM_DATE | PROGRAM_PACKER))
-            runs_tell(tracee->run, EVENT_TOOL_IN_TREE, path_inside(program, tracee->run->terms.root));
+            runs_tell(tracee->run, EVENT_TOOL_IN_TREE, path_inside(program, root));
         return;
     }
     if (kind & kinds_to_exchange(tracee))

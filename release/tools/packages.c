@@ -78,7 +78,7 @@ static void ask_rpm(struct owners *owners, const strings *paths)
     strings lines = ask("rpm -qf --qf", "[%{FILENAMES}\\t%{=NAME}\\t%{=EVR}\\t%{FILEDIGESTS}\\n]", paths);
     vec_each(line, &lines) {
         strings fields = strings_split(*line, "\t");
-        if (fields.count == 4 && !owner_of(owners, fields.at[0]))
+        if (fields.count == 4 && !table_get(&owners->by_path, hash_bytes(span_of(fields.at[0]))))
             add_owner(owners, fields.at[0], (struct owner){fields.at[1], fields.at[2], fields.at[3]});
     }
 }

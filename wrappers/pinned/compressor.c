@@ -66,12 +66,10 @@ static bool read_operands(const struct compressor *compressor, const strings *wo
         size_t flags = strcspn(word, compressor->valued);
         if (!has_options || *word != '-' || !word[1])
             vec_push(operands, word);
-        else if (word[1] != '-' && strcspn(word, compressor->idle) < flags)
+        else if (word[1] == '-' ? is_idle_name(word) : strcspn(word, compressor->idle) < flags)
             return false;
         else if (word[1] != '-')
             i += word[flags] && !word[flags + 1];
-        else if (is_idle_name(word))
-            return false;
         else
             i += text_among(
                 word, "--threads --format --check --suffix --output --block-size --memlimit --processes");

@@ -1,5 +1,6 @@
 #include "wrappers/pinned/grammars.h"
 
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): each list of options is one long string. */
 const struct packer_grammar gnu_tar = {
     "TAR_OPTIONS",
     true,
@@ -186,3 +187,4 @@ const struct packer_grammar java_jar = {
         [MEANS_ARCHIVE] = "f= file=",
         [MEANS_TIME] = "date=",
     }};
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
