@@ -21,11 +21,8 @@ static bool move(const char *path, const char *new_path)
 static bool passes_recheck(const char *path, int descriptor, const struct rewrite_options *options)
 {
     struct span old = {0}, new = {0};
-    bool passes = file_map(path, &old);
-    if (passes)
-        passes = file_map_descriptor(descriptor, path, &new);
-    if (passes)
-        passes = recheck_file(path, old, new, options);
+    bool passes = file_map(path, &old) && file_map_descriptor(descriptor, path, &new) &&
+                  recheck_file(path, old, new, options);
     file_unmap(old);
     file_unmap(new);
     return passes;

@@ -31,6 +31,8 @@ both_cure() {
     rewrites_away "$@"
 }
 
+export RUSTUP_HOME=${RUSTUP_HOME:-$HOME/.rustup}
+
 @test "debug-info" {
     text_program
     both_cure debug-info gcc -g -DTEXT='""' "$ROOT/main.c"

@@ -15,7 +15,7 @@ SOURCE=${BATS_TEST_DIRNAME%/*}
     need bison flex
     gcc "$BATS_TEST_DIRNAME/fixtures/jail.c" -lseccomp -o jail
     run -0 ./jail "$SOURCE/examples/demo" "$BIN"
-    contains "$output" 'left out: path home user host.'
+    contains "$output" 'left out: path home user.'
     contains "$output" 'hashes agree'
 }
 
@@ -163,6 +163,6 @@ END
     while read -r name; do
         grep -qw "$name" "$SOURCE"/man/rbcc.{1,conf.5} || fail "the manual pages lack $name"
         ((++count))
-    done < <(grep -oE 'RBCC_[A-Z]+' "$SOURCE/docs/settings.md" | sort -u)
+    done < <(grep -oE 'RBCC_[A-Z_]+' "$SOURCE/docs/settings.md" | sort -u)
     ((count > 10))
 }

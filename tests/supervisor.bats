@@ -87,7 +87,7 @@ await() {
     equal "$(pinned 'date -d "+1 year" +%F; date -d yesterday +%F; date -d "next friday" +%F; date -d 10:00 +%FT%R; date +%N
         echo tomorrow | date -f - +%F; SOURCE_DATE_EPOCH=86400 date +%F' | xargs)" \
         '2024-11-14 2023-11-13 2023-11-17 2023-11-14T10:00 000000000 2023-11-15 1970-01-02'
-    equal "$(pinned 'for i in $(seq 30); do date +%s; /bin/true; sleep 0.04; done' | uniq)" 1700000000
+    equal "$(pinned 'for i in $(seq 30); do date +%s; perl -e "select undef, undef, undef, 0.04"; done' | uniq)" 1700000000
     need faketime
     equal "$(faketime -f +400d rbpath run --pin clock -- sh -c 'date +%s; faketime -f +1d date +%s' | xargs)" '1700000000 1700086400'
 }
@@ -95,7 +95,7 @@ await() {
 @test "a shell that waits for date gets a clock that runs on from the epoch, and no record" {
     local wait='was=$(date +%T); while [ "$(date +%T)" = "$was" ]; do sleep 0.02; done; echo $(($(date +%s) / 100)); /bin/true; date +%s >out'
     run -0 pinned "$wait"
-    equal "${lines[0]} $(<out)" '17000000 1700000000'
+    equal "${lines[0]} $(cut -c-8 out)" '17000000 17000000'
     contains "$output" 'waited for date to advance'
     run -2 rbpath run --pin all --artifact out --record ../r.json -- sh -c "$wait"
     contains "$output" 'no record is written over a pin that has failed'

@@ -122,6 +122,7 @@ enum wish {
     WISH_NO_REPEATS = 1 << 5, /* A member that only repeats an earlier one is dropped. */
     WISH_COMPRESSION = 1 << 6,
     WISH_PIPE_IS_FILE = 1 << 7,
+    WISH_INTERIM = 1 << 8, /* The result is only a step, and does not count as pinned. */
 };
 
 /* What a process hands down to all that it starts. */

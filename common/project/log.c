@@ -14,9 +14,7 @@ static bool create_with(const char *path, struct span line)
     struct stat status;
     if (lstat(path, &status) == 0 || lstat(draft, &status) == 0)
         return false;
-    bool created = file_write(draft, line);
-    if (created)
-        created = link(draft, path) == 0;
+    bool created = file_write(draft, line) && link(draft, path) == 0;
     unlink(draft);
     return created;
 }

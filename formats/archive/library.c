@@ -167,9 +167,7 @@ static bool take_member(struct reading *reading, struct archive_entry *entry, ui
     struct walker *walker = reading->walker;
     struct pool_scope *scope = pool_open();
     size_t failures = walker->failures;
-    bool has_data = archive_entry_filetype(entry) == AE_IFREG;
-    if (has_data)
-        has_data = archive_entry_size(entry) > 0;
+    bool has_data = archive_entry_filetype(entry) == AE_IFREG && archive_entry_size(entry) > 0;
     if (has_data)
         show_unlisted(reading, position_of(reading));
     visit_member(reading, entry, start);

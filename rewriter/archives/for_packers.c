@@ -53,7 +53,7 @@ enum outcome for_packers_pin(const char *name, bool is_stream)
                                        .keeps_order = true, /* It is the one that the build asked for. */
                                        .wishes = greeting->standing.wishes,
                                        .tree_owner = greeting->terms.tree_owner,
-                                       .pinning = &pinning,
+                                       .pinning = greeting->standing.wishes & WISH_INTERIM ? NULL : &pinning,
                                        .refusals = refuse};
     enum outcome outcome = OUTCOME_CLEAN;
     bool is_changed = false;

@@ -25,7 +25,8 @@ static bool is_new(struct table *seen, const char *path)
 }
 
 struct gathering {
-    struct table seen; /* The inodes of the paths so far. */
+    struct table seen;  /* The inodes of the paths so far. */
+    struct table named; /* The paths that were named, whose files another run may have replaced since. */
     strings paths;
     strings directories; /* Among those. */
 };
@@ -33,7 +34,8 @@ struct gathering {
 static void add_path(struct gathering *all, const char *path)
 {
     struct stat status;
-    if (lstat(path, &status) != 0 || table_get(&all->seen, status.st_ino + 1))
+    if (table_get(&all->named, hash_bytes(span_of(path))) || lstat(path, &status) != 0 ||
+        table_get(&all->seen, status.st_ino + 1))
         return;
     table_put(&all->seen, status.st_ino + 1, 1);
     vec_push(&all->paths, path);
@@ -65,6 +67,8 @@ strings neighbours_list(const tree *files, const strings *more)
     vec_each(file, files) {
         vec_push(&all.paths, file->path);
         table_put(&all.seen, file->inode + 1, 1);
+        if (file->named)
+            table_put(&all.named, hash_bytes(span_of(text_or(path_physical(file->path), ""))), 1);
     }
     vec_each(file, files) {
         const char *directory = file->named ? path_physical(path_directory(file->path)) : NULL;

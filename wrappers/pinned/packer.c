@@ -140,7 +140,7 @@ static bool backdate_members(const struct packing *packing)
     const char *epoch = text_format("%" PRId64, channel_epoch());
     bool was_set = getenv(EPOCH_VARIABLE);
     setenv(EPOCH_VARIABLE, "315619200", 1);
-    channel_serve(PROGRAM_PACKER, packing->wishes & ~(uint32_t)WISH_NO_REPEATS);
+    channel_serve(PROGRAM_PACKER, (packing->wishes & ~(uint32_t)WISH_NO_REPEATS) | WISH_INTERIM);
     bool done = pin_in_place(packing, packing->archive, 0);
     setenv(EPOCH_VARIABLE, epoch, 1);
     channel_serve(PROGRAM_PACKER, packing->wishes);

@@ -206,8 +206,7 @@ static bool probe_generator(struct trial *trial, struct abilities *found)
     strings outputs = strings_split("p.cc p.hh location.hh", " ");
     bool mapped = attempt(trial, "--file-prefix-map=" PLACE "/=mapped/ -o " PLACE "/p.cc " PLACE "/p.yy");
     vec_each(output, &outputs) {
-        if (mapped)
-            mapped = file_read(text_format("%s/" PLACE "/%s", trial->directory, *output), &all);
+        mapped = mapped && file_read(text_format("%s/" PLACE "/%s", trial->directory, *output), &all);
     }
     if (mapped && !strcasestr(buffer_string(&all), PLACE))
         found->can |= CAN_MAP_FILES;

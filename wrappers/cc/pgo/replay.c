@@ -195,9 +195,8 @@ static bool counts_fit_notes(struct replay *replay, notes_writer *write_notes, c
 bool replay_own_counts_fit(const struct call *call, notes_writer *write_notes, const void *context)
 {
     struct replay *trial = replay_new(call, true);
-    bool fit = kept_files_begin(&trial->moved, &trial->sources);
-    if (fit)
-        fit = counts_fit_notes(trial, write_notes, context);
+    bool fit =
+        kept_files_begin(&trial->moved, &trial->sources) && counts_fit_notes(trial, write_notes, context);
     kept_files_end(&trial->moved);
     return fit;
 }
