@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2154 # bench/run sets $bench.
 # What rbcc adds to a call, against ccache when it only passes the call on.
-have gcc ccache || return 0
+have gcc git ccache || return 0
 make -s -j"$(nproc)" -C "$bench/.." static BUILD="$BUILD"
 
 # A real compiler's noise would drown the difference. This one is gcc for rbcc's probes, and else does nothing.
@@ -17,8 +17,9 @@ int main(int argc, char **argv)
 }
 END
 stub=$PWD/tool/gcc root=$PWD/project
-mkdir -p "$root"/{.git,src/a/b,include/{1..40}} out
+mkdir -p "$root"/{src/a/b,include/{1..40}} out
 touch "$root"/{Makefile,src/a/b/x.c}
+git -C "$root" init -q && git -C "$root" add .
 echo $'\nCMAKE_HOME_DIRECTORY:INTERNAL='"$root" >out/CMakeCache.txt
 
 added() {

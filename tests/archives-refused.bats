@@ -130,3 +130,28 @@ with zipfile.ZipFile("x.zip", "w") as archive:
 END
     kept "a member's owner has a number that no system allows" x.zip
 }
+
+@test "a new archive that another reader finds changed does not replace the old" {
+    need cpio
+    put a 1
+    ln a b
+    ln -s a c
+    printf '%s\n' a b c | cpio --quiet -oL -H newc >x.cpio
+    kept 'the new archive would not hold what the old one does' x.cpio
+}
+
+@test "compressed data that does not read back does not replace the old" {
+    put a 1
+    tar -czf x.tgz a
+    put broken.c 'unsigned libdeflate_crc32(void) { return 1; }'
+    gcc -shared -fPIC broken.c -o broken.so
+    LD_PRELOAD=$PWD/broken.so kept 'the new gzip data would not hold what it should' x.tgz
+}
+
+@test "bytes between the members of a zip file are not dropped" {
+    need /usr/bin/python3
+    /usr/bin/python3 -c 'import zipfile
+with zipfile.ZipFile("x.zip", "w") as z:
+    z.writestr("a", "1"); z.fp.write(b"hidden" * 9); z.start_dir = z.fp.tell(); z.writestr("b", "2")'
+    kept 'it has bytes that belong to no member' x.zip
+}

@@ -155,6 +155,11 @@ repeats() {
     equal "$(pinned 'cat up.tar | xz | xz -d | cmp - was; cp up.tar c.tar; gzip c.tar; gzip -dc c.tar.gz | cmp - was
         chmod 444 up.tar; gzip -c up.tar >o.gz; xz <up.tar >o.xz' 2>&1)" ''
     cmp up.tar was
+    tar --owner=builder:1000 -cf own.tar d
+    touch -d 2020-01-01 own.tar
+    cp own.tar was
+    pinned 'chmod 444 own.tar; gzip -c own.tar >o.gz'
+    cmp own.tar was
 }
 
 @test "a sum that the build has noted stays true, or is named" {
@@ -173,4 +178,10 @@ repeats() {
     touch -d @1750000000 s/in.c
     pinned 'mkdir o; tar cf s.tar -T /dev/null; tar rf s.tar s; tar xf s.tar -C o --transform s/in.c/out.c/' 2>said
     equal "$(stat -c %Y o/s/out.c)$(<said)" 1750000000
+}
+
+@test "tar -d forgives the pinned dates, but not other contents" {
+    put a 1
+    run -1 pinned 'tar cf x.tar a; tar df x.tar; echo same; echo 2 >a; tar df x.tar'
+    equal "${lines[0]}, ${lines[1]}" 'same, a: Contents differ'
 }

@@ -214,3 +214,13 @@ is_left() {
     touch x.tar x.tar.sign
     refuses 'x.tar.sign' rbpath rewrite --archives x.tar.gz
 }
+
+@test "a list that was edited after a kill keeps the edit" {
+    need strace
+    release
+    (cd dist && sha256sum app.tgz >SUMS)
+    run ! strace -f -o "$WORK/trace" -e trace=rename,renameat,renameat2 -e inject=rename,renameat,renameat2:signal=KILL:when=3 rbpath rewrite -j1 --archives dist
+    (cd dist && { echo '# by hand' && sha256sum app.tgz; } >SUMS)
+    rbpath rewrite --archives dist
+    holds '# by hand' dist/SUMS
+}

@@ -169,3 +169,13 @@ tree/text.o: other"
     killed_at /^rename 1 main
     cmp main "$WORK/original"
 }
+
+@test "a new file that has lost bytes on its way to the disk does not replace the old" {
+    need strace
+    put m.c 'int main(void) { return 0; }'
+    gcc -g m.c -o m
+    cp m was
+    run -2 strace -f -o "$WORK/trace" -e trace=write -e inject=write:retval=64:when=1 env ASAN_OPTIONS=detect_leaks=0 rbpath rewrite -j1 m
+    contains "$output" 'rbpath: m: '
+    cmp m was
+}

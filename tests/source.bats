@@ -224,3 +224,25 @@ as_container() {
     run -1 rbpath run --pin source --artifact out -- sh -c 'touch obj/o'
     contains "$output" $'that the clean copy lacks:\n  obj\n'
 }
+
+@test "an artifact replaces no directory, and then none comes back" {
+    need git
+    commit_all
+    put z/kept mine
+    run -2 rbpath run --pin source --artifact a --artifact z -- touch a z
+    contains "$output" 'z: a directory is in the way'
+    [[ -e z/kept && ! -e a ]]
+}
+
+@test "the copy cannot write the checkout's history, and a link leads no input out of it" {
+    need git
+    mkdir ../outside
+    ln -s "$WORK/outside" link
+    commit_all
+    run -1 rbpath run --pin source --artifact out -- sh -c 'touch "$(cd .git/objects && realpath "$(cat info/alternates)")/planted"'
+    contains "$output" 'Read-only file system'
+    [[ ! -e .git/objects/planted ]]
+    mkdir ../outside/empty
+    run -2 rbpath run --pin source --artifact 'link/empty/*' -- true
+    contains "$output" 'lies outside the tree, or behind a symbolic link'
+}

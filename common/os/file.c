@@ -42,11 +42,12 @@ bool file_read(const char *path, struct buffer *out)
 /* Looks before it opens: opening a pipe would take its writer's data. */
 static int open_regular(const char *path, struct stat *status)
 {
-    if (stat(path, status) == 0 && !S_ISREG(status->st_mode)) {
+    bool exists = stat(path, status) == 0;
+    if (exists && !S_ISREG(status->st_mode)) {
         error_set("%s: not a regular file", path);
         return -1;
     }
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int descriptor = exists ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
     if (descriptor < 0)
         error_set_errno("%s", path);
     else
