@@ -90,6 +90,16 @@ static bool may_be_secret(const char *path)
     return is_key;
 }
 
+static bool sets(const char *text, const char *key)
+{
+    for (const char *at = text; (at = strcasestr(at, key));) {
+        at += strlen(key);
+        if (at[strspn(at, "\"' \t")] == '=' || text_after(at, "\":") || text_after(at, ": "))
+            return true;
+    }
+    return false;
+}
+
 /* A tool keeps its user's settings at the top of its directory, and what it has downloaded further down. */
 static bool is_private_setting(const struct gathering *all, const char *name, const char *path,
                                const struct stat *status)
@@ -98,7 +108,7 @@ static bool is_private_setting(const struct gathering *all, const char *name, co
         return false;
     const char *head = file_head(path, SECRET_HEAD).data;
     return *path_base(name) == '.' || !(status->st_mode & S_IROTH) ||
-           (!(status->st_mode & S_IXUSR) && (strcasestr(head, "token") || strcasestr(head, "password")));
+           (!(status->st_mode & S_IXUSR) && (sets(head, "token") || sets(head, "password")));
 }
 
 static bool is_as_installed(const struct used_file *file, const struct owner *owner)
