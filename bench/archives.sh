@@ -22,18 +22,18 @@ END
 
 pack zip 10000 8000 many.zip
 measure 9 "${repack[@]}" many.zip ::: cp many.zip copy
-row time "archives: zip of 10,000 members" cp 5x
+row time "archives: zip of 10,000 members" cp 5x 10.96x
 
 pack tar 400 100000 large.tar
 gzip large.tar
 measure 5 "${repack[@]}" large.tar.gz ::: sh -c 'gzip -d <large.tar.gz | gzip >copy'
-row time "archives: tar.gz of 40 MB" "gzip -d | gzip" 1.1x
+row time "archives: tar.gz of 40 MB" "gzip -d | gzip" 1.1x 0.60x
 
 pack tar 50000 100 some.tar
 pack tar 500000 100 many.tar
 measure 5 "${repack[@]}" many.tar ::: "${repack[@]}" some.tar
-row time "archives: ten times the members" "50,000" 12x
-row memory "archives: 500,000 members" "50,000" 256
+row time "archives: ten times the members" "50,000" 12x 8.05x
+row memory "archives: 500,000 members" "50,000" 256 115
 rm many.tar
 
 # Both folders lie two levels down, so that neither is the other's neighbour.
@@ -46,4 +46,4 @@ cp bare/a/b/dist/* full/a/b/dist
 mv bare/a/b/dist bare/kept && mv full/a/b/dist full/kept
 fresh='rm -rf $0/a/b/dist && cp -r $0/kept $0/a/b/dist && rbpath rewrite --archives -q $0/a/b/dist'
 measure 10 sh -c "$fresh" full ::: sh -c "$fresh" bare
-row time "archives: with sums and notes" "without them" 1.1x
+row time "archives: with sums and notes" "without them" 1.1x 1.03x

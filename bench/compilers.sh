@@ -31,17 +31,17 @@ PATH=$PWD/tool:$PATH
 
 cd out || return
 added -g -O2 -I"$root"/include/{1..40} -DNAME{1..40}=1 -MD -c "$root/src/a/b/x.c" -o x.o
-row time "added: out of tree, 40 -I" "ccache disabled" 0.5x
+row time "added: out of tree, 40 -I" "ccache disabled" 0.5x 0.62x
 
 cd "$root/src/a/b" || return
 added -g -O2 -c x.c -o x.o
-row time "added: compile in a checkout" "ccache disabled" 0.35x
-row memory "peak memory of a call" "ccache disabled" 4
+row time "added: compile in a checkout" "ccache disabled" 0.35x 0.45x
+row memory "peak memory of a call" "ccache disabled" 4 2
 
 added -g object{1..200}.o -o program
-row time "added: link of 200 objects" "ccache disabled" 0.5x
+row time "added: link of 200 objects" "ccache disabled" 0.5x 0.62x
 
 [[ -z ${BASE-} ]] || return 0
 ln -sf "$BUILD/static/musl/rbcc" "${stub%/*}"
 added -g -O2 -c x.c -o x.o
-row time "added: compile, static" "ccache disabled" 0.2x
+row time "added: compile, static" "ccache disabled" 0.2x 0.26x

@@ -8,4 +8,4 @@ for side in one two; do
     tar -C "$side" --sort=name --mtime=@0 -cf "$side.tar" many
 done
 measure 5 "${differing[@]}" rbpath diff one.tar two.tar ::: tar -df one.tar -C one --exclude='*'
-row memory "diff: 50,000 differing members" "tar -d" 100
+row memory "diff: 50,000 differing members" "tar -d" 100 29

@@ -17,7 +17,7 @@ CPPFLAGS := -isystem /usr/include/$(shell gcc -print-multiarch) -isystem /usr/in
 all: $(notdir $(patsubst %.c,%.o,$(wildcard $(VPATH)/*.c)))
 END
 measure 5 make -B PART=rewriter CC="rbcc $gcc7" ::: make -B PART=rewriter CC="$gcc7"
-row time "emulated: the rewriter's sources" "gcc 7" 1.15x
+row time "emulated: the rewriter's sources" "gcc 7" 1.15x 1.08x
 
 cat >"$RBCC_ROOT/check.c" <<'END'
 #include <assert.h>
@@ -34,4 +34,4 @@ char *join(const char *first, const char *second)
 END
 compile=("$gcc7" -g -O2 -MMD -c)
 measure 60 rbcc "${compile[@]}" "$RBCC_ROOT/check.c" ::: "${compile[@]}" "$RBCC_ROOT/check.c"
-row time "emulated: a file with assert" "gcc 7" 1.5x
+row time "emulated: a file with assert" "gcc 7" 1.5x 1.06x

@@ -47,6 +47,6 @@ for compiler in gcc clang; do
 
     compile+=(-fprofile-use wrappers/cc/args/cmdline.c)
     measure 10 RBCC_PROFILE=crowded.profile rbcc "${compile[@]}" ::: "${compile[@]}"
-    row time "replay: among 5,000 objects" "$compiler" 2x
+    row time "replay: among 5,000 objects" "$compiler" 2x 1.18x
     rm -f cmdline.*
 done

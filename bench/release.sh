@@ -14,7 +14,7 @@ fi
 cd "${BENCH_TREE:-tree}" || return
 # Each side removes its copy again.
 measure 5 rbpath run --pin source --artifact bench-mark -- touch bench-mark ::: sh -c 'git clone -q . $0 && rm -rf $0' "$here/clone"
-row time "source: the clean copy" "git clone" 1.2x
+row time "source: the clean copy" "git clone" 1.2x 0.97x
 rm bench-mark
 
 # The tools are removed after they are packed, so that they must come from the archive.
@@ -26,4 +26,4 @@ HOME=/nonexistent RBCC_TOOL_DIRS=$here/kit rbpath run --pin all --artifact out -
 rm -r "$here/kit"
 measure 5 HOME=/nonexistent rbpath verify --against ../record.json --tools ../tools.tar.zst -- "${build[@]}" \
     ::: sh -c 'mkdir $0 && tar -C $0 -xf ../tools.tar.zst && rm -rf $0' "$here/root"
-row time "tools: the root from an archive" "tar -x" 1.5x
+row time "tools: the root from an archive" "tar -x" 1.5x 1.34x

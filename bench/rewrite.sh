@@ -9,8 +9,8 @@ if have debugedit "${python:-python3-dbg}"; then
     fresh='cp --remove-destination python copy' # A new file, as a linker leaves.
     measure 20 sh -c "$fresh && rbpath rewrite --map $root=/usr/src/py copy" \
         ::: sh -c "$fresh && debugedit -i -b $root -d /usr/src/py copy" ::: sh -c "$fresh"
-    row time "rewrite: debug python" "debugedit -i" 0.25x
-    row memory "rewrite: debug python, peak" "debugedit -i" 46
+    row time "rewrite: debug python" "debugedit -i" 0.25x 0.45x
+    row memory "rewrite: debug python, peak" "debugedit -i" 46 42
 fi
 
 # What the pass after a link mostly sees.
@@ -22,12 +22,12 @@ if have gcc debugedit; then
     fresh='cp --remove-destination small.o copy'
     measure 500 sh -c "$fresh && rbpath rewrite --map $root=/usr/src/py copy" \
         ::: sh -c "$fresh && debugedit -i -b $root -d /usr/src/py copy" ::: sh -c "$fresh && :"
-    row time "rewrite: one small object" "debugedit -i" 1x
+    row time "rewrite: one small object" "debugedit -i" 1x 4.23x
     # shellcheck disable=SC2154 # bench/run sets $bench.
     make -s -j"$(nproc)" -C "$bench/.." static BUILD="$BUILD"
     measure 500 sh -c "$fresh && \$0 rewrite --map $root=/usr/src/py copy" "$BUILD/static/bin/rbpath-full" \
         ::: sh -c "$fresh && debugedit -i -b $root -d /usr/src/py copy" ::: sh -c "$fresh && :"
-    row time "rewrite: small object, static" "debugedit -i" 1x
+    row time "rewrite: small object, static" "debugedit -i" 1x 0.95x
 fi
 
 # sample COUNT FILE: a library with so many types, each with strings of its own.
@@ -43,4 +43,4 @@ ten='for i in 0 1 2 3 4 5 6 7 8 9; do rbpath "$@" || exit; done'
 measure 10 sh -c "rbpath rewrite --map $root=. -o out large && $ten" sh --version \
     ::: sh -c "rbpath --version && $ten" sh rewrite --map "$root=." -o out small \
     ::: sh -c "rbpath --version && $ten" sh --version
-row time "rewrite: ten times the size" "ten small files" 1.25x
+row time "rewrite: ten times the size" "ten small files" 1.25x 0.99x

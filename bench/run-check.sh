@@ -8,4 +8,4 @@ done
 # No file is newer, so find prints nothing.
 echo 'all: ; @:' >Makefile
 measure 20 rbpath run -- make ::: sh -c 'make && exec find . -newer Makefile' ::: make
-row time "run: a no-op make, 50,000 files" "find -newer" 1x
+row time "run: a no-op make, 50,000 files" "find -newer" 1x 0.80x

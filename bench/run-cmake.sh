@@ -13,4 +13,4 @@ target_compile_options(parts PRIVATE "SHELL:-iquote ${CMAKE_SOURCE_DIR}" -I/usr/
 END
 steps='rm -rf out && cmake -B out -DCMAKE_BUILD_TYPE=RelWithDebInfo && cmake --build out -j2'
 measure 5 rbpath run -- sh -c "$steps" ::: sh -c "$steps"
-row time "run: a CMake build" "the plain build" 1.03x
+row time "run: a CMake build" "the plain build" 1.03x 1.01x

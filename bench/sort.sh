@@ -24,11 +24,11 @@ have gcc || return 0
 events 500 >small.c
 events 5000 >large.c
 measure 10 rbpath sort -o out.c small.c ::: gcc -c small.c
-row time "sort: 4 MB source" "gcc -c" 0.1x
+row time "sort: 4 MB source" "gcc -c" 0.1x 0.12x
 
 # Each side starts eleven processes, so that the base takes their cost off.
 ten='for i in 0 1 2 3 4 5 6 7 8 9; do rbpath "$@" || exit; done'
 measure 6 sh -c "rbpath sort -o out.c large.c && $ten" sh --version \
     ::: sh -c "rbpath --version && $ten" sh sort -o out.c small.c \
     ::: sh -c "rbpath --version && $ten" sh --version
-row time "sort: ten times the size" "ten small files" 1.25x
+row time "sort: ten times the size" "ten small files" 1.25x 1.28x
