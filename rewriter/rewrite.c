@@ -12,7 +12,6 @@
 #include "rewriter/store.h"
 
 #include <signal.h>
-#include <sys/resource.h>
 
 struct run {
     struct rewrite_options *options;
@@ -223,9 +222,7 @@ static void settle_rules(struct rewrite_options *options)
 enum outcome rewrite_paths(struct rewrite_options *options, const strings *paths)
 {
     settle_rules(options);
-    struct rlimit files; /* A group holds a descriptor for each of its files. */
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    file_allow_most_descriptors(); /* A group holds a descriptor for each of its files. */
     signal(SIGXFSZ, SIG_IGN);
     /* Files that must match are replaced together, even when a signal comes between them. */
     signal(SIGPIPE, SIG_IGN);

@@ -12,7 +12,6 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -186,9 +185,7 @@ static bool deliver_all(const struct run *run, deliveries *all)
 bool artifacts_deliver(const struct run *run)
 {
     deliveries all = {0};
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    file_allow_most_descriptors();
     process_defer_signals();
     bool done = deliver_all(run, &all);
     vec_each(delivery, &all)

@@ -89,12 +89,12 @@ static void judge_path(const struct judge *judge, enum event_kind kind, const ch
 static strings untracked_files(const struct run *run)
 {
     struct buffer said = {0};
-    strings names = {0};
     if (run->copy.commit && run->events.of[EVENT_LISTED].count)
         git_run_in((struct repository){run->copy.original, false},
                    "ls-files -z --others --exclude-standard --directory --no-empty-directory", NULL, &said);
-    for (size_t at = 0; at < said.size; at += strlen(said.data + at) + 1)
-        vec_push(&names, path_normal(said.data + at));
+    strings names = strings_in_buffer(&said);
+    vec_each(name, &names)
+        *name = path_normal(*name);
     strings_sort(&names);
     return names;
 }

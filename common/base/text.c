@@ -219,6 +219,14 @@ void buffer_truncate(struct buffer *buffer, size_t size)
     buffer_extend(buffer, 0);
 }
 
+strings strings_in_buffer(const struct buffer *buffer)
+{
+    strings texts = {0};
+    for (size_t at = 0; at < buffer->size; at += strlen(buffer->data + at) + 1)
+        vec_push(&texts, buffer->data + at);
+    return texts;
+}
+
 strings strings_split(const char *text, const char *separators)
 {
     strings list = {0};

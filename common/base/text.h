@@ -113,6 +113,8 @@ static inline struct span buffer_span(const struct buffer *buffer)
 
 /* Splits at any of the separators and drops empty items. */
 strings strings_split(const char *text, const char *separators);
+/* The texts in a buffer that ends each with a NUL. They point into the buffer. */
+strings strings_in_buffer(const struct buffer *buffer);
 strings strings_of(char *const *terminated);
 /* Appends the space-separated `words`. */
 void strings_add_words(strings *list, const char *words);

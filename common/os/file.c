@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -361,4 +362,11 @@ struct timespec file_clock_past_now(void)
            coarse.tv_sec + 1 >= now.tv_sec && !(coarse.tv_sec == now.tv_sec && coarse.tv_nsec >= now.tv_nsec))
         usleep(250);
     return now;
+}
+
+void file_allow_most_descriptors(void)
+{
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
 }

@@ -62,5 +62,7 @@ void file_empty_directory(const char *path, const char *kept);
 struct timespec file_clock_past_now(void);
 /* True if a file with that date was written at `start` or later. */
 bool file_changed_since(struct timespec start, struct timespec changed);
+/* Lets this process hold as many descriptors as the system allows it. */
+void file_allow_most_descriptors(void);
 
 #endif

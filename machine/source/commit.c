@@ -73,11 +73,8 @@ static bool make_repository(struct part *part)
 static strings names_from(const struct part *part, const char *words, const char *last)
 {
     struct buffer said = {0};
-    strings names = {0};
     git_run_in(part->original, words, &(strings){&last, last != NULL, 1}, &said);
-    for (size_t at = 0; at < said.size; at += strlen(said.data + at) + 1)
-        vec_push(&names, said.data + at);
-    return names;
+    return strings_in_buffer(&said);
 }
 
 static void add_if_unlike(const struct part *part, const char *name, strings *names)
@@ -117,8 +114,9 @@ static bool list_edits(const struct part *part, strings *names)
     if (!git_run_in(part->original, "status --porcelain -z -uno --no-renames --ignore-submodules=all", NULL,
                     &said))
         return false;
-    for (size_t at = 0; at < said.size; at += strlen(said.data + at) + 1)
-        vec_push(names, said.data + at + STATE_LETTERS);
+    strings lines = strings_in_buffer(&said);
+    vec_each(line, &lines)
+        vec_push(names, *line + STATE_LETTERS);
     add_hidden_edits(part, names);
     return true;
 }

@@ -1,27 +1,24 @@
 #include "machine/supervisor/supervisor.h"
 
 #include "common/base/error.h"
+#include "common/os/file.h"
 #include "machine/supervisor/filter.h"
 #include "machine/supervisor/start.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <sys/ptrace.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 
 enum { STOP_AT_CALL = SIGTRAP | 0x80 };
 
 bool supervisor_attach(pid_t child)
 {
-    struct rlimit files;
     errno = ENOSYS;
     if (!processors[0].word || ptrace(PTRACE_SEIZE, child, 0, TRACE_OPTIONS) != 0)
         return false;
     /* It holds a descriptor for the memory of each thread. */
-    getrlimit(RLIMIT_NOFILE, &files);
-    files.rlim_cur = files.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &files);
+    file_allow_most_descriptors();
     tracee_add(child, NULL);
     return true;
 }
